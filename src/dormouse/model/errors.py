@@ -1,0 +1,38 @@
+"""Every failure that Dormouse expects. Each message is one plain sentence, fit to show to a user.
+
+DormouseError
+├── InputError      an argument, file or setting that cannot be used
+│   └── NotFoundError
+├── StoreError      the store is busy, damaged, unwritable or too new
+├── HostError       a host's settings cannot be read or changed
+├── ModelError      the embedding model or the LLM cannot be had
+└── WorkerError     the worker does not start or stop
+"""
+
+
+class DormouseError(Exception):
+    """The root of the family."""
+
+
+class InputError(DormouseError):
+    """An argument, file or setting cannot be used."""
+
+
+class NotFoundError(InputError):
+    """No memory, event or change has this id."""
+
+
+class StoreError(DormouseError):
+    """The store is busy, damaged, unwritable or too new."""
+
+
+class HostError(DormouseError):
+    """A host's settings cannot be read or changed."""
+
+
+class ModelError(DormouseError):
+    """The embedding model or the LLM cannot be had."""
+
+
+class WorkerError(DormouseError):
+    """The worker does not start or stop."""
