@@ -1,3 +1,19 @@
-"""Long-term memory for AI coding agents."""
+"""Long-term memory for AI coding agents.
+
+Only the names in `__all__` are public. They load on first use, because every hook runs this file.
+"""
 
 __version__ = "0.1.0"
+__all__ = ["Client", "DormouseError", "Hit", "Note", "Task", "open"]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dormouse.api.client import Client, DormouseError, Hit, Note, Task, open
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'dormouse' has no attribute {name!r}")
+    from dormouse.api import client
+
+    return getattr(client, name)

@@ -1,0 +1,24 @@
+"""The `dormouse` command. `hook` is dispatched before the command line's libraries load."""
+
+import sys
+
+
+def main() -> None:
+    if sys.argv[1:2] == ["hook"] and sys.argv[2:] != ["--help"]:
+        from dormouse.hook import serve
+
+        serve(sys.argv[2:])
+    else:
+        from dormouse.cli import cli
+
+        cli(prog_name="dormouse")
+
+
+def run() -> None:
+    """Serve `python -c CODE dormouse hook HOST`. Hosts' settings name this function, so it keeps its name."""
+    del sys.argv[0]
+    main()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Parsing source code and shell commands, with tree-sitter."""

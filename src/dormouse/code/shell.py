@@ -1,0 +1,185 @@
+"""What a shell command line really runs: `echo npm` runs no npm, and `cd web && sudo npm i` does."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+_LONGEST_LINE = 100_000
+_SHELLS = frozenset({"sh", "bash", "zsh", "dash"})
+# Programs that run the rest of their arguments, each with its options that take a value.
+_WRAPPERS = {
+    "sudo": ("-u", "-g"),
+    "doas": ("-u",),
+    "env": ("-u", "-C"),
+    "nice": ("-n",),
+    "timeout": ("-s", "-k"),
+    "xargs": ("-I", "-n", "-P", "-d"),
+    "watch": ("-n",),
+    **dict.fromkeys(("time", "nohup", "exec", "command", "stdbuf", "corepack"), ()),
+}
+# A tool that one of these starts counts as run too: `npx jest`, `python -m pip`, `bundle exec rake`.
+_RUNNERS = frozenset({"npx", "bunx", "uvx", "pipx"})
+_RUN_WORDS = frozenset({"exec", "run", "dlx"})
+_LOOKING = frozenset(
+    """ls cat head tail less more wc find fd grep egrep rg ag tree stat file du df pwd which type echo printf cd pushd
+    popd true test [ sleep date sort uniq cut tr awk jq yq diff ps lsof whoami printenv realpath dirname basename
+    """.split()  # noqa: SIM905
+)
+_LOOKING_WORDS = frozenset(
+    """status log logs diff show blame grep ls ls-files list ps get describe view info help version rev-parse --help
+    --version""".split()  # noqa: SIM905
+)
+_ASSIGNMENT = re.compile(r"\w+=")
+_SUBCOMMAND = re.compile(r"[A-Za-z][\w:-]*")
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    """One program with its arguments, quotes removed."""
+
+    path: str
+    arguments: tuple[str, ...] = ()
+    environment: tuple[str, ...] = ()
+
+    @property
+    def program(self) -> str:
+        return self.path.rsplit("/", 1)[-1].removesuffix(".exe")
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return (self.program, *self.arguments)
+
+    @property
+    def head(self) -> str:
+        """The program with its subcommands or its script, without the options and files that vary."""
+        named = [word for word in self.arguments if _SUBCOMMAND.fullmatch(word)][:4]
+        if not named and self.arguments and self.program.rstrip("0123456789.") in ("python", "node", "ruby", *_SHELLS):
+            named = [word for word in self.arguments[:1] if not word.startswith("-")]
+        return " ".join((self.program, *named))
+
+    @property
+    def only_looks(self) -> bool:
+        if self.program == "sed":
+            return not any(word.startswith("-i") for word in self.arguments)
+        return self.program in _LOOKING or not _LOOKING_WORDS.isdisjoint(self.arguments[:2])
+
+    @property
+    def is_shell(self) -> bool:
+        return self.program in _SHELLS
+
+    def runs(self, pattern: str) -> bool:
+        """Whether this runs the pattern's first word, with its other words among the arguments."""
+        first, *rest = pattern.split() or [""]
+        if first.startswith("-"):
+            return not self.only_looks and all(_has(self.arguments, word) for word in (first, *rest))
+        first = first.rsplit("/", 1)[-1]
+        return any(
+            words[0].rsplit("/", 1)[-1] == first and all(_has(words[1:], word) for word in rest)
+            for words in self._started()
+        )
+
+    def mentions(self, phrase: str) -> bool:
+        """Looser than `runs`, for reminders: subcommands such as `db push` count without their program."""
+        words = tuple(phrase.split())
+        if self.runs(phrase):
+            return True
+        if self.only_looks or (len(words) == 1 and phrase.isalpha()):
+            return False
+        return any(self.words[at : at + len(words)] == words for at in range(len(self.words)))
+
+    def _started(self) -> Iterator[tuple[str, ...]]:
+        yield self.words
+        if self.program in _LOOKING or self.program == "git":
+            return
+        for at, word in enumerate(self.words[:-1]):
+            is_module = word == "-m" and self.program.startswith("python")
+            is_launcher = at == 0 and (word in _RUNNERS or word in _SHELLS)
+            if (is_module or is_launcher or word in _RUN_WORDS) and (rest := _after_options(self.words[at + 1 :])):
+                yield rest
+
+
+@lru_cache(maxsize=256)
+def parse(line: str) -> tuple[Command, ...]:
+    """Every command in a line, in order, including those in pipes, substitutions and `sh -c`."""
+    found: list[Command] = []
+    for node in _nodes(line, "command"):
+        name = node.child_by_field_name("name")
+        words = [_word(child) for child in (name, *node.children_by_field_name("argument")) if child]
+        assigned = [_word(child) for child in node.children if child.type == "variable_assignment"]
+        found += _unwrap(tuple(words), tuple(assigned))
+    return tuple(found)
+
+
+def written_paths(line: str) -> list[str]:
+    """The files that a line plainly changes: by redirection, `tee`, `sed -i`, `rm`, `mv` or `cp`."""
+    paths = [
+        _word(target)
+        for node in _nodes(line, "file_redirect")
+        if any(child.type in (">", ">>", "&>") for child in node.children)
+        for target in node.children_by_field_name("destination")
+    ]
+    for command in parse(line):
+        named = [word for word in command.arguments if not word.startswith("-")]
+        if command.program in ("tee", "rm", "mv", "truncate") or (command.program == "sed" and not command.only_looks):
+            paths += named
+        elif command.program == "cp":
+            paths += named[-1:]
+    return paths
+
+
+@cache
+def _bash() -> Language:
+    return Language(tree_sitter_bash.language())
+
+
+def _nodes(line: str, kind: str) -> Iterator[Node]:
+    stack = [Parser(_bash()).parse(line[:_LONGEST_LINE].encode("utf-8", "replace")).root_node]
+    while stack:
+        node = stack.pop()
+        if node.type == kind:
+            yield node
+        stack += reversed(node.children)
+
+
+def _word(node: Node) -> str:
+    text = (node.text or b"").decode("utf-8", "replace")
+    if len(text) > 2000 or not any(mark in text for mark in "'\"\\"):
+        return text
+    try:
+        return " ".join(shlex.split(text))
+    except ValueError:
+        return text
+
+
+def _unwrap(words: tuple[str, ...], environment: tuple[str, ...]) -> list[Command]:
+    while words and (wrapper := words[0].rsplit("/", 1)[-1]) in _WRAPPERS and words[:2] != ("command", "-v"):
+        words = _after_options(words[1:], _WRAPPERS[wrapper])[wrapper == "timeout" :]
+        while words and _ASSIGNMENT.match(words[0]):
+            environment, words = (*environment, words[0]), words[1:]
+    if not words:
+        return []
+    command = Command(words[0], words[1:], environment)
+    if command.program == "eval" and len(words) < 100:
+        return list(parse(" ".join(words[1:])))
+    if command.is_shell and len(words) > 2 and re.fullmatch(r"-\w*c", words[1]):
+        return list(parse(words[2]))
+    return [command]
+
+
+def _after_options(words: tuple[str, ...], valued: tuple[str, ...] = ()) -> tuple[str, ...]:
+    while words and words[0].startswith("-"):
+        words = words[2 if words[0] in valued else 1 :]
+    return words
+
+
+def _has(arguments: tuple[str, ...], word: str) -> bool:
+    if any(argument == word or argument.startswith(f"{word}=") for argument in arguments):
+        return True
+    letters = "f" if word == "--force" else word[1:] if re.fullmatch(r"-[A-Za-z]{1,3}", word) else ""
+    given = "".join(argument[1:] for argument in arguments if re.fullmatch(r"-[A-Za-z]{1,4}", argument))
+    return bool(letters) and set(letters) <= set(given)

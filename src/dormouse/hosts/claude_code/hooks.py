@@ -1,0 +1,75 @@
+"""Claude Code's hook payloads, and the replies that it accepts."""
+
+import json
+
+from dormouse.hosts.claude_code.events import answer_event, prompt_event, tool_event
+from dormouse.hosts.contract import Answer, Call, Moment, Record, text_of
+from dormouse.model.journal import Event, EventType, Origin
+
+_MOMENTS = {
+    "SessionStart": Moment.START,
+    "SessionEnd": Moment.END,
+    "UserPromptSubmit": Moment.PROMPT,
+    "PreToolUse": Moment.BEFORE_TOOL,
+    "PostToolUse": Moment.AFTER_TOOL,
+    "PostToolUseFailure": Moment.AFTER_TOOL,
+    "SubagentStart": Moment.SUBAGENT_START,
+    **dict.fromkeys(("Stop", "SubagentStop", "PreCompact", "Notification", "TaskCompleted"), Moment.OTHER),
+}
+_STARTS = {"resume": Moment.RESUMED, "compact": Moment.COMPACTED}
+
+
+def hear(payload: Record, now: float) -> Call | None:
+    """None for an event that we have no use for."""
+    name, session = text_of(payload, "hook_event_name"), text_of(payload, "session_id")
+    if name not in _MOMENTS or not session:
+        return None
+    moment = _MOMENTS[name]
+    if moment is Moment.START:
+        moment = _STARTS.get(text_of(payload, "source"), moment)
+    subagent = text_of(payload, "agent_id")
+    event = _event(name, payload, text_of(payload, "prompt_id"), now, subagent)
+    return Call(name, moment, session, text_of(payload, "cwd"), text_of(payload, "transcript_path"), subagent, event)
+
+
+def reply(call: Call, answer: Answer) -> str:
+    specific = {"additionalContext": answer.context} if answer.context else {}
+    if answer.denial:
+        specific = {"permissionDecision": "deny", "permissionDecisionReason": answer.denial}
+    whole: dict[str, object] = {"hookSpecificOutput": {"hookEventName": call.name, **specific}} if specific else {}
+    if answer.warning:
+        whole["systemMessage"] = answer.warning
+    return json.dumps(whole, ensure_ascii=False) if whole else ""
+
+
+def _event(name: str, payload: Record, turn: str, now: float, subagent: str) -> Event | None:
+    def mark(act: EventType, text: str, key: str = "") -> Event:
+        return Event(key or f"{name}:{now}", now, act, Origin.HOST, text.strip(), turn=turn, subagent=subagent)
+
+    match name:
+        case "UserPromptSubmit":
+            return prompt_event(text_of(payload, "prompt"), turn, now, subagent=subagent)
+        case "PreToolUse" | "PostToolUse" | "PostToolUseFailure":
+            failed = name == "PostToolUseFailure"
+            return tool_event(
+                text_of(payload, "tool_name"),
+                payload.get("tool_input"),
+                payload.get("error" if failed else "tool_response"),
+                call=text_of(payload, "tool_use_id"),
+                failed=failed,
+                turn=turn,
+                at=now,
+                subagent=subagent,
+            )
+        case "SubagentStop" if not text_of(payload, "agent_type"):
+            return None  # A compaction, whose message is its summary.
+        case "Stop" | "SubagentStop":
+            return answer_event(text_of(payload, "last_assistant_message"), turn, now, subagent)
+        case "SubagentStart":
+            return mark(EventType.SUBAGENT, f"Started {text_of(payload, 'agent_type')}", f"start:{subagent}")
+        case "Notification":
+            return mark(EventType.NOTIFICATION, f"{text_of(payload, 'title')}\n{text_of(payload, 'message')}")
+        case "TaskCompleted":
+            task = f"[completed] {text_of(payload, 'task_subject')}\n{text_of(payload, 'task_description')}"
+            return mark(EventType.TASK, task, f"task:{text_of(payload, 'task_id')}")
+    return mark(EventType.OTHER, f"{name} {text_of(payload, 'source', 'reason', 'trigger')}")

@@ -1,0 +1,1 @@
+"""Words, sentences, dates, embeddings and the optional LLM."""

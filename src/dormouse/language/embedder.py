@@ -1,0 +1,75 @@
+"""Text to vectors, through ONNX Runtime."""
+
+import os
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dormouse.language import models
+from dormouse.language.words import storable
+from dormouse.model.errors import ModelError
+
+Vectors = NDArray[np.float32]
+_MAX_TOKENS = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Embedding:
+    vector: Vectors  # Of unit length, as is each row of `tokens`.
+    tokens: Vectors
+
+
+class Embedder(Protocol):
+    @property
+    def name(self) -> str:
+        """Stored vectors are keyed by this."""
+
+    def embed(self, text: str) -> Embedding: ...
+
+
+class MiniLM:
+    """One text a call: on one thread a batch gains nothing, and would make a quantised vector depend on its batch."""
+
+    name = models.NAME
+
+    def __init__(self) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is on by default, and is read at import.
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_cpu_mem_arena = False
+        options.log_severity_level = 4
+        try:
+            tokenizer = Tokenizer.from_file(str(models.TOKENIZER.path))
+            self._session = onnxruntime.InferenceSession(models.WEIGHTS.path, options, ["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors have no base of their own.
+            folder = models.WEIGHTS.path.parent
+            raise ModelError(f"The embedding model is damaged; delete {folder} to fetch it again.") from error
+        tokenizer.truncation = Truncation(_MAX_TOKENS)
+        tokenizer.padding = None
+        self._tokenizer = tokenizer.compile()
+
+    def embed(self, text: str) -> Embedding:
+        ids = np.array([self._tokenizer.encode(storable(text[: _MAX_TOKENS * 8])).ids], dtype=np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        states = self._session.run(None, feed)[0][0]
+        return Embedding(unit(states.mean(axis=0)), unit(states[1:-1]))
+
+
+def unit(vectors: Vectors) -> Vectors:
+    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return scaled
+
+
+def pack(vectors: Vectors) -> bytes:
+    """One byte a dimension. `unpack` restores the length, so each vector is scaled to use the whole range."""
+    peak = np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-9)
+    return bytes(np.rint(vectors / peak * 127).astype(np.int8).tobytes())
+
+
+def unpack(data: bytes, width: int) -> Vectors:
+    return unit(np.frombuffer(data, dtype=np.int8).reshape(-1, width).astype(np.float32))

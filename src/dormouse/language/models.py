@@ -1,0 +1,66 @@
+"""The embedding model's files: which they are, where they lie, and their one download."""
+
+import hashlib
+import os
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from dormouse.model.errors import ModelError
+from dormouse.settings.home import model_cache
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+NAME = f"{REPOSITORY}@{REVISION[:8]}"
+
+
+@dataclass(frozen=True, slots=True)
+class ModelFile:
+    name: str
+    size: int
+    sha256: str
+
+    @property
+    def path(self) -> Path:
+        return model_cache() / NAME.replace("/", "--") / Path(self.name).name
+
+    @property
+    def is_present(self) -> bool:
+        return self.path.is_file() and self.path.stat().st_size == self.size
+
+
+WEIGHTS = ModelFile(
+    "onnx/model_quantized.onnx", 22_972_370, "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
+)
+TOKENIZER = ModelFile("tokenizer.json", 711_661, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0")
+
+
+def is_downloaded() -> bool:
+    return WEIGHTS.is_present and TOKENIZER.is_present
+
+
+def download(*, show_progress: bool = False) -> None:
+    """Fetch what is missing or cut off. A file takes its place only once its checksum is right."""
+    for file in (TOKENIZER, WEIGHTS):
+        if file.is_present:
+            continue
+        try:
+            file.path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=file.path.parent) as scratch:
+                _fetch(file, scratch, show_progress).replace(file.path)
+        except Exception as error:  # The hub's client raises errors of several libraries.
+            cause = str(error).partition("\n")[0].rstrip(".") or type(error).__name__
+            raise ModelError(f"{REPOSITORY} could not be downloaded: {cause}.") from error
+
+
+def _fetch(file: ModelFile, folder: str, show_progress: bool) -> Path:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # Plain HTTP keeps no second cache, and logs nothing.
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "0" if show_progress else "1")
+    from huggingface_hub import hf_hub_download
+
+    path = Path(hf_hub_download(REPOSITORY, file.name, revision=REVISION, local_dir=folder, token=False))
+    if hashlib.sha256(path.read_bytes()).hexdigest() != file.sha256:
+        raise ValueError(f"{file.name} has the wrong checksum")
+    return path

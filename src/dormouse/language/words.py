@@ -1,0 +1,87 @@
+"""Splitting text into the terms that indexes hold and queries ask for."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+# The text indexes are rebuilt when this differs from the one that built them. Raise it with any change to `terms`.
+VERSION = 1
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, kana, Han and Hangul.
+_WORD = re.compile(r"[^\W_]+(?:(?:\+\+|#)(?!\w))?")
+_UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
+_PART = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_stemmer = Stemmer.Stemmer("english", 0)
+
+FUNCTION_WORDS = frozenset(
+    """a about after again all also am an and any are arent as at be because been before being both but by can cannot
+    cant could d did didn didnt do does doesn doesnt doing don dont down each else even ever every few for from had has
+    have having he her here hers him his how i if im in into is isn isnt it its itself ive just let lets ll m may me
+    might more most much must my no nor not now of off ok okay on once one only onto or other ought our ours out over
+    own please pls re really s same shall she should so some still such t than thanks that thats the their them then
+    there theres these they this those though through thru to too under until up us ve very was wasn we were what whats
+    when where whether which while who whom whose why will with without won wont would yeah yes yet you your youre
+    """.split()  # noqa: SIM905
+)
+
+
+def terms(text: str) -> list[str]:
+    """Stems in order. `getUserById` also gives its parts; unspaced scripts give characters and their pairs."""
+    return [term for word in _WORD.findall(_fold(text)) for term in _word_terms(word)]
+
+
+def content_terms(text: str) -> list[str]:
+    """The distinct terms that are not there only for grammar."""
+    words = (word for word in _WORD.findall(_fold(text)) if word.lower() not in FUNCTION_WORDS)
+    return list(dict.fromkeys(term for word in words for term in _word_terms(word) if term not in FUNCTION_WORDS))
+
+
+def overlap(text: str, other: str) -> float:
+    """The share of the first text's content that the other has too."""
+    own = set(content_terms(text))
+    return len(own & set(content_terms(other))) / len(own) if own else 0.0
+
+
+def count_tokens(text: str) -> int:
+    """An estimate of what a model pays: four ASCII characters, or one other, to a token."""
+    plain = len(text) if text.isascii() else len(text.encode("ascii", "ignore"))
+    return (plain + 3) // 4 + len(text) - plain
+
+
+def storable(text: str) -> str:
+    """Without the NULs and lone surrogates that databases, JSON readers and tokenizers refuse."""
+    if not text.isascii():
+        text = text.encode("utf-8", "replace").decode()
+    return text.replace("\0", " ")
+
+
+def shorten(text: str, limit: int) -> str:
+    """On one line, and cut at a word."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1].rsplit(" ", 1)[0].rstrip(",;:") + "…"
+
+
+def _fold(text: str) -> str:
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+
+
+@lru_cache(maxsize=20_000)
+def _word_terms(word: str) -> tuple[str, ...]:
+    if word.isascii():
+        word = word.replace("++", "plusplus").replace("#", "sharp")
+        parts = _PART.findall(word)
+        # A hash has many parts, none of which is a word.
+        named = [word, *parts] if 1 < len(parts) <= max(2, len(word) / 2.5) else [word]
+        return tuple(_stemmer.stemWord(part[:64].lower()) for part in named)
+    pieces = _UNSPACED_RUN.split(word)
+    if len(pieces) == 1:
+        return (word[:64].casefold().rstrip("+#"),)
+    found = [term for piece in pieces[::2] for term in terms(piece)]
+    for run in pieces[1::2]:
+        found += [*run, *(run[at : at + 2] for at in range(len(run) - 1))]
+    return tuple(found)

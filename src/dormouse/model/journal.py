@@ -1,0 +1,136 @@
+"""What happened: places, sessions, events and showings."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class EventType(StrEnum):
+    FILE_READ = "file_read"
+    FILE_WRITE = "file_write"
+    FILE_EDIT = "file_edit"
+    COMMAND_RUN = "command_run"
+    SEARCH = "search"
+    WEB_FETCH = "web_fetch"
+    CONVERSATION = "conversation"
+    ERROR = "error"
+    DECISION = "decision"
+    DISCOVERY = "discovery"
+    SUBAGENT = "subagent"
+    NOTIFICATION = "notification"
+    TASK = "task"
+    IMAGE = "image"
+    OTHER = "other"
+
+
+FILE_CHANGES = (EventType.FILE_WRITE, EventType.FILE_EDIT)
+FILE_ACTS = (EventType.FILE_READ, EventType.IMAGE, *FILE_CHANGES)
+
+
+class Origin(StrEnum):
+    """Whose words these are, which decides what may be learned from them."""
+
+    USER = "user"
+    AGENT = "agent"
+    COMMIT = "commit"
+    TOOL = "tool"
+    WEB = "web"
+    HOST = "host"
+
+
+SPOKEN = (Origin.USER, Origin.AGENT, Origin.COMMIT)
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A checkout, with the clues that tell which project it belongs to."""
+
+    root: str
+    main: str  # The main checkout of a worktree; otherwise `root`.
+    remote: str = ""
+    birthmark: str = ""  # Survives moving the folder.
+    branch: str = ""
+    trunk: str = ""  # The default branch.
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    """One conversation in one project."""
+
+    name: str  # What its source calls it; empty for words given directly to Dormouse.
+    agent: str
+    place: Place
+    transcript: str = ""
+    id: str = ""  # The store fills in the rest.
+    project: str = ""
+    slept: int = 0  # The `seq` of the last event that sleep has read.
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One thing that happened. Only capture's cleaned events may be written anywhere."""
+
+    id: str
+    at: float
+    act: EventType  # What was done or tried.
+    origin: Origin
+    text: str = ""  # The words, or a tool's output.
+    target: str = ""  # A tool's path, command, address or query.
+    replaced: str = ""  # The text that an edit removed.
+    failed: bool = False
+    tokens: int = 0  # The size of `text` before it was cut.
+    turn: str = ""
+    speaker: str = ""
+    subagent: str = ""
+    source_id: str | None = None
+    session: str = ""  # The store fills in the rest.
+    seq: int = 0
+
+    @property
+    def type(self) -> EventType:
+        return EventType.ERROR if self.failed else self.act
+
+    @property
+    def whole(self) -> str:
+        """The event as search shows it."""
+        return f"{self.target}\n{self.text}".strip() if self.target else self.text
+
+
+class Trigger(StrEnum):
+    BRIEFING = "briefing"
+    PROMPT = "prompt"
+    COMMAND = "command"
+    FILE = "file"
+    ERROR = "error"
+    GUARD = "guard"
+    TASK = "task"
+
+
+@dataclass(frozen=True, slots=True)
+class Showing:
+    """That a memory was told to a session, why, and what followed."""
+
+    memory: str
+    at: float
+    trigger: Trigger
+    tokens: int
+    outcome: float | None = None  # From 0 (misled) to 1 (helped), once known.
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """What one hook call, or one stretch of a transcript, adds to the journal."""
+
+    session: Session
+    events: tuple[Event, ...] = ()
+    showings: tuple[Showing, ...] = ()
+    ended: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Cursor:
+    """How far a source file has been read."""
+
+    offset: int = 0
+    line: int = 0
+    fingerprint: str = ""
+    state: str = "{}"  # The reader's own, as JSON. It holds ids and counts, never text.

@@ -1,0 +1,104 @@
+"""What is known: memories, and the changes made to them."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from dormouse.model.journal import Origin
+
+
+class Kind(StrEnum):
+    CORRECTION = "correction"
+    PREFERENCE = "preference"
+    RULE = "rule"
+    DECISION = "decision"
+    FACT = "fact"
+    DISCOVERY = "discovery"
+    LOCATION = "location"
+    FIX = "fix"
+    PROCEDURE = "procedure"
+    EPISODE = "episode"
+    UNFINISHED = "unfinished"  # An episode that left work open.
+
+    @property
+    def tier(self) -> str:
+        if self in EPISODES:
+            return "episodic"
+        return "procedural" if self in (*RULES, Kind.FIX, Kind.PROCEDURE) else "semantic"
+
+
+RULES = (Kind.CORRECTION, Kind.PREFERENCE, Kind.RULE)
+EPISODES = (Kind.EPISODE, Kind.UNFINISHED)
+
+
+class State(StrEnum):
+    ACTIVE = "active"
+    DOUBTED = "doubted"
+    SUPERSEDED = "superseded"
+    ARCHIVED = "archived"
+
+
+LIVE = (State.ACTIVE, State.DOUBTED)
+NEUTRAL_WEIGHT = 0.5
+MAX_TEXT = 2000  # Characters. A memory is a sentence or two, and three must fit in one hook's reply.
+
+
+@dataclass(frozen=True, slots=True)
+class Cues:
+    """When a memory matters."""
+
+    situations: tuple[str, ...] = ()  # What was being asked, or done, when it was learned.
+    files: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    errors: tuple[str, ...] = ()
+    anchors: tuple[str, ...] = ()  # `path` or `path#symbol`: code that must exist for the memory to hold.
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    """One claim, with the events that bear it out."""
+
+    id: str
+    project: str | None  # None: it holds in all of the user's projects.
+    kind: Kind
+    text: str
+    origin: Origin
+    evidence: tuple[str, ...]
+    since: float
+    until: float | None = None
+    state: State = State.ACTIVE
+    rival: str = ""  # The memory that superseded it, absorbed it or cast doubt on it.
+    branch: str = ""  # The branch that it was learned on, until that is merged.
+    agent: str = ""
+    author: str = ""
+    sensitivity: str = "private"
+    cues: Cues = field(default_factory=Cues)
+    favours: tuple[str, ...] = ()
+    rejects: tuple[str, ...] = ()
+    guards: tuple[str, ...] = ()  # `command:WORDS` or `path:PATTERN`: calls that the pre-tool hook stops.
+    salience: float = 0.5
+    confidence: float = 0.5
+    weight: float = NEUTRAL_WEIGHT
+    repeats: int = 0  # How often it was learned again.
+    helped: int = 0
+    refreshed: int = 0  # The project's count of sessions when it last was learned or helped.
+    pinned: bool = False
+    graduated: bool = False
+
+    @property
+    def scope(self) -> str:
+        if self.project is None:
+            return "user"
+        return "branch" if self.branch else "project"
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """A row of the audit log. The rows of one `batch` were applied, and are undone, together."""
+
+    batch: str
+    at: float
+    actor: str
+    reason: str
+    before: Memory | None
+    after: Memory
+    undone: bool = False

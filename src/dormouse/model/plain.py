@@ -1,0 +1,44 @@
+"""The nouns as plain JSON values, and back. The spool and the audit log are stored in this form."""
+
+from dataclasses import asdict
+from typing import Any
+
+from dormouse.model.journal import Entry, Event, EventType, Origin, Place, Session, Showing, Trigger
+from dormouse.model.memory import Cues, Kind, Memory, State
+
+Plain = dict[str, Any]
+
+
+def to_plain(value: Entry | Memory) -> Plain:
+    return asdict(value)
+
+
+def entry_from(plain: Plain) -> Entry:
+    session = plain["session"]
+    return Entry(
+        Session(**session | {"place": Place(**session["place"])}),
+        tuple(event_from(event) for event in plain["events"]),
+        tuple(Showing(**showing | {"trigger": Trigger(showing["trigger"])}) for showing in plain["showings"]),
+        plain["ended"],
+    )
+
+
+def event_from(plain: Plain) -> Event:
+    typed = {"act": EventType(plain["act"]), "origin": Origin(plain["origin"]), "failed": bool(plain["failed"])}
+    return Event(**plain | typed)
+
+
+def memory_from(plain: Plain) -> Memory:
+    typed = {
+        "kind": Kind(plain["kind"]),
+        "origin": Origin(plain["origin"]),
+        "state": State(plain["state"]),
+        "cues": Cues(**_with_tuples(plain["cues"])),
+        "pinned": bool(plain["pinned"]),
+        "graduated": bool(plain["graduated"]),
+    }
+    return Memory(**_with_tuples(plain) | typed)
+
+
+def _with_tuples(plain: Plain) -> Plain:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in plain.items()}

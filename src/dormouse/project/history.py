@@ -1,0 +1,54 @@
+"""Questions that only git itself can answer. Hooks never ask them."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from dormouse.model.errors import InputError
+from dormouse.model.journal import Place
+
+_PAGE = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    sha: str
+    at: float
+    author: str
+    message: str
+    files: tuple[str, ...]
+
+
+def commits(place: Place) -> Iterator[Commit]:
+    """The commits of the current branch, newest first, without merges."""
+    if _git(place, "rev-parse", "--git-dir") is None:
+        raise InputError(f"{place.root} is not a git repository that git can read.")
+    skip = 0
+    layout = ("--no-merges", "--no-show-signature", "--name-only", "--format=%x00%H%x00%at%x00%an%x00%B%x00")
+    while log := _git(place, "-c", "core.quotePath=false", "log", *layout, f"--skip={skip}", f"-{_PAGE}"):
+        fields = log.split("\0")[1:]
+        for sha, at, author, message, files in zip(*[iter(fields)] * 5, strict=True):
+            yield Commit(sha, float(at or 0), author, message.strip(), tuple(filter(None, files.splitlines())))
+        skip += _PAGE
+
+
+def is_merged(place: Place, branch: str, since: float) -> bool:
+    """Whether the default branch holds `branch`, and the branch has a commit from `since` or later."""
+    tip = f"refs/heads/{branch}"
+    made = _git(place, "log", "-1", "--no-show-signature", "--format=%ct", tip, "--")
+    if not place.trunk or not made or float(made) < int(since):
+        return False
+    trunks = (f"refs/heads/{place.trunk}", f"refs/remotes/origin/{place.trunk}")
+    return any(_git(place, "merge-base", "--is-ancestor", tip, trunk) is not None for trunk in trunks)
+
+
+def _git(place: Place, *arguments: str) -> str | None:
+    # The worker may have been started from inside a git hook, whose variables name another repository.
+    env = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+    command = ["git", "-C", place.root, "-c", "core.fsmonitor=false", *arguments]
+    try:
+        done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, env=env, timeout=120)
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return None if done.returncode else done.stdout.decode("utf-8", "replace")

@@ -1,0 +1,104 @@
+"""Which checkout holds a folder. Hooks ask this, so it reads git's files and never runs git."""
+
+import os
+import re
+
+from dormouse.model.journal import Place
+
+# Outside git, the nearest folder with one of these is the project.
+_MARKERS = (".hg", ".jj", ".svn", "pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml", "CLAUDE.md")
+_REMOTE = re.compile(r'^\s*\[remote "([^"\n]*)"\][^\[]*?^\s*url\s*=\s*"?([^"\n]+?)"?\s*$', re.M | re.I)
+_URL = re.compile(r"(?:\w[\w+.-]*://(?:[^/]*@)?([^/:]+)(?::\d+)?/|(?:[^@/]+@)?([^/:]{2,}):(?!//))(.*)")
+
+
+def locate(folder: str) -> Place:
+    start = os.path.realpath(folder)
+    parents = _parents(start)
+    for root in parents:
+        if git := _git_folder(root):
+            return _checkout(root, git)
+    root = next((at for at in parents if any(os.path.exists(os.path.join(at, name)) for name in _MARKERS)), start)
+    return Place(root, root)
+
+
+def relative(path: str, cwd: str, place: Place) -> str:
+    """A path as the project knows it, so that it is the same in every checkout. One outside stays absolute."""
+    if "\0" in path:
+        return path
+    whole = os.path.normpath(os.path.join(cwd, path))
+    for candidate in (whole, os.path.realpath(whole)):
+        if candidate.startswith(place.root + os.sep):
+            return candidate[len(place.root) + 1 :].replace(os.sep, "/")
+    return whole
+
+
+def _parents(start: str) -> list[str]:
+    """The folder and those above it, short of the user's home: a dotfiles repository does not own all below it."""
+    home = os.path.realpath(os.path.expanduser("~"))
+    found = [start]
+    while found[-1] != home and (parent := os.path.dirname(found[-1])) not in (found[-1], home):
+        found.append(parent)
+    return found
+
+
+def _git_folder(root: str) -> str | None:
+    git = os.path.join(root, ".git")
+    if (pointer := _read(git)).startswith("gitdir:"):
+        git = os.path.join(root, pointer.removeprefix("gitdir:").strip())
+    return os.path.realpath(git) if os.path.isfile(os.path.join(git, "HEAD")) else None
+
+
+def _checkout(root: str, git: str) -> Place:
+    common = _common_folder(git)
+    head = _read(git, "HEAD")
+    return Place(
+        root=root,
+        main=os.path.dirname(common) if os.path.basename(common) == ".git" else common,
+        remote=_remote(common),
+        birthmark=_birthmark(common),
+        branch=head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else "",
+        trunk=_trunk(common),
+    )
+
+
+def _common_folder(git: str) -> str:
+    return os.path.realpath(os.path.join(git, _read(git, "commondir")))
+
+
+def _remote(common: str, hops: int = 3) -> str:
+    """`host/owner/name`, without credentials. A clone of a local repository takes that one's remote, or its path."""
+    remotes = dict(_REMOTE.findall(_read(common, "config")))
+    url: str = remotes.get("origin") or next(iter(remotes.values()), "")
+    if not url:
+        return ""
+    if match := _URL.fullmatch(url):
+        return f"{match[1] or match[2]}/{match[3].split('?')[0].strip('/').removesuffix('.git')}".lower()
+    source = os.path.realpath(os.path.join(os.path.dirname(common), url.removeprefix("file://"))).removesuffix("/.git")
+    git = _git_folder(source)
+    return (git and hops and _remote(_common_folder(git), hops - 1)) or source
+
+
+def _birthmark(common: str) -> str:
+    """Git writes `description` once. Its inode alone would not do, since inodes are reused."""
+    try:
+        born = os.stat(os.path.join(common, "description"))
+    except OSError:
+        return ""
+    return f"{born.st_ino}:{born.st_mtime_ns}"
+
+
+def _trunk(common: str) -> str:
+    if default := _read(common, "refs/remotes/origin/HEAD").partition("refs/remotes/origin/")[2]:
+        return default
+    for name in ("main", "master", "trunk"):
+        if _read(common, "refs/heads", name) or f" refs/heads/{name}\n" in _read(common, "packed-refs") + "\n":
+            return name
+    return ""
+
+
+def _read(*parts: str) -> str:
+    try:
+        with open(os.path.join(*parts), encoding="utf-8-sig", errors="replace") as file:
+            return file.read(1 << 20).strip()
+    except OSError:
+        return ""

@@ -1,0 +1,128 @@
+"""The settings: defaults, then `config.toml`, then its table for the project, then `DORMOUSE_*` variables.
+
+Nothing is ever read from a repository, so a clone cannot set an endpoint or a command.
+"""
+
+import codecs
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from dormouse.model.errors import InputError
+from dormouse.model.journal import Place
+from dormouse.settings.home import Home
+
+Value = bool | int | str | tuple[str, ...]
+_SWITCH = dict.fromkeys(("on", "true", "yes", "1"), True) | dict.fromkeys(("off", "false", "no", "0"), False)
+_FORMS = {bool: "on or off", int: "a whole number, 0 or more", str: "text", tuple: "a list of texts"}
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """docs/configuration.md describes each one."""
+
+    capture: bool = True
+    inject: bool = True
+    briefing_tokens: int = 2000
+    exclude: tuple[str, ...] = ()
+    embeddings: bool = True
+    worker: bool = True
+    idle_seconds: int = 900
+    quiet_seconds: int = 120
+    costly_search_tokens: int = 200
+    settle_hours: int = 24
+    settle_sessions: int = 5
+    llm_provider: str = ""
+    llm_model: str = ""
+    llm_url: str = ""
+    llm_key_variable: str = ""
+    llm_region: str = ""
+    llm_daily_tokens: int = 200_000
+    llm_timeout_seconds: int = 120
+
+
+DEFAULTS: dict[str, Value] = {field.name: getattr(Settings(), field.name) for field in fields(Settings)}
+
+
+def load(home: Home, overrides: Mapping[str, str], place: Place | None = None) -> Settings:
+    document = _parse(home)
+    tables = [document]
+    if place:
+        tables += [document["projects"][key] for key in project_keys(place) if key in document["projects"]]
+    chosen = {
+        name: convert(name, value, f"{name} in {home.config}")
+        for table in tables
+        for name, value in _flatten(table)
+        if name in DEFAULTS
+    }
+    for name in DEFAULTS:
+        variable = f"DORMOUSE_{name.upper()}"
+        if overrides.get(variable):
+            chosen[name] = convert(name, overrides[variable], variable)
+    return Settings(**chosen)  # type: ignore[arg-type]
+
+
+def project_keys(place: Place) -> list[str]:
+    """What may name a project's table. The last is the one that Dormouse writes, since it survives a move."""
+    return [key for key in (place.main, place.remote) if key]
+
+
+def unknown_names(home: Home) -> list[str]:
+    document = _parse(home)
+    tables = [document, *document["projects"].values()]
+    return sorted({name for table in tables for name, _ in _flatten(table)} - DEFAULTS.keys())
+
+
+def convert(name: str, value: object, where: str) -> Value:
+    """A value as its setting needs it, from TOML or from text."""
+    form = type(DEFAULTS[name])
+    word = str(value).strip()
+    if form is bool and word.lower() in _SWITCH:
+        return _SWITCH[word.lower()]
+    if form is int and word.isdecimal() and len(word) < 19:
+        return int(word)
+    if form is str and isinstance(value, str):
+        return word
+    if form is tuple and isinstance(value, str):
+        return tuple(part.strip() for part in value.split(",") if part.strip())
+    if form is tuple and isinstance(value, list) and all(isinstance(part, str) for part in value):
+        return tuple(value)
+    raise InputError(f"{where} must be {_FORMS[form]}, not {value!r}.")
+
+
+def config_text(home: Home) -> str:
+    try:
+        data = home.config.read_bytes()
+        return data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"{home.config} cannot be read as UTF-8 text: {error}.") from error
+
+
+def setting_name(*keys: str) -> str:
+    return "_".join(keys).lower().replace("-", "_")
+
+
+def _parse(home: Home) -> dict[str, Any]:
+    document: dict[str, Any] = {}
+    if text := config_text(home):
+        import tomllib
+
+        try:
+            document = tomllib.loads(text)
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"{home.config} is not valid TOML: {error}.") from error
+    projects = document.setdefault("projects", {})
+    if not isinstance(projects, dict) or not all(isinstance(table, dict) for table in projects.values()):
+        raise InputError(f'projects in {home.config} must hold tables, such as [projects."/path/to/app"].')
+    return document
+
+
+def _flatten(table: Mapping[str, Any], *prefix: str) -> Iterator[tuple[str, object]]:
+    """`model` under `[llm]` is `llm_model`."""
+    for key, value in table.items():
+        if not isinstance(value, dict):
+            yield setting_name(*prefix, key), value
+        elif key != "projects":
+            yield from _flatten(value, *prefix, key)

@@ -1,0 +1,194 @@
+"""The SQLite file: its connection, its one write lock, its migrations and its backups."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from dormouse.model.errors import StoreError
+from dormouse.store.schema import MIGRATIONS
+
+Row = sqlite3.Row
+Parameters = Sequence[object] | dict[str, Any]
+_WRITER_PATIENCE = 120.0
+_READER_PATIENCE = 0.25  # A reader may be a hook.
+
+
+def listed(values: Iterable[object]) -> str:
+    """A parameter for `IN (SELECT value FROM json_each(?))`, which takes a list of any length."""
+    return json.dumps(list(values))
+
+
+class Database:
+    """One connection, for one thread at a time.
+
+    Every write and checkpoint holds an OS lock, because SQLite before 3.51.3 can lose commits when two connections
+    write and checkpoint at once. A read-only connection never checkpoints, so it needs no lock.
+    """
+
+    def __init__(self, path: Path, *, writable: bool, migrations: Sequence[str] = MIGRATIONS) -> None:
+        self.path = path
+        self._migrations = migrations
+        self._lock: Any = None
+        with self._translated():
+            if writable:
+                self._prepare_files()
+            address = f"{path.as_uri()}?mode={'rw' if writable else 'ro'}"
+            patience = _WRITER_PATIENCE if writable else _READER_PATIENCE
+            self._connection = sqlite3.connect(
+                address, patience, uri=True, isolation_level=None, check_same_thread=False
+            )
+        self._connection.row_factory = Row
+        try:
+            self._refuse_newer()
+            if writable:
+                self._migrate()
+        except StoreError:
+            self.close()
+            raise
+
+    @property
+    def version(self) -> int:
+        return int(self.value("PRAGMA user_version"))
+
+    @property
+    def is_current(self) -> bool:
+        return self.version == len(self._migrations)
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
+        try:
+            return self._connection.execute(sql, parameters).fetchall()
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        rows = self.rows(sql, parameters)
+        return rows[0][0] if rows else None
+
+    def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        return [row[0] for row in self.rows(sql, parameters)]
+
+    def write(self, sql: str, parameters: Parameters = ()) -> list[Row]:
+        with self.transaction():
+            return self.rows(sql, parameters)
+
+    def write_each(self, sql: str, parameters: Iterable[Parameters]) -> None:
+        with self.transaction(), self._translated():
+            self._connection.executemany(sql, parameters)
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """All or nothing. One inside another joins it."""
+        return nullcontext() if self._connection.in_transaction else self._transaction()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        if self._lock is None:
+            raise StoreError(f"{self.path} was opened for reading only.")
+        with self._translated():
+            self._lock.acquire(poll_interval=0.005)
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    def fact(self, name: str) -> str | None:
+        """A small fact about the store itself, such as the model that made its vectors."""
+        found: str | None = self.value("SELECT value FROM facts WHERE name = ?", (name,))
+        return found
+
+    def set_fact(self, name: str, value: object) -> None:
+        self.write(
+            "INSERT INTO facts VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+            (name, str(value)),
+        )
+
+    def purge(self) -> None:
+        """Leave no trace of deleted text in the indexes, the file, its log or its backups."""
+        with self.locked():
+            for index in ("event_words", "memory_words"):
+                self.write(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
+            self.rows("VACUUM")
+            if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+                raise StoreError(f"Another program holds {self.path} open for reading, so its log keeps the old text.")
+            if stale := list(self._backups.glob("store-*")):
+                fresh = self._back_up()
+                for backup in set(stale) - {fresh}:
+                    backup.unlink()
+
+    def damage(self) -> list[str]:
+        return [line for line in self.column("PRAGMA quick_check(5)") if line != "ok"]
+
+    def close(self) -> None:
+        with self.locked() if self._lock else nullcontext():  # The last connection to close checkpoints.
+            self._connection.close()
+
+    @property
+    def _backups(self) -> Path:
+        return self.path.with_name("backups")
+
+    def _prepare_files(self) -> None:
+        from filelock import FileLock
+
+        self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        self._lock = FileLock(self.path.with_name("write.lock"), _WRITER_PATIENCE, mode=0o600, thread_local=False)
+        # Closing any descriptor of an open database would drop this process's SQLite locks on it.
+        with self.locked():
+            if not self.path.exists():
+                self.path.touch(0o600)
+
+    def _refuse_newer(self) -> None:
+        if (version := self.version) > len(self._migrations):
+            raise StoreError(
+                f"{self.path} has schema version {version}, from a newer Dormouse; "
+                f"this one reads up to version {len(self._migrations)}. Upgrade Dormouse."
+            )
+
+    def _migrate(self) -> None:
+        self.rows("PRAGMA secure_delete = ON")
+        self.rows("PRAGMA synchronous = FULL")  # A spooled event is deleted once it is committed.
+        self.rows("PRAGMA journal_size_limit = 16777216")
+        if self.is_current:
+            return
+        with self.locked(), self._translated():
+            self.rows("PRAGMA journal_mode = WAL")
+            if 0 < self.version < len(self._migrations):
+                self._back_up()
+            for number in range(self.version, len(self._migrations)):
+                script = f"BEGIN IMMEDIATE; {self._migrations[number]}; PRAGMA user_version = {number + 1}; COMMIT;"
+                self._connection.executescript(script)
+
+    def _back_up(self) -> Path:
+        self._backups.mkdir(0o700, exist_ok=True)
+        backup = self._backups / f"store-v{self.version}.db"
+        partial = backup.with_suffix(".part")
+        partial.unlink(missing_ok=True)
+        partial.touch(0o600)
+        with self._translated(), closing(sqlite3.connect(partial)) as copy:
+            self._connection.backup(copy)
+        os.replace(partial, backup)
+        return backup
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self.locked():
+            self.rows("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.rows("COMMIT")
+            finally:
+                if self._connection.in_transaction:
+                    self.rows("ROLLBACK")
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            raise self._explained(error) from error
+
+    def _explained(self, error: Exception) -> StoreError:
+        cause = "another process has held its write lock for too long" if isinstance(error, TimeoutError) else error
+        return StoreError(f"The store at {self.path} cannot be used: {cause}.")

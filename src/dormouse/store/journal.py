@@ -1,0 +1,136 @@
+"""Events, their keyword index, and the cursors of the files that they came from."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import astuple, fields
+
+from dormouse.model.journal import SPOKEN, Cursor, Event, EventType, Origin
+from dormouse.model.plain import event_from
+from dormouse.store.database import Database, Row, listed
+
+_COLUMNS = ", ".join(f"events.{field.name}" for field in fields(Event))
+_PAGE = 5000
+
+
+def any_of(terms: Iterable[str]) -> str:
+    """An FTS5 query. Terms are quoted, so that none is read as syntax."""
+    return " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms)
+
+
+class Journal:
+    def __init__(self, database: Database, terms: Callable[[str], list[str]]) -> None:
+        self._db = database
+        self._terms = terms
+
+    def add(self, project: str, session: str, events: Iterable[Event]) -> list[int]:
+        """Store the events that are new, and return their seqs."""
+        added: list[tuple[int, Event]] = []
+        with self._db.transaction():
+            for e in events:
+                row = (e.id, project, session, e.at, e.act, e.origin, e.failed, e.tokens, e.turn, e.speaker, e.subagent)
+                seq = self._db.value(
+                    """INSERT INTO events (id, project, session, at, act, origin, failed, tokens, turn, speaker,
+                                           subagent, source_id, target, text, replaced)
+                       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING RETURNING seq""",
+                    (*row, e.source_id, e.target, e.text, e.replaced),
+                )
+                if seq:
+                    added.append((seq, e))
+            self._index(added)
+        return [seq for seq, _ in added]
+
+    def rewrite(self, old: Event, new: Event) -> None:
+        """Replace an event's text. Its row stays, so that importing it again adds nothing."""
+        with self._db.transaction():
+            if indexed := self._indexed(old):
+                self._db.write(
+                    "INSERT INTO event_words (event_words, rowid, terms) VALUES ('delete', ?, ?)", (old.seq, indexed)
+                )
+            self._db.write("DELETE FROM event_vectors WHERE event = ?", (old.seq,))
+            self._db.write("DELETE FROM unembedded_events WHERE event = ?", (old.seq,))
+            self._db.write(
+                "UPDATE events SET target = ?, text = ?, replaced = ? WHERE seq = ?",
+                (new.target, new.text, new.replaced, old.seq),
+            )
+            self._index([(old.seq, new)])
+
+    def reindex(self) -> None:
+        self._db.write("INSERT INTO event_words (event_words) VALUES ('delete-all')")
+        seq = 0
+        while page := self._select("WHERE seq > ? ORDER BY seq LIMIT ?", (seq, _PAGE)):
+            self._index_words([(event.seq, event) for event in page])
+            seq = page[-1].seq
+
+    def get(self, ids: Iterable[str]) -> list[Event]:
+        """In the order of `ids`."""
+        return self._select("JOIN json_each(?) AS wanted ON events.id = wanted.value ORDER BY key", (listed(ids),))
+
+    def at(self, seqs: Iterable[int]) -> list[Event]:
+        return self._select("WHERE seq IN (SELECT value FROM json_each(?))", (listed(seqs),))
+
+    def starting(self, prefix: str) -> list[Event]:
+        return self._select("WHERE id >= ? AND id < ? LIMIT 2", (prefix, prefix + "\x7f"))
+
+    def of_session(self, session: str) -> list[Event]:
+        return self._select("WHERE session = ? ORDER BY at, seq", (session,))
+
+    def changing(self, project: str, path: str, limit: int) -> list[Event]:
+        """The newest writes and edits of a file."""
+        return self._select(
+            """WHERE project = ? AND target = ? AND act IN ('file_write', 'file_edit') AND NOT failed
+               ORDER BY at DESC LIMIT ?""",
+            (project, path, limit),
+        )
+
+    def mentioning(self, project: str | None, terms: Sequence[str]) -> list[Event]:
+        """Events that may hold a phrase: those with all its terms, and those with text that is not indexed."""
+        return self._select(
+            """WHERE (:project IS NULL OR project = :project) AND (replaced != '' OR :query = '""'
+               OR seq IN (SELECT rowid FROM event_words WHERE event_words MATCH :query))""",
+            {"project": project, "query": any_of(terms).replace('" OR "', '" "') or '""'},
+        )
+
+    def matching(self, project: str, terms: Sequence[str], limit: int) -> dict[int, float]:
+        """BM25 scores by seq."""
+        rows = self._db.rows(
+            """SELECT seq, -bm25(event_words) FROM event_words CROSS JOIN events ON seq = event_words.rowid
+               WHERE event_words MATCH ? AND project = ? ORDER BY 2 DESC LIMIT ?""",
+            (any_of(terms), project, limit),
+        )
+        return {row[0]: row[1] for row in rows}
+
+    def counts(self, project: str) -> dict[str, int]:
+        rows = self._db.rows(
+            """SELECT CASE WHEN failed THEN 'error' ELSE act END, count(*) FROM events
+               WHERE session IN (SELECT id FROM sessions WHERE project = ?) GROUP BY 1 ORDER BY 2 DESC""",
+            (project,),
+        )
+        return {row[0]: row[1] for row in rows}
+
+    def cursor(self, source: str) -> Cursor:
+        rows = self._db.rows("SELECT position, line, fingerprint, state FROM sources WHERE path = ?", (source,))
+        return Cursor(*rows[0]) if rows else Cursor()
+
+    def advance(self, source: str, cursor: Cursor) -> None:
+        self._db.write("DELETE FROM sources WHERE path = ?", (source,))
+        self._db.write("INSERT INTO sources VALUES (?, ?, ?, ?, ?)", (source, *astuple(cursor)))
+
+    def _select(self, clauses: str, parameters: Sequence[object] | dict[str, object]) -> list[Event]:
+        return [_event(row) for row in self._db.rows(f"SELECT {_COLUMNS} FROM events {clauses}", parameters)]
+
+    def _index(self, events: list[tuple[int, Event]]) -> None:
+        self._index_words(events)
+        spoken = [(seq,) for seq, event in events if event.origin in SPOKEN and event.text]
+        self._db.write_each("INSERT INTO unembedded_events VALUES (?)", spoken)
+
+    def _index_words(self, events: list[tuple[int, Event]]) -> None:
+        rows = [(seq, indexed) for seq, event in events if (indexed := self._indexed(event))]
+        self._db.write_each("INSERT INTO event_words (rowid, terms) VALUES (?, ?)", rows)
+
+    def _indexed(self, event: Event) -> str:
+        if not event.whole or (event.origin is Origin.HOST and event.act is EventType.OTHER):
+            return ""
+        return " ".join(self._terms(f"{event.speaker} {event.whole}"))
+
+
+def _event(row: Row) -> Event:
+    return event_from(dict(row))

@@ -1,0 +1,146 @@
+"""Memories, and the small index of their own that hooks search. Only the librarian calls `put` and `delete`."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import fields
+
+from dormouse.model.memory import LIVE, RULES, Kind, Memory, State
+from dormouse.model.plain import memory_from, to_plain
+from dormouse.store.database import Database, Parameters, Row, listed
+from dormouse.store.journal import any_of
+
+_NAMES = [field.name for field in fields(Memory)]
+_JSON = ("evidence", "cues", "favours", "rejects", "guards")
+_PUT = f"""INSERT INTO memories ({", ".join(_NAMES)}) VALUES ({", ".join(f":{name}" for name in _NAMES)})
+           ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _NAMES[1:])} RETURNING seq"""
+_VISIBLE = "(project = :project OR project IS NULL) AND state IN (SELECT value FROM json_each(:states))"
+
+# Cues that need no lookup by value.
+GUARDED = "guarded"
+STANDING = "standing"
+FAILURE = "failure"
+
+
+def command_cue(word: str) -> str:
+    return f"command:{word.rsplit('/', 1)[-1]}"
+
+
+def file_cue(path: str) -> str:
+    return f"file:{path}"
+
+
+class Memories:
+    def __init__(self, database: Database, terms: Callable[[str], list[str]]) -> None:
+        self._db = database
+        self._terms = terms
+
+    def put(self, memory: Memory, before: Memory | None) -> None:
+        row = to_plain(memory)
+        row |= {name: json.dumps(row[name], ensure_ascii=False) for name in _JSON}
+        with self._db.transaction():
+            seq = self._db.write(_PUT, row)[0][0]
+            self._index(seq, memory)
+            if before is None or (before.text, before.cues) != (memory.text, memory.cues):
+                self._db.write("DELETE FROM memory_vectors WHERE memory = ?", (seq,))
+                self._db.write("INSERT INTO unembedded_memories VALUES (?) ON CONFLICT DO NOTHING", (seq,))
+
+    def delete(self, id: str) -> None:
+        with self._db.transaction():
+            for (seq,) in self._db.write("DELETE FROM memories WHERE id = ? RETURNING seq", (id,)):
+                self._db.write("DELETE FROM memory_words WHERE rowid = ?", (seq,))
+                for table in ("memory_cues", "memory_vectors", "unembedded_memories"):
+                    self._db.write(f"DELETE FROM {table} WHERE memory = ?", (seq,))
+
+    def reindex(self) -> None:
+        for row in self._db.rows("SELECT * FROM memories"):
+            self._index(row["seq"], memory_of(row))
+
+    def get(self, id: str) -> Memory | None:
+        return next(iter(self._select("WHERE id = ?", (id,))), None)
+
+    def at(self, seqs: Iterable[int]) -> dict[int, Memory]:
+        rows = self._db.rows("SELECT * FROM memories WHERE seq IN (SELECT value FROM json_each(?))", (listed(seqs),))
+        return {row["seq"]: memory_of(row) for row in rows}
+
+    def starting(self, prefix: str) -> list[Memory]:
+        return self._select("WHERE id >= ? AND id < ? LIMIT 2", (prefix, prefix + "\x7f"))
+
+    def of_project(
+        self, project: str, states: Iterable[State] = LIVE, kinds: Iterable[Kind] = Kind, limit: int = -1
+    ) -> list[Memory]:
+        """Newest first, with those that hold in every project."""
+        return self._select(
+            f"WHERE {_VISIBLE} AND kind IN (SELECT value FROM json_each(:kinds)) ORDER BY since DESC, seq DESC LIMIT :n",
+            {"project": project, "states": listed(states), "kinds": listed(kinds), "n": limit},
+        )
+
+    def everywhere(self) -> list[Memory]:
+        return self._select("", ())
+
+    def on_branches(self, project: str) -> list[Memory]:
+        return self._select(f"WHERE {_VISIBLE} AND branch != ''", {"project": project, "states": listed(LIVE)})
+
+    def cued(self, project: str, cues: Iterable[str], limit: int = 200) -> list[Memory]:
+        """Live memories with any of these cues; the pinned and the most recently useful first."""
+        return self._select(
+            f"""NOT INDEXED WHERE {_VISIBLE} AND seq IN
+                (SELECT memory FROM memory_cues WHERE cue IN (SELECT value FROM json_each(:cues)))
+                ORDER BY pinned DESC, graduated DESC, refreshed DESC, seq DESC LIMIT :limit""",
+            {"project": project, "states": listed(LIVE), "cues": listed(cues), "limit": limit},
+        )
+
+    def matching(self, project: str, terms: Sequence[str], limit: int, states: Iterable[State] = LIVE) -> list[int]:
+        """Seqs, best first."""
+        if not terms:
+            return []
+        return self._db.column(
+            f"""SELECT seq FROM memory_words CROSS JOIN memories ON seq = memory_words.rowid
+                WHERE memory_words MATCH :query AND {_VISIBLE} ORDER BY bm25(memory_words, 2, 1) LIMIT :limit""",
+            {"project": project, "states": listed(states), "query": any_of(terms), "limit": limit},
+        )
+
+    def words(self, seqs: Iterable[int]) -> dict[int, tuple[set[str], set[str]]]:
+        """The terms of each memory's claim, and of its context."""
+        sql = "SELECT rowid, claim, context FROM memory_words WHERE rowid IN (SELECT value FROM json_each(?))"
+        return {row[0]: (set(row[1].split()), set(row[2].split())) for row in self._db.rows(sql, (listed(seqs),))}
+
+    def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
+        """In how many memories each term occurs."""
+        sql = "SELECT term, doc FROM json_each(?) CROSS JOIN memory_vocabulary ON term = value"
+        return {row[0]: row[1] for row in self._db.rows(sql, (listed(terms),))}
+
+    def size(self) -> int:
+        """How many memories were ever made, in all projects."""
+        return int(self._db.value("SELECT max(seq) FROM memories") or 0)
+
+    def counts(self, project: str, states: Iterable[State] = LIVE) -> dict[str, int]:
+        sql = f"SELECT kind, count(*) FROM memories WHERE {_VISIBLE} GROUP BY 1 ORDER BY 2 DESC"
+        return {row[0]: row[1] for row in self._db.rows(sql, {"project": project, "states": listed(states)})}
+
+    def _select(self, clauses: str, parameters: Parameters) -> list[Memory]:
+        return [memory_of(row) for row in self._db.rows(f"SELECT * FROM memories {clauses}", parameters)]
+
+    def _index(self, seq: int, memory: Memory) -> None:
+        context = " ".join((*memory.cues.situations, *memory.cues.files, *memory.cues.errors))
+        self._db.write("DELETE FROM memory_words WHERE rowid = ?", (seq,))
+        self._db.write(
+            "INSERT INTO memory_words (rowid, claim, context) VALUES (?, ?, ?)",
+            (seq, " ".join(self._terms(memory.text)), " ".join(self._terms(context))),
+        )
+        self._db.write("DELETE FROM memory_cues WHERE memory = ?", (seq,))
+        if memory.state in LIVE:
+            self._db.write_each("INSERT INTO memory_cues VALUES (?, ?)", [(cue, seq) for cue in _cues(memory)])
+
+
+def _cues(memory: Memory) -> set[str]:
+    flags = {
+        GUARDED: memory.guards,
+        FAILURE: memory.cues.errors,
+        STANDING: memory.kind in RULES or memory.pinned or memory.graduated,
+    }
+    commands = (words[0] for phrase in (*memory.cues.commands, *memory.rejects) if (words := phrase.split()))
+    return {*map(command_cue, commands), *map(file_cue, memory.cues.files), *(cue for cue in flags if flags[cue])}
+
+
+def memory_of(row: Row) -> Memory:
+    return memory_from({name: json.loads(row[name]) if name in _JSON else row[name] for name in _NAMES})

@@ -1,0 +1,78 @@
+"""Sessions, and how far sleep has read each."""
+
+import json
+from dataclasses import asdict
+
+from dormouse.model.ids import derive_id
+from dormouse.model.journal import Place, Session
+from dormouse.store.database import Database, Row, listed
+
+
+def session_id(project: str, session: Session) -> str:
+    return derive_id("session", project, session.agent, session.name)
+
+
+class Sessions:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def touch(self, project: str, session: Session, span: tuple[float, float], latest: int, *, ended: bool) -> None:
+        """Note activity over a span of time. The newest word on its branch, and on whether it has ended, holds."""
+        self._db.write(
+            """INSERT INTO sessions (id, project, name, agent, place, transcript, started, active, ended, latest)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
+                   place = CASE WHEN excluded.active >= active THEN excluded.place ELSE place END,
+                   ended = CASE WHEN excluded.active >= active THEN excluded.ended ELSE ended END,
+                   transcript = coalesce(nullif(excluded.transcript, ''), transcript),
+                   started = min(started, excluded.started),
+                   active = max(active, excluded.active),
+                   latest = max(latest, excluded.latest)""",
+            (
+                session_id(project, session),
+                project,
+                session.name,
+                session.agent,
+                json.dumps(asdict(session.place)),
+                session.transcript,
+                *span,
+                ended,
+                latest,
+            ),
+        )
+
+    def get(self, ids: list[str]) -> dict[str, Session]:
+        rows = self._db.rows("SELECT * FROM sessions WHERE id IN (SELECT value FROM json_each(?))", (listed(ids),))
+        return {row["id"]: _session(row) for row in rows}
+
+    def unslept(self, quiet_since: float | None = None, agent: str | None = None) -> list[Session]:
+        """Sessions with events that sleep has not read, oldest first; with `quiet_since`, only ended or quiet ones."""
+        rows = self._db.rows(
+            """SELECT * FROM sessions WHERE latest > slept
+               AND (:quiet IS NULL OR ended OR active <= :quiet) AND (:agent IS NULL OR agent = :agent)
+               ORDER BY started, latest""",
+            {"quiet": quiet_since, "agent": agent},
+        )
+        return [_session(row) for row in rows]
+
+    def unrefined(self, agent: str | None = None) -> list[tuple[Session, int]]:
+        """Sessions that sleep has read further than the LLM has, newest first, each with the LLM's cursor."""
+        rows = self._db.rows(
+            """SELECT * FROM sessions WHERE slept > refined AND name != '' AND (:agent IS NULL OR agent = :agent)
+               ORDER BY active DESC""",
+            {"agent": agent},
+        )
+        return [(_session(row), row["refined"]) for row in rows]
+
+    def mark_slept(self, session: str, seq: int) -> None:
+        self._db.write("UPDATE sessions SET slept = max(slept, ?) WHERE id = ?", (seq, session))
+
+    def mark_refined(self, session: str, seq: int) -> None:
+        self._db.write("UPDATE sessions SET refined = max(refined, ?) WHERE id = ?", (seq, session))
+
+    def count(self, project: str) -> int:
+        return int(self._db.value("SELECT count(*) FROM sessions WHERE project = ? AND name != ''", (project,)))
+
+
+def _session(row: Row) -> Session:
+    place = Place(**json.loads(row["place"]))
+    return Session(row["name"], row["agent"], place, row["transcript"], row["id"], row["project"], row["slept"])

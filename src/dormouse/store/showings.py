@@ -1,0 +1,53 @@
+"""What was told to sessions, and what came of it."""
+
+from collections.abc import Iterable
+from dataclasses import astuple
+
+from dormouse.model.journal import Showing, Trigger
+from dormouse.store.database import Database
+
+_OF_PROJECT = "session IN (SELECT id FROM sessions WHERE project = :project)"
+
+
+class Showings:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, session: str, showings: Iterable[Showing]) -> None:
+        self._db.write_each(
+            "INSERT INTO showings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            [(session, *astuple(showing)) for showing in showings],
+        )
+
+    def of_session(self, session: str) -> list[Showing]:
+        rows = self._db.rows("SELECT * FROM showings WHERE session = ? ORDER BY at", (session,))
+        return [Showing(r["memory"], r["at"], Trigger(r["cause"]), r["tokens"], r["outcome"]) for r in rows]
+
+    def judge(self, session: str, memory: str, outcome: float) -> None:
+        """A session gives a memory one outcome, however often it was shown there."""
+        self._db.write(
+            """UPDATE showings SET outcome = :outcome WHERE session = :session AND memory = :memory
+               AND at = (SELECT min(at) FROM showings WHERE session = :session AND memory = :memory)""",
+            {"session": session, "memory": memory, "outcome": outcome},
+        )
+
+    def end_task(self, session: str, at: float, tokens: int | None, tool_calls: int | None) -> bool:
+        """False if the task had ended already."""
+        sql = "INSERT INTO tasks VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING 1"
+        return bool(self._db.write(sql, (session, at, tokens, tool_calls)))
+
+    def by_trigger(self, project: str) -> dict[str, int]:
+        sql = f"SELECT cause, count(*) FROM showings WHERE {_OF_PROJECT} GROUP BY 1 ORDER BY 2 DESC"
+        return {row[0]: row[1] for row in self._db.rows(sql, {"project": project})}
+
+    def most_shown(self, project: str, limit: int) -> dict[str, int]:
+        sql = f"SELECT memory, count(*) FROM showings WHERE {_OF_PROJECT} GROUP BY 1 ORDER BY 2 DESC LIMIT :limit"
+        return {row[0]: row[1] for row in self._db.rows(sql, {"project": project, "limit": limit})}
+
+    def totals(self, project: str) -> dict[str, int]:
+        sql = f"""SELECT * FROM
+            (SELECT coalesce(sum(tokens), 0) AS tokens_injected, count(*) FILTER (WHERE outcome > 0.5) AS helped,
+                    count(*) FILTER (WHERE outcome < 0.5) AS did_not_help FROM showings WHERE {_OF_PROJECT}),
+            (SELECT count(*) AS tasks, coalesce(sum(tokens), 0) AS task_tokens,
+                    coalesce(sum(tool_calls), 0) AS task_tool_calls FROM tasks WHERE {_OF_PROJECT})"""
+        return dict(self._db.rows(sql, {"project": project})[0])

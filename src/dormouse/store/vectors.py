@@ -1,0 +1,77 @@
+"""Stored vectors, all from one model, and the queues of what has none yet."""
+
+from collections.abc import Iterable
+
+from dormouse.model.journal import SPOKEN
+from dormouse.model.memory import LIVE
+from dormouse.store.database import Database, Row, listed
+
+
+class Vectors:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    @property
+    def model(self) -> str | None:
+        return self._db.fact("model")
+
+    def adopt(self, model: str) -> None:
+        """Make this the store's model. Another model's vectors are dropped, and all is queued again."""
+        if self.model == model:
+            return
+        with self._db.transaction():
+            self._db.write("DELETE FROM event_vectors")
+            self._db.write("DELETE FROM memory_vectors")
+            self._db.write(
+                """INSERT INTO unembedded_events SELECT seq FROM events
+                   WHERE text != '' AND origin IN (SELECT value FROM json_each(?)) ON CONFLICT DO NOTHING""",
+                (listed(SPOKEN),),
+            )
+            self._db.write("INSERT INTO unembedded_memories SELECT seq FROM memories WHERE true ON CONFLICT DO NOTHING")
+            self._db.set_fact("model", model)
+
+    def backlog(self) -> int:
+        sql = "SELECT (SELECT count(*) FROM unembedded_events) + (SELECT count(*) FROM unembedded_memories)"
+        return int(self._db.value(sql))
+
+    def waiting_events(self, limit: int) -> list[int]:
+        return self._db.column("SELECT event FROM unembedded_events ORDER BY 1 DESC LIMIT ?", (limit,))
+
+    def waiting_memories(self, limit: int) -> list[int]:
+        return self._db.column("SELECT memory FROM unembedded_memories ORDER BY 1 DESC LIMIT ?", (limit,))
+
+    def put_event(self, event: int, vector: bytes) -> None:
+        if self._db.write("DELETE FROM unembedded_events WHERE event = ? RETURNING 1", (event,)):
+            self._db.write(
+                "INSERT INTO event_vectors (event, project, vector) SELECT seq, project, ? FROM events WHERE seq = ?",
+                (vector, event),
+            )
+
+    def put_memory(self, memory: int, facets: bytes, tokens: bytes) -> None:
+        if self._db.write("DELETE FROM unembedded_memories WHERE memory = ? RETURNING 1", (memory,)):
+            sql = "INSERT INTO memory_vectors (memory, facets, tokens) VALUES (?, ?, ?)"
+            self._db.write(sql, (memory, facets, tokens))
+
+    def of_events(self, project: str, after: int, limit: int) -> list[Row]:
+        """Rows of `seq`, `event` and `vector`, in the order that they were made."""
+        sql = "SELECT seq, event, vector FROM event_vectors WHERE seq > ? AND project = ? ORDER BY seq LIMIT ?"
+        return self._db.rows(sql, (after, project, limit))
+
+    def of_memories(self, project: str, after: int) -> list[Row]:
+        """Rows of `seq`, `memory` and `facets`, in the order that they were made."""
+        return self._db.rows(
+            """SELECT v.seq, memory, facets FROM memory_vectors AS v CROSS JOIN memories ON memories.seq = memory
+               WHERE v.seq > ? AND (project = ? OR project IS NULL) ORDER BY v.seq""",
+            (after, project),
+        )
+
+    def live_memories(self, project: str) -> list[int]:
+        return self._db.column(
+            """SELECT seq FROM memories WHERE (project = ? OR project IS NULL)
+               AND state IN (SELECT value FROM json_each(?))""",
+            (project, listed(LIVE)),
+        )
+
+    def memory_tokens(self, memories: Iterable[int]) -> dict[int, bytes]:
+        sql = "SELECT memory, tokens FROM memory_vectors WHERE memory IN (SELECT value FROM json_each(?))"
+        return {row[0]: row[1] for row in self._db.rows(sql, (listed(memories),))}

@@ -1,0 +1,62 @@
+"""Starting Dormouse's own background processes."""
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+# -E and -P keep PYTHONPATH and the working folder, which a repository controls, from shadowing our imports.
+PYTHON = (sys.executable, "-E", "-P")
+
+
+def has_worker_support() -> bool:
+    """The worker needs `flock` and Unix sockets, which Python lacks on Windows."""
+    try:
+        import fcntl  # noqa: F401
+    except ImportError:
+        return False
+    return True
+
+
+def claim_worker_lock(home: str) -> int | None:
+    """The descriptor of the lock that a home's one worker holds, or None if it is taken."""
+    import fcntl
+
+    os.makedirs(home, 0o700, exist_ok=True)
+    lock = os.open(os.path.join(home, "worker.lock"), os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        os.close(lock)
+        return None
+    return lock
+
+
+def start_worker(home: str) -> None:
+    """Start the worker unless there is one. It inherits the lock, so there is no moment when a second could start."""
+    lock = claim_worker_lock(home)
+    if lock is None:
+        return
+    try:
+        os.ftruncate(lock, 0)
+        os.write(lock, str(spawn(home, "dormouse.worker", str(lock), keep=(lock,)).pid).encode())
+    finally:
+        os.close(lock)
+
+
+def spawn(home: str, module: str, *arguments: str, keep: tuple[int, ...] = (), detach: bool = True) -> "Popen[bytes]":
+    """Run one of our modules, with none of this process's pipes."""
+    import subprocess
+
+    return subprocess.Popen(
+        [*PYTHON, "-m", module, *arguments],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd=os.path.abspath(os.sep),
+        env=os.environ | {"DORMOUSE_HOME": home},
+        pass_fds=keep,
+        start_new_session=detach,
+    )
