@@ -1,0 +1,70 @@
+"""What the name of a variable, a field or a flag says about its value."""
+
+from dormouse.redact._scan import Pattern, word_set
+
+LITERALS = ("pass", "pw", "secret", "token", "key", "cred", "auth", "pin")
+
+
+class Kind:
+    """Plain numbers, because `enum` is slow to import."""
+
+    NONE = 0
+    PASSWORD = 1
+    KEY = 2
+    PIN = 3
+    DOUBTFUL = 4  # A parser has tokens and a test can pass, so the value has to look the part.
+
+
+_WORD = Pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_REVERSED_NAME = Pattern(r"[\w.-]*")
+
+_PASSWORDS = ("password", "passwd", "passphrase", "passcode")
+_KEYS = ("secret", "apikey", "secretkey", "accesskey", "privatekey", "authtoken", "accesstoken", "apitoken")
+_OF_KEY = word_set("""
+    access account admin api app auth client deploy encryption hmac jwt licence license master private secret service
+    shared signing subscription
+""")
+_OF_TOKEN = word_set("access admin api auth bearer bot github gitlab oauth refresh secret session slack vault")
+_OF_PASS = word_set("admin database db ftp mail mysql proxy redis root smtp ssh sudo user")
+_NOT_A_VALUE = word_set("ask confirm forgot has hide is need needs no require requires reset show skip use with")
+# These may follow the telling word without changing what is named, unlike `file`, `length` or `url`.
+_SUFFIXES = word_set(
+    "b base confirmation dev development hex live local new old plain prod production staging test v value"
+)
+
+
+def words_of(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.compiled.findall(name)]
+
+
+def name_ending_at(text: str, end: int) -> str:
+    reversed_name = _REVERSED_NAME.at(text[max(0, end - 80) : end][::-1])
+    return reversed_name[0][::-1] if reversed_name else ""
+
+
+def kind_of(name: str) -> int:
+    words = words_of(name)
+    while words and words[-1] in _SUFFIXES:
+        words.pop()
+    previous, last = ["", "", *words][-2:]
+    if previous in _NOT_A_VALUE:
+        return Kind.NONE
+    if last.endswith(_PASSWORDS) or last in ("pwd", "pw", "sshpass", "dbpass", "rootpw", "requirepass"):
+        return Kind.PASSWORD
+    if last.endswith(_KEYS):
+        return Kind.KEY
+    return _kind_of_vague(previous, last, shouted=name.isupper() and bool(previous))
+
+
+def _kind_of_vague(previous: str, last: str, *, shouted: bool) -> int:
+    if last == "pass":
+        return Kind.PASSWORD if shouted or previous in _OF_PASS else Kind.DOUBTFUL
+    if last == "key":
+        if previous in _OF_KEY:
+            return Kind.KEY
+        return Kind.DOUBTFUL if shouted and previous not in ("cache", "public", "sort", "storage") else Kind.NONE
+    if last.endswith("token"):
+        return Kind.KEY if previous in _OF_TOKEN else Kind.DOUBTFUL
+    if last in ("credential", "credentials", "creds", "auth"):
+        return Kind.DOUBTFUL
+    return Kind.PIN if last == "pin" else Kind.NONE

@@ -1,0 +1,147 @@
+"""Files whose contents are never captured."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+DEFAULT_EXCLUDES: tuple[str, ...] = (
+    ".env",
+    ".env.*",
+    "*.env",
+    ".envrc",
+    ".dev.vars",
+    "*.pem",
+    "*.key",
+    "*.p8",
+    "*.p12",
+    "*.pfx",
+    "*.ppk",
+    "*.jks",
+    "*.keystore",
+    "*.kdbx",
+    "id_rsa*",
+    "id_dsa*",
+    "id_ecdsa*",
+    "id_ed25519*",
+    ".netrc",
+    "_netrc",
+    ".npmrc",
+    ".pypirc",
+    ".pgpass",
+    ".my.cnf",
+    ".htpasswd",
+    ".git-credentials",
+    ".vault-token",
+    ".credentials.json",
+    "credentials.json",
+    "secrets.json",
+    "secrets.toml",
+    "secrets.yaml",
+    "secrets.yml",
+    "*.tfstate",
+    "*.tfstate.backup",
+    ".ssh/*",
+    ".gnupg/*",
+    ".aws/credentials",
+    ".cargo/credentials*",
+    ".codex/auth.json",
+    ".config/gh/hosts.yml",
+    ".config/gcloud/*",
+    ".docker/config.json",
+    ".kube/config",
+    "!.env*.example",
+    "!.env*.sample",
+    "!.env*.template",
+    "!.env*.dist",
+    "!example.env",
+    "!sample.env",
+    "!id_*.pub",
+)
+
+_SHELL_BREAKS = str.maketrans(dict.fromkeys("<>|&;()=,`\"'@{}:", " "))
+# Expressions that people search for, and that look like files to `*.env` and `*.key`.
+_EXPRESSIONS = frozenset({"process.env", "import.meta.env", "deno.env", "bun.env", "os.env", "c.env", "ctx.env"})
+_OWNERS = ("self.", "this.", "e.", "event.", "item.", "props.")
+
+
+def is_excluded(path: str, patterns: Sequence[str]) -> bool:
+    """Whether the last of these gitignore-like patterns to match the path excludes it."""
+    return _excluded(path, _parse(patterns))
+
+
+def names_excluded(command: str, patterns: Sequence[str]) -> bool:
+    """Whether a shell command names an excluded path."""
+    rules = _parse(patterns)
+    return any(_excluded(word, rules) for word in _possible_paths(command))
+
+
+def _possible_paths(command: str) -> set[str]:
+    command = command.replace("${HOME}", "~").replace("$HOME", "~")
+    words = set(command.translate(_SHELL_BREAKS).split())
+    words |= {word.replace("\0", " ") for word in command.replace("\\ ", "\0").split() if "\0" in word or ":" in word}
+    words |= {quoted for quote in "\"'" for quoted in command.split(quote)[1::2] if "/" in quoted or "\\" in quoted}
+    return {word.rstrip("*") for word in words if not _is_expression(word)}
+
+
+def _is_expression(word: str) -> bool:
+    if word.startswith(_OWNERS) and "/" not in word:
+        return True
+    return word.replace("\\", "").strip("^$.*").lower() in _EXPRESSIONS or word.startswith("\\.")
+
+
+class _Rule:
+    def __init__(self, pattern: str) -> None:
+        self.excludes = not pattern.startswith("!")
+        self.globs = _segments(pattern.removeprefix("!"))
+        self.literal = max(_literals(self.globs), key=len, default="")
+
+    def matches(self, segments: list[str]) -> bool:
+        """Whether the globs match a run of segments. The run may end early, at a folder that holds the path."""
+        starts = set(range(len(segments)))
+        for glob in self.globs:
+            if glob == "**":
+                starts = set(range(min(starts, default=len(segments) + 1), len(segments) + 1))
+            else:
+                starts = {start + 1 for start in starts if start < len(segments) and _fits(segments[start], glob)}
+        return bool(starts)
+
+
+def _parse(patterns: Sequence[str]) -> list[_Rule]:
+    """The rules, the last and so the strongest first."""
+    return [rule for pattern in reversed(patterns) if (rule := _Rule(pattern.strip())).globs]
+
+
+def _excluded(path: str, rules: list[_Rule]) -> bool:
+    segments = _segments(path)
+    joined = "/".join(segments)
+    return next((rule.excludes for rule in rules if rule.literal in joined and rule.matches(segments)), False)
+
+
+def _segments(path: str) -> list[str]:
+    """A path's names in lower case. A leading slash is dropped: the project's root is not known here."""
+    path = path.replace("\\", "/")
+    if path == "~" or path.startswith("~/"):
+        path = os.path.expanduser("~").replace("\\", "/") + path[1:]
+    segments: list[str] = []
+    for name in path.lower().split("/"):
+        if name == ".." and segments:
+            segments.pop()
+        elif name not in ("", ".", ".."):
+            segments.append(name)
+    return segments
+
+
+def _literals(globs: list[str]) -> list[str]:
+    return [part for glob in globs for part in glob.partition("[")[0].replace("?", "*").split("*")]
+
+
+def _fits(name: str, glob: str) -> bool:
+    if not any(wildcard in glob for wildcard in "*?["):
+        return name == glob
+    from fnmatch import fnmatchcase  # It imports `re`, so it waits for a path that holds the rule's literal.
+
+    return name == glob or fnmatchcase(name, glob)

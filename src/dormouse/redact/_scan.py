@@ -1,0 +1,59 @@
+"""What every finder works with: a text, and patterns that are compiled on first use."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import re
+    from collections.abc import Iterator
+
+Span = tuple[int, int]
+
+REDACTED = "[redacted]"
+PRIVATE = "[private]"
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+class Text:
+    """A text beside its lower-case twin. An offset in one is the same offset in the other."""
+
+    def __init__(self, raw: str) -> None:
+        self.raw = raw
+        self.lower = raw.replace("İ", "i").lower()  # The one letter whose lower case is two characters.
+
+    def before(self, position: int, reach: int = 80) -> str:
+        """What leads up to a position on its line, in lower case."""
+        return self.lower[max(0, position - reach) : position].rpartition("\n")[2]
+
+
+class Pattern:
+    """A regular expression, with literals of which a text must hold one for a search to be worth compiling."""
+
+    def __init__(self, source: str, *literals: str) -> None:
+        self._source = source
+        self._literals = literals or ("",)
+        self._compiled: re.Pattern[str] | None = None
+
+    @property
+    def compiled(self) -> re.Pattern[str]:
+        if self._compiled is None:
+            import re
+
+            self._compiled = re.compile(self._source)
+        return self._compiled
+
+    def matches(self, text: str) -> Iterator[re.Match[str]]:
+        if any(literal in text for literal in self._literals):
+            yield from self.compiled.finditer(text)
+
+    def at(self, text: str, position: int = 0) -> re.Match[str] | None:
+        return self.compiled.match(text, position)
+
+    def within(self, text: str) -> re.Match[str] | None:
+        return self.compiled.search(text)
+
+    def fits(self, text: str) -> bool:
+        return self.compiled.fullmatch(text) is not None
