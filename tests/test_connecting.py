@@ -19,7 +19,7 @@ from dormouse.model.errors import HostError, InputError
 HOST = "claude-code"
 SETTINGS = ".claude/settings.json"
 STATE = ".claude.json"
-TAIL = "-I -c 'from dormouse.__main__ import run; run()' dormouse hook claude-code || true"
+TAIL = "-E -P -c 'from dormouse.__main__ import run; run()' dormouse hook claude-code || true"
 EVENTS = {"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"}
 EVENTS |= {"PreCompact", "SubagentStart", "SubagentStop", "Notification", "TaskCompleted", "Stop"}
 CHIME = {"type": "command", "command": "chime"}
@@ -98,7 +98,7 @@ def test_a_new_user_gets_a_hook_on_every_event_and_the_mcp_server(home):
 
     command = f"{shlex.quote(sys.executable)} {TAIL}"
     group = {"hooks": [{"type": "command", "command": command, "timeout": 5}]}
-    server = {"type": "stdio", "command": sys.executable, "args": ["-I", "-m", "dormouse", "mcp"], "env": {}}
+    server = {"type": "stdio", "command": sys.executable, "args": ["-E", "-P", "-m", "dormouse", "mcp"], "env": {}}
     assert [change.path for change in changes] == [home / SETTINGS, home / STATE]
     assert load(home / SETTINGS) == {"hooks": {event: [group] for event in EVENTS}}
     assert load(home / STATE) == {"mcpServers": {"dormouse": server}}

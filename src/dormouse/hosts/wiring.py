@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from dormouse.wire.launch import ISOLATED
+
 HOME_VARIABLE = "DORMOUSE_HOME"
 
-# -I keeps a repository's `json.py`, and PYTHONPATH, from shadowing the modules that Dormouse imports.
-MCP_ARGUMENTS = ("-I", "-m", "dormouse", "mcp")
-_HOOK_ARGUMENTS = ("-I", "-c", "from dormouse.__main__ import run; run()")
+MCP_ARGUMENTS = (*ISOLATED, "-m", "dormouse", "mcp")
+_HOOK_ARGUMENTS = (*ISOLATED, "-c", "from dormouse.__main__ import run; run()")
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -52,8 +53,12 @@ class MiniLM:
         tokenizer.truncation = Truncation(_MAX_TOKENS)
         tokenizer.padding = None
         self._tokenizer = tokenizer.compile()
+        self._recent = lru_cache(maxsize=256)(self._run)
 
     def embed(self, text: str) -> Embedding:
+        return self._recent(text)
+
+    def _run(self, text: str) -> Embedding:
         ids = np.array([self._tokenizer.encode(storable(text[: _MAX_TOKENS * 8])).ids], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         states = self._session.run(None, feed)[0][0]

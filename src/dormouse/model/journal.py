@@ -38,6 +38,8 @@ class Origin(StrEnum):
 
 
 SPOKEN = (Origin.USER, Origin.AGENT, Origin.COMMIT)
+TASK_PREFIX = "task:"
+REFUSED = "[refused by the user]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +66,11 @@ class Session:
     project: str = ""
     slept: int = 0  # The `seq` of the last event that sleep has read.
 
+    @property
+    def is_conversation(self) -> bool:
+        """Words given directly, and a program's tasks, become memories at once. Sleep has nothing to read in them."""
+        return bool(self.name) and not self.name.startswith(TASK_PREFIX)
+
 
 @dataclass(frozen=True, slots=True)
 class Event:
@@ -88,6 +95,11 @@ class Event:
     @property
     def type(self) -> EventType:
         return EventType.ERROR if self.failed else self.act
+
+    @property
+    def is_refused(self) -> bool:
+        """The user turned this tool call down, so it never ran."""
+        return self.failed and self.text == REFUSED
 
     @property
     def whole(self) -> str:

@@ -85,6 +85,11 @@ class Memory:
     graduated: bool = False
 
     @property
+    def remedy(self) -> str:
+        """The command that worked, with which a fix ends."""
+        return self.text.split("`")[-2] if self.kind is Kind.FIX and self.text.count("`") > 1 else ""
+
+    @property
     def scope(self) -> str:
         if self.project is None:
             return "user"

@@ -24,12 +24,12 @@ def entry_from(plain: Plain) -> Entry:
 
 
 def event_from(plain: Plain) -> Event:
-    typed = {"act": EventType(plain["act"]), "origin": Origin(plain["origin"]), "failed": bool(plain["failed"])}
+    typed: Plain = {"act": EventType(plain["act"]), "origin": Origin(plain["origin"]), "failed": bool(plain["failed"])}
     return Event(**plain | typed)
 
 
 def memory_from(plain: Plain) -> Memory:
-    typed = {
+    typed: Plain = {
         "kind": Kind(plain["kind"]),
         "origin": Origin(plain["origin"]),
         "state": State(plain["state"]),

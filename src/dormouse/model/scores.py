@@ -1,6 +1,6 @@
 """Salience, decay and feedback, as pure functions."""
 
-from dormouse.model.memory import NEUTRAL_WEIGHT, Memory
+from dormouse.model.memory import EPISODES, NEUTRAL_WEIGHT, RULES, Memory
 
 # In sessions of the project, so that a holiday forgets nothing.
 HALF_LIFE = {"episodic": 20, "semantic": 150, "procedural": 300}
@@ -32,3 +32,14 @@ def strength(memory: Memory, sessions: int) -> float:
     half_life = HALF_LIFE[memory.kind.tier] * (1 + memory.repeats)
     fresh = memory.salience * memory.confidence * memory.weight / NEUTRAL_WEIGHT
     return float(min(1.0, fresh) * 0.5 ** (age / half_life))
+
+
+def standing(memory: Memory) -> float:
+    """What feedback does to a memory's rank: a factor from 0.7 to 1.3."""
+    return 1 + 0.6 * (memory.weight - NEUTRAL_WEIGHT)
+
+
+def is_candidate(memory: Memory) -> bool:
+    """It has helped, and is on its way into the briefing."""
+    is_in_briefing = memory.graduated or memory.pinned or memory.kind in RULES
+    return memory.helped > 0 and memory.weight > NEUTRAL_WEIGHT and not is_in_briefing and memory.kind not in EPISODES

@@ -17,7 +17,6 @@ class Commit:
     at: float
     author: str
     message: str
-    files: tuple[str, ...]
 
 
 def commits(place: Place) -> Iterator[Commit]:
@@ -25,11 +24,11 @@ def commits(place: Place) -> Iterator[Commit]:
     if _git(place, "rev-parse", "--git-dir") is None:
         raise InputError(f"{place.root} is not a git repository that git can read.")
     skip = 0
-    layout = ("--no-merges", "--no-show-signature", "--name-only", "--format=%x00%H%x00%at%x00%an%x00%B%x00")
-    while log := _git(place, "-c", "core.quotePath=false", "log", *layout, f"--skip={skip}", f"-{_PAGE}"):
+    layout = ("--no-merges", "--no-show-signature", "--format=%x00%H%x00%at%x00%an%x00%B")
+    while log := _git(place, "log", *layout, f"--skip={skip}", f"-{_PAGE}"):
         fields = log.split("\0")[1:]
-        for sha, at, author, message, files in zip(*[iter(fields)] * 5, strict=True):
-            yield Commit(sha, float(at or 0), author, message.strip(), tuple(filter(None, files.splitlines())))
+        for sha, at, author, message in zip(*[iter(fields)] * 4, strict=True):
+            yield Commit(sha, float(at or 0), author, message.strip())
         skip += _PAGE
 
 
@@ -41,6 +40,14 @@ def is_merged(place: Place, branch: str, since: float) -> bool:
         return False
     trunks = (f"refs/heads/{place.trunk}", f"refs/remotes/origin/{place.trunk}")
     return any(_git(place, "merge-base", "--is-ancestor", tip, trunk) is not None for trunk in trunks)
+
+
+def was_tracked(place: Place, path: str) -> bool:
+    return bool(_git(place, "--literal-pathspecs", "log", "-1", "--no-show-signature", "--format=%H", "--", path))
+
+
+def is_ignored(place: Place, path: str) -> bool:
+    return _git(place, "check-ignore", "--quiet", "--", path) is not None
 
 
 def _git(place: Place, *arguments: str) -> str | None:

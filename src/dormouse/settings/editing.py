@@ -23,7 +23,7 @@ def change(home: Home, values: Mapping[str, Value | None], place: Place | None =
         if value is not None:
             tables[-1][name] = list(value) if isinstance(value, tuple) else value
     for key in [key for key, table in document.get("projects", {}).items() if not table]:
-        del document["projects"][key]  # type: ignore[union-attr]
+        del document["projects"][key]
     changed = tomlkit.dumps(document)
     home.make()
     write_whole(home.config.resolve(), (changed.replace("\n", "\r\n") if "\r\n" in text else changed).encode())

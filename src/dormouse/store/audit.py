@@ -43,6 +43,14 @@ class Audit:
         """The ids of the project's memories that changed after a position."""
         return self._db.column("SELECT DISTINCT memory FROM changes WHERE seq > ? AND project = ?", (after, project))
 
+    def made_since(self, project: str, time: float) -> list[str]:
+        """The ids of memories made since a time, among the latest changes."""
+        return self._db.column(
+            """SELECT memory FROM (SELECT * FROM changes ORDER BY seq DESC LIMIT 200)
+               WHERE at > ? AND before IS NULL AND (project = ? OR project IS NULL)""",
+            (time, project),
+        )
+
     def mark_undone(self, batch: str) -> None:
         self._db.write("UPDATE changes SET undone = 1 WHERE batch = ?", (batch,))
 

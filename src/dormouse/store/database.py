@@ -83,6 +83,10 @@ class Database:
         """All or nothing. One inside another joins it."""
         return nullcontext() if self._connection.in_transaction else self._transaction()
 
+    def rehearsal(self) -> AbstractContextManager[None]:
+        """A transaction that is always rolled back."""
+        return self._transaction(keep=False)
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         if self._lock is None:
@@ -172,12 +176,12 @@ class Database:
         return backup
 
     @contextmanager
-    def _transaction(self) -> Iterator[None]:
+    def _transaction(self, *, keep: bool = True) -> Iterator[None]:
         with self.locked():
             self.rows("BEGIN IMMEDIATE")
             try:
                 yield
-                self.rows("COMMIT")
+                self.rows("COMMIT" if keep else "ROLLBACK")
             finally:
                 if self._connection.in_transaction:
                     self.rows("ROLLBACK")

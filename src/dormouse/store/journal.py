@@ -30,7 +30,8 @@ class Journal:
                 seq = self._db.value(
                     """INSERT INTO events (id, project, session, at, act, origin, failed, tokens, turn, speaker,
                                            subagent, source_id, target, text, replaced)
-                       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING RETURNING seq""",
+                       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                       ON CONFLICT (id) DO NOTHING RETURNING seq""",
                     (*row, e.source_id, e.target, e.text, e.replaced),
                 )
                 if seq:
@@ -89,12 +90,12 @@ class Journal:
             {"project": project, "query": any_of(terms).replace('" OR "', '" "') or '""'},
         )
 
-    def matching(self, project: str, terms: Sequence[str], limit: int) -> dict[int, float]:
+    def matching(self, project: str, terms: Sequence[str], limit: int, until: float | None) -> dict[int, float]:
         """BM25 scores by seq."""
         rows = self._db.rows(
             """SELECT seq, -bm25(event_words) FROM event_words CROSS JOIN events ON seq = event_words.rowid
-               WHERE event_words MATCH ? AND project = ? ORDER BY 2 DESC LIMIT ?""",
-            (any_of(terms), project, limit),
+               WHERE event_words MATCH ? AND project = ? AND at <= coalesce(?, at) ORDER BY 2 DESC LIMIT ?""",
+            (any_of(terms), project, until, limit),
         )
         return {row[0]: row[1] for row in rows}
 

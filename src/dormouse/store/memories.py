@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
 
-from dormouse.model.memory import LIVE, RULES, Kind, Memory, State
+from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory, State
 from dormouse.model.plain import memory_from, to_plain
 from dormouse.store.database import Database, Parameters, Row, listed
 from dormouse.store.journal import any_of
@@ -12,7 +12,8 @@ from dormouse.store.journal import any_of
 _NAMES = [field.name for field in fields(Memory)]
 _JSON = ("evidence", "cues", "favours", "rejects", "guards")
 _PUT = f"""INSERT INTO memories ({", ".join(_NAMES)}) VALUES ({", ".join(f":{name}" for name in _NAMES)})
-           ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _NAMES[1:])} RETURNING seq"""
+           ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _NAMES[1:])}
+           RETURNING seq"""
 _VISIBLE = "(project = :project OR project IS NULL) AND state IN (SELECT value FROM json_each(:states))"
 
 # Cues that need no lookup by value.
@@ -70,12 +71,20 @@ class Memories:
     ) -> list[Memory]:
         """Newest first, with those that hold in every project."""
         return self._select(
-            f"WHERE {_VISIBLE} AND kind IN (SELECT value FROM json_each(:kinds)) ORDER BY since DESC, seq DESC LIMIT :n",
+            f"""WHERE {_VISIBLE} AND kind IN (SELECT value FROM json_each(:kinds))
+                ORDER BY since DESC, seq DESC LIMIT :n""",
             {"project": project, "states": listed(states), "kinds": listed(kinds), "n": limit},
         )
 
     def everywhere(self) -> list[Memory]:
         return self._select("", ())
+
+    def unrefreshed(self, project: str, clock: int) -> list[Memory]:
+        """The project's own live memories that were last learned, or last helped, at this clock or before."""
+        return self._select(
+            f"WHERE {_VISIBLE} AND project IS NOT NULL AND refreshed <= :clock",
+            {"project": project, "states": listed(LIVE), "clock": clock},
+        )
 
     def on_branches(self, project: str) -> list[Memory]:
         return self._select(f"WHERE {_VISIBLE} AND branch != ''", {"project": project, "states": listed(LIVE)})
@@ -99,6 +108,18 @@ class Memories:
             {"project": project, "states": listed(states), "query": any_of(terms), "limit": limit},
         )
 
+    def matching_cued(self, project: str, terms: Sequence[str], cue: str, limit: int = 12) -> list[Memory]:
+        """The best keyword matches among the live memories with a cue."""
+        if not terms:
+            return []
+        rows = self._db.rows(
+            f"""SELECT memories.* FROM memory_words CROSS JOIN memory_cues ON cue = :cue AND memory = memory_words.rowid
+                CROSS JOIN memories ON seq = memory WHERE memory_words MATCH :query AND {_VISIBLE}
+                ORDER BY bm25(memory_words) LIMIT :limit""",
+            {"project": project, "states": listed(LIVE), "query": any_of(set(terms)), "cue": cue, "limit": limit},
+        )
+        return [memory_of(row) for row in rows]
+
     def words(self, seqs: Iterable[int]) -> dict[int, tuple[set[str], set[str]]]:
         """The terms of each memory's claim, and of its context."""
         sql = "SELECT rowid, claim, context FROM memory_words WHERE rowid IN (SELECT value FROM json_each(?))"
@@ -117,6 +138,11 @@ class Memories:
         sql = f"SELECT kind, count(*) FROM memories WHERE {_VISIBLE} GROUP BY 1 ORDER BY 2 DESC"
         return {row[0]: row[1] for row in self._db.rows(sql, {"project": project, "states": listed(states)})}
 
+    def repeats(self, project: str, kinds: Iterable[Kind]) -> int:
+        sql = """SELECT sum(repeats) FROM memories
+                 WHERE project = ? AND rival = '' AND kind IN (SELECT value FROM json_each(?))"""
+        return int(self._db.value(sql, (project, listed(kinds))) or 0)
+
     def _select(self, clauses: str, parameters: Parameters) -> list[Memory]:
         return [memory_of(row) for row in self._db.rows(f"SELECT * FROM memories {clauses}", parameters)]
 
@@ -128,7 +154,7 @@ class Memories:
             (seq, " ".join(self._terms(memory.text)), " ".join(self._terms(context))),
         )
         self._db.write("DELETE FROM memory_cues WHERE memory = ?", (seq,))
-        if memory.state in LIVE:
+        if memory.state in LIVE and (memory.pinned or memory.kind not in EPISODES):
             self._db.write_each("INSERT INTO memory_cues VALUES (?, ?)", [(cue, seq) for cue in _cues(memory)])
 
 

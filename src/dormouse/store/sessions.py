@@ -45,11 +45,14 @@ class Sessions:
         return {row["id"]: _session(row) for row in rows}
 
     def unslept(self, quiet_since: float | None = None, agent: str | None = None) -> list[Session]:
-        """Sessions with events that sleep has not read, oldest first; with `quiet_since`, only ended or quiet ones."""
+        """Sessions with events that sleep has not read; with `quiet_since`, only ended or quiet ones.
+
+        The oldest come first, but a live session does not wait behind imported history.
+        """
         rows = self._db.rows(
             """SELECT * FROM sessions WHERE latest > slept
                AND (:quiet IS NULL OR ended OR active <= :quiet) AND (:agent IS NULL OR agent = :agent)
-               ORDER BY started, latest""",
+               ORDER BY transcript = '', started, latest""",
             {"quiet": quiet_since, "agent": agent},
         )
         return [_session(row) for row in rows]
@@ -68,6 +71,10 @@ class Sessions:
 
     def mark_refined(self, session: str, seq: int) -> None:
         self._db.write("UPDATE sessions SET refined = max(refined, ?) WHERE id = ?", (seq, session))
+
+    def delete(self, session: str) -> None:
+        self._db.write("DELETE FROM events WHERE session = ?", (session,))
+        self._db.write("DELETE FROM sessions WHERE id = ?", (session,))
 
     def count(self, project: str) -> int:
         return int(self._db.value("SELECT count(*) FROM sessions WHERE project = ? AND name != ''", (project,)))

@@ -8,7 +8,10 @@ if TYPE_CHECKING:
     from subprocess import Popen
 
 # -E and -P keep PYTHONPATH and the working folder, which a repository controls, from shadowing our imports.
-PYTHON = (sys.executable, "-E", "-P")
+# -I would too, but would hide an install made with `pip install --user`.
+ISOLATED = ("-E", "-P")
+PYTHON = (sys.executable, *ISOLATED)
+WORKER, CHORES = "dormouse.worker", "dormouse.worker.chores"
 
 
 def has_worker_support() -> bool:
@@ -40,10 +43,15 @@ def start_worker(home: str) -> None:
     if lock is None:
         return
     try:
-        os.ftruncate(lock, 0)
-        os.write(lock, str(spawn(home, "dormouse.worker", str(lock), keep=(lock,)).pid).encode())
+        sign_lock(lock, spawn(home, WORKER, str(lock), keep=(lock,)).pid)
     finally:
         os.close(lock)
+
+
+def sign_lock(lock: int, pid: int) -> None:
+    """Name the process to kill, should it ever hang."""
+    os.ftruncate(lock, 0)
+    os.write(lock, str(pid).encode())
 
 
 def spawn(home: str, module: str, *arguments: str, keep: tuple[int, ...] = (), detach: bool = True) -> "Popen[bytes]":

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from dormouse.hosts.contract import text_of
 from dormouse.model.journal import Event, EventType, Origin
+from dormouse.model.tasks import PENDING, task_line
 
 _ACTS = {
     "read": EventType.FILE_READ,
@@ -55,6 +56,8 @@ def tool_event(
         act = EventType.IMAGE
     elif act is EventType.SEARCH:
         target = f"{target} {text_of(given, 'path')} {text_of(given, 'glob')}".strip()
+    elif act is EventType.TASK:
+        target = "" if name.lower() == "todowrite" else name
     elif act is EventType.OTHER:
         target = f"{name} {target or text_of(given, 'path')}".strip()
     return Event(
@@ -100,10 +103,16 @@ def _outcome(act: EventType, given: object, response: object) -> str:
         case EventType.IMAGE:
             return ""
         case EventType.TASK:
-            todos = given.get("todos") if isinstance(given, Mapping) else None
-            lines = [(text_of(t, "status"), text_of(t, "content")) for t in todos] if isinstance(todos, list) else []
-            return "\n".join(f"[{status}] {task}" for status, task in lines) or text_of(given, "subject", "status")
+            return _tasks(given)
     return text_of(given, "plan") or output_text(response)
+
+
+def _tasks(given: object) -> str:
+    todos = given.get("todos") if isinstance(given, Mapping) else None
+    if isinstance(todos, list):
+        return "\n".join(task_line(text_of(todo, "status"), text_of(todo, "content")) for todo in todos)
+    subject = text_of(given, "subject")
+    return task_line(text_of(given, "status") or PENDING, subject) if subject else text_of(given, "status")
 
 
 def _edited(given: object, *names: str) -> str:

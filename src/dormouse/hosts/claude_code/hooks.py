@@ -5,6 +5,7 @@ import json
 from dormouse.hosts.claude_code.events import answer_event, prompt_event, tool_event
 from dormouse.hosts.contract import Answer, Call, Moment, Record, text_of
 from dormouse.model.journal import Event, EventType, Origin
+from dormouse.model.tasks import COMPLETED, task_line
 
 _MOMENTS = {
     "SessionStart": Moment.START,
@@ -70,6 +71,6 @@ def _event(name: str, payload: Record, turn: str, now: float, subagent: str) -> 
         case "Notification":
             return mark(EventType.NOTIFICATION, f"{text_of(payload, 'title')}\n{text_of(payload, 'message')}")
         case "TaskCompleted":
-            task = f"[completed] {text_of(payload, 'task_subject')}\n{text_of(payload, 'task_description')}"
+            task = f"{task_line(COMPLETED, text_of(payload, 'task_subject'))}\n{text_of(payload, 'task_description')}"
             return mark(EventType.TASK, task, f"task:{text_of(payload, 'task_id')}")
     return mark(EventType.OTHER, f"{name} {text_of(payload, 'source', 'reason', 'trigger')}")

@@ -6,7 +6,7 @@ from typing import Any
 from dormouse.hosts.claude_code.events import answer_event, output_text, prompt_event, tool_event
 from dormouse.hosts.contract import Record, Sighting, text_of
 from dormouse.hosts.times import read_time
-from dormouse.model.journal import Event, EventType, Origin
+from dormouse.model.journal import REFUSED, Event, EventType, Origin
 
 _REFUSAL = "The user doesn't want to proceed"
 _COMMENT = "the user said:"
@@ -57,7 +57,7 @@ class TranscriptReader:
         turn = self._state["turn"] = text_of(record, "promptId") or self._state.get("turn", "")
         results = [block for block in blocks if block.get("type") == "tool_result"]
         for block in results:
-            yield from self._result(block, record.get("toolUseResult") if len(results) == 1 else None, at, subagent)
+            yield from self._result(block, record if len(results) == 1 else {}, at, subagent)
         if results:
             return
         if not record.get("isQueued"):
@@ -71,17 +71,18 @@ class TranscriptReader:
                 label = f"{text_of(block.get('source'), 'media_type')} pasted in message {where}"
                 yield Event(f"image:{where}", at, EventType.IMAGE, Origin.HOST, label, turn=turn)
 
-    def _result(self, block: Record, response: object, at: float, subagent: str) -> Iterator[Event]:
+    def _result(self, block: Record, record: Record, at: float, subagent: str) -> Iterator[Event]:
         id, turn, failed = text_of(block, "tool_use_id"), self._state["turn"], bool(block.get("is_error"))
         if (call := self._calls.pop(id, None)) is None:
             return
-        said = output_text(block.get("content"))
+        said, response = output_text(block.get("content")), record.get("toolUseResult")
+        is_marked = record.get("toolDenialKind") == "user-rejected"
         name, given = text_of(call, "name"), call.get("input")
-        response = said if failed or response is None else response
-        yield tool_event(name, given, response, call=id, failed=failed, turn=turn, at=at, subagent=subagent)
         # Only the host can begin a failure this way: a command's own output follows its exit code.
-        is_refusal = failed and said.startswith(_REFUSAL) and not name.startswith("mcp__")
-        if is_refusal and (comment := said.partition(_COMMENT)[2].partition("\n\nNote: ")[0].strip()):
+        is_refused = failed and said.startswith(_REFUSAL) and (is_marked or not name.startswith("mcp__"))
+        response = REFUSED if is_refused else said if failed or response is None else response
+        yield tool_event(name, given, response, call=id, failed=failed, turn=turn, at=at, subagent=subagent)
+        if is_refused and (comment := said.partition(_COMMENT)[2].partition("\n\nNote: ")[0].strip()):
             yield prompt_event(comment, turn, at)
 
 

@@ -1,0 +1,73 @@
+"""The public API. Every name and argument here is a promise to programs."""
+
+import os
+from collections.abc import Mapping
+from typing import Literal, Self
+
+from dormouse.api import reading, tasks, writing
+from dormouse.api.views import Hit, Note, Task, note
+from dormouse.api.workspace import Workspace
+from dormouse.model.errors import DormouseError
+
+__all__ = ["Client", "DormouseError", "Hit", "Note", "Task", "open"]
+
+
+class Client:
+    """One project's memory. Threads may share it; their calls take turns."""
+
+    def __init__(self, project: str | os.PathLike[str] | None = None) -> None:
+        self._space = Workspace(project)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._space.close()
+
+    def search(self, query: str, limit: int = 10) -> list[Hit]:
+        """Memories and events, best first."""
+        with self._space.turn() as space:
+            return reading.search(space, query, limit)
+
+    def remember(self, text: str) -> Note:
+        """Keep something as the user's own word. For an agent's, use `report`."""
+        with self._space.turn() as space:
+            return note(writing.remember(space, text))
+
+    def start_task(self, description: str) -> Task:
+        """Begin a piece of work, and get the memories that bear on it."""
+        with self._space.turn() as space:
+            return tasks.start_task(space, description)
+
+    def report(
+        self, text: str, kind: Literal["correction", "insight", "user"] = "insight", *, task: str | None = None
+    ) -> Note:
+        """Keep what an agent learned: what failed and what worked, something it found out, or what the user said."""
+        with self._space.turn() as space:
+            return note(tasks.report(space, text, kind, task))
+
+    def end_task(
+        self,
+        task: str,
+        ratings: Mapping[str, int] | None = None,
+        *,
+        tokens: int | None = None,
+        tool_calls: int | None = None,
+    ) -> None:
+        """Finish a task. `ratings` gives memories, by id, from 0 (misleading) to 3 (it made the difference)."""
+        with self._space.turn() as space:
+            tasks.end_task(space, task, ratings or {}, tokens, tool_calls)
+
+    def contradict(self, id: str, replacement: str | None = None) -> Note | None:
+        """Say that a memory is wrong. Returns its replacement, if one was given."""
+        with self._space.turn() as space:
+            new = tasks.contradict(space, id, replacement)
+            return note(new) if new else None
+
+
+def open(project: str | os.PathLike[str] | None = None) -> Client:
+    """The memory of the project that holds this folder, or the working folder. Use it in a `with` statement."""
+    return Client(project)

@@ -1,0 +1,74 @@
+"""How things stand: what needs the user's eye, and what memory has done for them."""
+
+from dormouse.api import workers
+from dormouse.api.reading import viewed
+from dormouse.api.workspace import Workspace
+from dormouse.language import models
+from dormouse.model.memory import LIVE, RULES, Memory, State
+from dormouse.model.plain import Plain
+from dormouse.model.scores import MISLEADING, is_candidate
+from dormouse.project.anchors import missing
+
+_TOP = 5
+
+
+def status(space: Workspace) -> Plain:
+    store, project, settings = space.store, space.project, space.settings
+    return {
+        "home": str(space.home.path),
+        "project": space.place.main,
+        "capture": settings.capture,
+        "inject": settings.inject,
+        "sessions": store.sessions.count(project),
+        "events": store.journal.counts(project),
+        "memories": store.memories.counts(project),
+        "unslept_sessions": sum(session.is_conversation for session in store.sessions.unslept()),
+        "unembedded": store.vectors.backlog(),
+        "importing_history": space.home.imports.exists(),
+        "model": "off" if not settings.embeddings else "ready" if models.is_downloaded() else "missing",
+        "worker": workers.pid(space.home),
+        "store_bytes": space.home.store.stat().st_size,
+    }
+
+
+def stats(space: Workspace) -> Plain:
+    """Counts of what happened. What would have happened without Dormouse is not known, so no saving is claimed."""
+    store, project = space.store, space.project
+    shown = store.showings.most_shown(project, _TOP)
+    helpful = sorted((m for m in store.memories.of_project(project) if m.helped), key=lambda m: -m.helped)[:_TOP]
+    return {
+        "sessions": store.sessions.count(project),
+        "memories": store.memories.counts(project),
+        "recalled": store.showings.by_trigger(project),
+        **store.showings.totals(project),
+        "repeated_corrections": store.memories.repeats(project, RULES),
+        "most_recalled": [
+            {"id": id, "text": memory.text, "times": times}
+            for id, times in shown.items()
+            if (memory := store.memories.get(id))
+        ],
+        "most_helpful": [{"id": memory.id, "text": memory.text, "times": memory.helped} for memory in helpful],
+    }
+
+
+def review(space: Workspace) -> Plain:
+    live = space.store.memories.of_project(space.project, LIVE)
+    doubted = [memory for memory in live if memory.state is State.DOUBTED]
+    rivals = [space.store.memories.get(memory.rival) for memory in doubted]
+    drifted = {memory: why for memory in live if memory.pinned and (why := _drift(space, memory))}
+    return {
+        "conflicts": [
+            {**view, "against": viewed(space, [rival])[0] if rival else None}
+            for view, rival in zip(viewed(space, doubted), rivals, strict=True)
+        ],
+        "candidates": viewed(space, filter(is_candidate, live)),
+        "drifted": [{**view, "why": why} for view, why in zip(viewed(space, drifted), drifted.values(), strict=True)],
+    }
+
+
+def _drift(space: Workspace, pin: Memory) -> str:
+    if gone := missing(pin.cues.anchors, space.place.root):
+        return f"{gone[0]} no longer exists"
+    if pin.state is State.DOUBTED:
+        return "later evidence contradicts it"
+    return "it keeps being rated as misleading" if pin.weight < MISLEADING else ""

@@ -1,0 +1,127 @@
+"""Looking things up."""
+
+import os
+import re
+from collections.abc import Iterable
+
+from dormouse.api.views import Hit, change_view, event_view, iso, memory_view
+from dormouse.api.workspace import Workspace
+from dormouse.language.words import shorten, storable
+from dormouse.model.errors import InputError, NotFoundError
+from dormouse.model.journal import Event, Origin
+from dormouse.model.memory import Kind, Memory, State
+from dormouse.model.plain import Plain
+from dormouse.project.places import relative
+from dormouse.recall.audience import Audience
+from dormouse.recall.briefing import briefing
+from dormouse.search import hybrid
+from dormouse.store.memories import file_cue
+
+MOST_HITS = 10_000
+
+
+def search(space: Workspace, query: str, limit: int, as_of: float | None = None) -> list[Hit]:
+    if not 0 <= limit <= MOST_HITS:
+        raise InputError(f"The limit must be from 0 to {MOST_HITS:,}, not {limit}.")
+    store = space.store
+    found = hybrid.search(store, space.meaning, space.project, query, limit, as_of)
+    firsts = store.journal.get(hit.item.evidence[0] for hit in found if isinstance(hit.item, Memory))
+    events = {event.id: event for event in (*firsts, *(hit.item for hit in found)) if isinstance(event, Event)}
+    names = _session_names(space, events.values())
+    hits = []
+    for item, score in ((hit.item, round(hit.score, 4)) for hit in found):
+        source = events.get(item.evidence[0] if isinstance(item, Memory) else item.id)
+        fields = event_view(source, names[source.session]) if source else {"session": None, "source_id": None}
+        if isinstance(item, Memory):
+            fields |= {"id": item.id, "text": item.text, "kind": item.kind.value, "origin": item.origin.value}
+            fields |= {"time": iso(item.since)}
+        hits.append(Hit(type="memory" if isinstance(item, Memory) else "event", score=score, **fields))
+    return hits
+
+
+def memories(space: Workspace, states: Iterable[State], kinds: Iterable[Kind] = Kind, limit: int = -1) -> list[Plain]:
+    return viewed(space, space.store.memories.of_project(space.project, states, kinds, limit))
+
+
+def viewed(space: Workspace, found: Iterable[Memory]) -> list[Plain]:
+    clock = space.store.projects.clock(space.project)
+    return [memory_view(memory, clock) for memory in found]
+
+
+def rivals_of(space: Workspace, memory: Memory) -> list[Plain]:
+    """The memories that this one superseded, or cast doubt on."""
+    retired = space.store.memories.of_project(space.project, [State.SUPERSEDED, State.DOUBTED])
+    return viewed(space, (other for other in retired if other.rival == memory.id))
+
+
+def find(space: Workspace, id: str) -> Memory | Event:
+    """By an id, or by enough of its start. Another project's are not found, so no agent can read across."""
+    prefix = id.strip().lower()
+    if not re.fullmatch(r"[0-9a-f]{4,24}", prefix):
+        raise NotFoundError(f"{shorten(storable(id), 40)!r} is not an id: give at least its first four characters.")
+    store, project = space.store, space.project
+    events = store.journal.starting(prefix)
+    sessions = store.sessions.get([event.session for event in events])
+    found: list[Memory | Event] = [
+        *(memory for memory in store.memories.starting(prefix) if memory.project in (None, project)),
+        *(event for event in events if sessions[event.session].project == project),
+    ]
+    if len(found) > 1:
+        raise InputError(f"More than one id starts with {prefix}; give more of it.")
+    if not found:
+        raise NotFoundError(f"This project has nothing with the id {prefix}.")
+    return found[0]
+
+
+def find_memory(space: Workspace, id: str) -> Memory:
+    found = find(space, id)
+    if isinstance(found, Event):
+        raise InputError(f"{id} is an event, not a memory.")
+    return found
+
+
+def show(space: Workspace, id: str) -> Plain:
+    """A memory with its cues, evidence and history; or an event."""
+    found = find(space, id)
+    events = [found] if isinstance(found, Event) else space.store.journal.get(found.evidence)
+    names = _session_names(space, events)
+    views = [event_view(event, names[event.session]) for event in events]
+    if isinstance(found, Event):
+        return {"type": "event", **views[0]}
+    cues = {name: list(getattr(found.cues, name)) for name in ("situations", "files", "commands", "errors", "anchors")}
+    history = [change_view(change) for change in space.store.audit.of_memory(found.id)]
+    return {"type": "memory", **viewed(space, [found])[0], "cues": cues, "evidence": views, "history": history}
+
+
+def audience(space: Workspace) -> Audience:
+    return Audience(space.store, None, space.project, space.place)
+
+
+def brief(space: Workspace, tokens: int | None = None) -> Plain:
+    message = briefing(audience(space), space.settings.briefing_tokens if tokens is None else tokens)
+    return {"text": message.text, "memories": [told.memory.id for told in message.told]}
+
+
+def file_history(space: Workspace, path: str, limit: int = 10) -> Plain:
+    """The latest sessions that changed a file, what each was asked to do, and the memories about the file."""
+    store, path = space.store, storable(path)
+    is_from_root = not os.path.exists(os.path.join(space.folder, path))
+    known = relative(path, space.place.root if is_from_root else space.folder, space.place)
+    latest: dict[str, Event] = {}
+    for change in store.journal.changing(space.project, known, 50 * limit):
+        latest.setdefault(change.session, change)
+    changes = list(latest.values())[:limit]
+    names = _session_names(space, changes)
+    sessions = [{"session": names[c.session], "time": iso(c.at), "asked": _asked_before(space, c)} for c in changes]
+    about = filter(audience(space).may_hear, store.memories.cued(space.project, [file_cue(known)], limit))
+    return {"path": known, "sessions": sessions, "memories": viewed(space, about)}
+
+
+def _asked_before(space: Workspace, event: Event) -> str:
+    events = space.store.journal.of_session(event.session)
+    prompts = [earlier.text for earlier in events if earlier.origin is Origin.USER and earlier.at <= event.at]
+    return shorten(next((text for text in reversed(prompts) if len(text.split()) > 3), "".join(prompts[-1:])), 300)
+
+
+def _session_names(space: Workspace, events: Iterable[Event]) -> dict[str, str]:
+    return {id: session.name for id, session in space.store.sessions.get([event.session for event in events]).items()}

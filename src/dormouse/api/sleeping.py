@@ -1,0 +1,145 @@
+"""Running sleep: now, when asked, or as the worker's chore."""
+
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+
+from filelock import FileLock
+
+from dormouse.api import importing
+from dormouse.api.workspace import Workspace
+from dormouse.capture.importing import Importer
+from dormouse.language import llm
+from dormouse.model.errors import InputError, StoreError
+from dormouse.model.journal import Session
+from dormouse.model.memory import Change
+from dormouse.search.calibration import calibrate
+from dormouse.search.embedding import embed_events, embed_memories
+from dormouse.settings import faults, scratch
+from dormouse.settings.home import Home
+from dormouse.sleep.refining import OutOfTokensError, refine
+from dormouse.sleep.replay import replay
+from dormouse.sleep.settling import follow_merges, is_due, settle
+
+_SESSIONS_AT_ONCE = 20
+_LLM_FAILURES = 3
+
+
+@dataclass(slots=True)
+class Night:
+    """What one sleep did."""
+
+    sessions: int = 0
+    embedded: int = 0
+    changes: list[Change] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)  # Sessions that could not be read. They are tried again.
+    notices: list[str] = field(default_factory=list)
+    tried: set[tuple[str, int]] = field(default_factory=set)
+    projects: set[str] = field(default_factory=set)
+
+
+def consolidate(space: Workspace, *, agent: str | None = None, dry_run: bool = False) -> Night:
+    """Sleep now, whatever the gates say. A dry run does the same work, without the LLM, and rolls it back."""
+    night = Night()
+    with sleep_lock(space.home):
+        space.catch_up()
+        with space.store.database.rehearsal() if dry_run else nullcontext():
+            for session in space.store.sessions.unslept(agent=agent):
+                _replay(space, session, night)
+            if not dry_run:
+                _refine(space, agent, night)
+            night.projects = set(space.store.projects.roots())
+            _finish(space, night, lambda _: True, agent)
+    while not dry_run and space.meaning and (done := embed_events(space.store, space.meaning.embedder)):
+        night.embedded += done
+    return night
+
+
+def do_chores(space: Workspace) -> None:
+    """All that is due, most urgent first. It looks again after each small step, since a session may have ended."""
+    night = Night()
+    history = importing.waiting_history(space)
+    while True:
+        space.catch_up()
+        if _replay_due(space, night) or next(history, False):
+            continue
+        with sleep_lock(space.home):
+            if night.projects:
+                _refine(space, None, night)
+            _finish(space, night, lambda project: is_due(space.store, project, space.settings), None)
+        night.projects.clear()
+        night.changes.clear()
+        if not space.meaning or not embed_events(space.store, space.meaning.embedder):
+            break
+    scratch.prune(space.home)
+
+
+def sleep_lock(home: Home) -> FileLock:
+    """One sleep at a time, and none during a `forget`, which it could otherwise undo."""
+    return FileLock(home.make() / "sleep.lock", mode=0o600)
+
+
+def _replay_due(space: Workspace, night: Night) -> bool:
+    with sleep_lock(space.home):
+        due = space.store.sessions.unslept(quiet_since=time.time() - space.settings.quiet_seconds)
+        fresh = [session for session in due if (session.id, session.slept) not in night.tried][:_SESSIONS_AT_ONCE]
+        for session in fresh:
+            night.tried.add((session.id, session.slept))
+            _replay(space, session, night)
+    return bool(fresh)
+
+
+def _replay(space: Workspace, session: Session, night: Night) -> None:
+    store, meaning = space.store, space.meaning
+    try:
+        if session.transcript:
+            _fill_in(space, session)
+        if meaning:
+            night.embedded += embed_memories(store, meaning.embedder)
+        night.changes += replay(store, meaning, session, space.settings_for(session.place))
+    except StoreError:
+        raise
+    except Exception as error:  # noqa: BLE001
+        night.problems.append(str(faults.report(space.home, f"learning from session {session.name}", error)))
+    else:
+        night.sessions += session.is_conversation
+        night.projects.add(session.project)
+
+
+def _fill_in(space: Workspace, session: Session) -> None:
+    try:
+        Importer(space.store, session.place, space.settings_for).fill_in(session)
+    except OSError as error:
+        faults.report(space.home, "reading a live transcript", error)
+
+
+def _refine(space: Workspace, agent: str | None, night: Night) -> None:
+    if not space.settings_for(None).llm_provider:
+        return
+    failures = 0
+    for session, cursor in space.store.sessions.unrefined(agent):
+        try:
+            settings = space.settings_for(session.place)
+            if model := llm.configured(settings):
+                night.changes += refine(space.store, space.meaning, model, session, cursor, settings.llm_daily_tokens)
+        except OutOfTokensError as error:
+            night.notices.append(str(error))
+            return
+        except (llm.LlmError, InputError) as error:
+            night.notices.append(f"The LLM's reading is put off, {faults.report(space.home, 'asking the LLM', error)}")
+            if (failures := failures + 1) == _LLM_FAILURES or isinstance(error, InputError):
+                return
+
+
+def _finish(space: Workspace, night: Night, should_settle: Callable[[str], bool], agent: str | None) -> None:
+    store, meaning = space.store, space.meaning
+    if meaning:
+        night.embedded += embed_memories(store, meaning.embedder)
+    for project in night.projects:
+        night.changes += follow_merges(store, project) if agent is None else []
+        night.changes += settle(store, meaning, project, agent) if should_settle(project) else []
+    if meaning:
+        night.embedded += embed_memories(store, meaning.embedder)
+    for project in night.projects:
+        calibrate(store, meaning, project)

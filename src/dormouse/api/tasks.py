@@ -1,0 +1,139 @@
+"""What an agent can do: start and end a task, report what it learned, and contradict a memory."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+
+from dormouse.api.reading import audience, find_memory
+from dormouse.api.views import Task, note
+from dormouse.api.workspace import Workspace
+from dormouse.api.writing import make_findable, memory_of, witness
+from dormouse.capture.recording import record
+from dormouse.language.words import content_terms, count_tokens, shorten, storable
+from dormouse.librarian.desk import FEEDBACK, Desk, checked_text, desk
+from dormouse.librarian.feedback import credit
+from dormouse.librarian.learning import Proposal, doubt, learn, supersede
+from dormouse.librarian.verifying import statement_behind
+from dormouse.model.errors import InputError, NotFoundError
+from dormouse.model.ids import new_id, short
+from dormouse.model.journal import TASK_PREFIX, Entry, Origin, Session, Showing, Trigger
+from dormouse.model.memory import LIVE, MAX_TEXT, Kind, Memory, State
+from dormouse.model.scores import TOP_RATING
+from dormouse.recall import notes
+from dormouse.redact import excerpt
+from dormouse.sleep.outline import is_marked_as_one_off
+from dormouse.store.sessions import session_id
+
+AGENT = "agent"
+REPORTS = {"correction": Kind.FIX, "insight": Kind.DISCOVERY, "user": Kind.FACT}
+_MOST_MEMORIES = 5
+
+
+def start_task(space: Workspace, description: str) -> Task:
+    if not description.strip():
+        raise InputError("A task needs a description.")
+    id, text = new_id(), excerpt(storable(description), MAX_TEXT)
+    listener = replace(audience(space), meaning=space.meaning)
+    told = notes.for_prompt(listener, text, Trigger.TASK, _MOST_MEMORIES).told if space.settings.inject else ()
+    if space.settings.capture:
+        with space.store.transaction():
+            session, event = witness(space, text, Origin.AGENT, TASK_PREFIX + id, AGENT)
+            showings = tuple(Showing(item.memory.id, event.at, item.trigger, count_tokens(item.line)) for item in told)
+            record(space.store, Entry(session, showings=showings, ended=True))
+    return Task(id=id, memories=tuple(note(item.memory) for item in told))
+
+
+def report(space: Workspace, text: str, kind: str, task: str | None = None) -> Memory:
+    """An agent's "the user said" is a rule only if the user's own words bear it out."""
+    if kind not in REPORTS:
+        raise InputError(f"A report's kind is one of {', '.join(REPORTS)}, not {shorten(kind, 40)!r}.")
+    _need_capture(space)
+    text, meaning = checked_text(text), space.meaning
+    with desk(space.store, AGENT) as batch:
+        memory = learn(batch, meaning, space.project, _proposal(space, text, kind, task))
+    make_findable(space)
+    return memory
+
+
+def end_task(
+    space: Workspace, task: str, ratings: Mapping[str, int], tokens: int | None, tool_calls: int | None
+) -> None:
+    if any(rating not in range(TOP_RATING + 1) for rating in ratings.values()):
+        raise InputError(f"A rating is a whole number from 0 (misleading) to {TOP_RATING} (it made the difference).")
+    if any(count is not None and not 0 <= count < 2**53 for count in (tokens, tool_calls)):
+        raise InputError("Tokens and tool calls are counts, 0 or more.")
+    if not space.settings.capture:
+        return
+    with desk(space.store, FEEDBACK) as batch:
+        session = _task_session(space, task)
+        if not space.store.showings.end_task(session.id, time.time(), tokens, tool_calls):
+            raise InputError(f"Task {short(task)} has already ended.")
+        for id, rating in {find_memory(space, id).id: rating for id, rating in ratings.items()}.items():
+            credit(batch, session, find_memory(space, id), rating / TOP_RATING, f"rated {rating} of {TOP_RATING}")
+
+
+def contradict(space: Workspace, id: str, replacement: str | None = None) -> Memory | None:
+    """An agent can retire what agents found. What the user said, or pinned, it can only flag for their review."""
+    _need_capture(space)
+    text, meaning = checked_text(replacement) if replacement else None, space.meaning
+    with desk(space.store, AGENT) as batch:
+        old = find_memory(space, id)
+        if old.state not in LIVE:
+            raise InputError(f"Memory {short(old.id)} is already {old.state}.")
+        if text == old.text:
+            raise InputError("The replacement says the same as the memory.")
+        new = None
+        if text:
+            proposal = _proposal(space, text, "user" if old.origin is Origin.USER else "insight", None)
+            new = learn(batch, meaning, space.project, proposal, apart_from=old.id)
+        _retire(batch, find_memory(space, old.id), new)
+    make_findable(space)
+    return new and find_memory(space, new.id)
+
+
+def _retire(batch: Desk, old: Memory, new: Memory | None) -> None:
+    is_protected = old.pinned or (old.origin is Origin.USER and not (new and new.origin is Origin.USER))
+    if is_protected and new:
+        doubt(batch, old, new)
+    elif new:
+        supersede(batch, old, new)
+    elif is_protected:
+        batch.put(replace(old, state=State.DOUBTED), "contradicted by an agent")
+    else:
+        batch.put(replace(old, state=State.SUPERSEDED, until=batch.now), "contradicted by an agent")
+
+
+def _proposal(space: Workspace, text: str, kind: str, task: str | None) -> Proposal:
+    situations = (
+        tuple(e.text for e in space.store.journal.of_session(_task_session(space, task).id)[:1]) if task else ()
+    )
+    session, event = witness(space, text, Origin.AGENT, TASK_PREFIX + task if task else "", AGENT)
+    memory = replace(memory_of(space, session, event, REPORTS[kind]), confidence=0.6)
+    memory = replace(memory, cues=replace(memory.cues, situations=tuple(shorten(s, 300) for s in situations)))
+    if kind != "user":
+        return Proposal(memory, "reported by the agent")
+    matching = space.store.journal.matching(session.project, content_terms(text)[:48] or ["user"], 50, None)
+    for said in sorted(space.store.journal.at(matching), key=lambda event: -event.at):
+        statement = statement_behind(text, said) if said.origin is Origin.USER else None
+        if statement and not is_marked_as_one_off(statement):
+            borne_out = replace(
+                memory, kind=Kind.RULE, origin=Origin.USER, evidence=(said.id, event.id), confidence=0.9
+            )
+            return Proposal(
+                replace(borne_out, text=shorten(statement, 600)), "reported by the agent, in the user's words"
+            )
+    return Proposal(
+        replace(memory, text=f"An agent reports that the user said: {memory.text}"), "reported by the agent"
+    )
+
+
+def _task_session(space: Workspace, task: str) -> Session:
+    id = session_id(space.project, Session(TASK_PREFIX + task, AGENT, space.place))
+    if session := space.store.sessions.get([id]).get(id):
+        return session
+    raise NotFoundError(f"This project has no task with the id {shorten(storable(task), 40)!r}.")
+
+
+def _need_capture(space: Workspace) -> None:
+    if not space.settings.capture:
+        raise InputError("The user has paused Dormouse's capture here, so nothing is stored.")

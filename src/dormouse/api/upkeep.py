@@ -1,0 +1,42 @@
+"""What the worker does between hooks: move the spool into the store, and see whether chores are due."""
+
+import time
+from dataclasses import dataclass
+
+from dormouse.api.resources import has_model, open_store
+from dormouse.capture import spool
+from dormouse.language import models
+from dormouse.settings.home import Home
+from dormouse.settings.values import Settings
+from dormouse.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Due:
+    work: frozenset[object] = frozenset()  # Equal from one look to the next if nothing was achieved between them.
+    has_open_sessions: bool = False
+
+
+class Upkeep:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._store: Store | None = None
+
+    def look(self, settings: Settings) -> Due:
+        store = self._store = self._store or open_store(self._home, writable=True)
+        spool.drain(self._home, store)
+        due = store.sessions.unslept(quiet_since=time.time() - settings.quiet_seconds)
+        work: set[object] = {(session.id, session.slept) for session in due}
+        has_open_sessions = len(store.sessions.unslept()) > len(due)
+        if self._home.imports.exists():
+            work.add("history")
+        # A child for each prompt would cost far more than its one vector, so an open session's wait for its sleep.
+        if has_model(settings) and not has_open_sessions:
+            work |= {*store.vectors.waiting_events(1), *store.vectors.waiting_memories(1)}
+            work |= {"model"} if store.vectors.model not in (None, models.NAME) else set()
+        return Due(frozenset(work), has_open_sessions)
+
+    def close(self) -> None:
+        if self._store:
+            self._store.close()
+            self._store = None

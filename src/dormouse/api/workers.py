@@ -1,0 +1,70 @@
+"""Starting, finding and stopping a home's worker."""
+
+import os
+import signal
+import time
+from contextlib import suppress
+
+from dormouse import wire
+from dormouse.model.errors import WorkerError
+from dormouse.settings.home import Home
+from dormouse.settings.values import Settings
+from dormouse.wire import launch
+
+_START_SECONDS = 60
+_STOP_SECONDS = 5
+
+
+def is_possible(settings: Settings) -> bool:
+    return settings.worker and launch.has_worker_support()
+
+
+def pid(home: Home, timeout: float = 5) -> int | None:
+    """The process id of the worker, which answers once it is warm."""
+    answer = wire.call(str(home.path), "ping", timeout=timeout)
+    return answer if isinstance(answer, int) else None
+
+
+def wake(home: Home, settings: Settings) -> None:
+    """There is background work to do. It does not wait."""
+    if is_possible(settings):
+        launch.start_worker(str(home.path))
+    elif settings.worker:
+        launch.spawn(str(home.path), launch.CHORES)
+
+
+def start(home: Home) -> int:
+    deadline, attempt = time.monotonic() + _START_SECONDS, 0.0
+    while time.monotonic() < deadline:
+        if found := pid(home, _START_SECONDS):
+            return found
+        if time.monotonic() > attempt:
+            launch.start_worker(str(home.path))
+            attempt = time.monotonic() + 1
+        time.sleep(0.02)
+    raise WorkerError("The worker did not start; `dormouse worker run` shows why.")
+
+
+def stop(home: Home) -> bool:
+    """Returns once the worker and its children have let go of its lock. False if none was running."""
+    if not _is_running(home):
+        return False
+    deadline = time.monotonic() + _STOP_SECONDS
+    while _is_running(home):
+        wire.call(str(home.path), "stop", timeout=1)
+        if time.monotonic() > deadline + _STOP_SECONDS:
+            raise WorkerError(f"The worker does not stop; its process id is in {home.path / 'worker.lock'}.")
+        if time.monotonic() > deadline:
+            with suppress(OSError, ValueError):
+                os.kill(int((home.path / "worker.lock").read_text()), signal.SIGKILL)
+        time.sleep(0.02)
+    return True
+
+
+def _is_running(home: Home) -> bool:
+    if not launch.has_worker_support() or not (home.path / "worker.lock").exists():
+        return False
+    lock = launch.claim_worker_lock(str(home.path))
+    if lock is not None:
+        os.close(lock)
+    return lock is None

@@ -1,0 +1,88 @@
+"""One home, seen from one project. Each part opens on first use."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from dormouse.api.resources import has_model, load_meaning, open_store
+from dormouse.capture import spool
+from dormouse.model.errors import InputError
+from dormouse.model.journal import Place
+from dormouse.project.places import locate
+from dormouse.settings import values
+from dormouse.settings.home import Home
+from dormouse.store import Store
+from dormouse.wire import overrides
+
+if TYPE_CHECKING:
+    from dormouse.search.meaning import Meaning
+
+
+class Workspace:
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        if folder is not None and not os.path.isdir(folder):
+            raise InputError(f"The project {os.fspath(folder)} is not a folder.")
+        try:
+            self.folder = os.path.abspath(os.getcwd() if folder is None else folder)
+        except FileNotFoundError:
+            raise InputError("The working folder no longer exists.") from None
+        self.home = Home.default()
+        self._lock = threading.Lock()
+        self._store: Store | None = None
+        self._meaning: Meaning | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @cached_property
+    def place(self) -> Place:
+        return locate(self.folder)
+
+    @cached_property
+    def settings(self) -> values.Settings:
+        return self.settings_for(self.place)
+
+    def settings_for(self, place: Place | None) -> values.Settings:
+        return values.load(self.home, overrides(), place)
+
+    @property
+    def store(self) -> Store:
+        if self._store is None:
+            self._store = open_store(self.home, writable=True)
+            spool.drain(self.home, self._store)
+        return self._store
+
+    @property
+    def project(self) -> str:
+        return self.store.projects.find(self.place)
+
+    @property
+    def meaning(self) -> "Meaning | None":
+        if self._meaning is None and has_model(self.settings):
+            self._meaning = load_meaning(self.home, self.settings)
+        return self._meaning
+
+    @contextmanager
+    def turn(self) -> Iterator[Self]:
+        """One call through a door that stays open, and that several threads may share."""
+        with self._lock:
+            self.catch_up()
+            yield self
+
+    def catch_up(self) -> None:
+        """Take in what hooks have spooled, and look again at the branch and settings."""
+        vars(self).pop("place", None)
+        vars(self).pop("settings", None)
+        spool.drain(self.home, self.store)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._store:
+                self._store.close()
+                self._store = None

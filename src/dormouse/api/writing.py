@@ -1,0 +1,164 @@
+"""What the user can do to memories."""
+
+import time
+from dataclasses import replace
+
+from dormouse.api.reading import find, find_memory
+from dormouse.api.sleeping import sleep_lock
+from dormouse.api.workspace import Workspace
+from dormouse.capture import spool
+from dormouse.capture.recording import record
+from dormouse.language.dates import anchored
+from dormouse.language.sentences import split
+from dormouse.language.speech import classify
+from dormouse.language.stance import stance
+from dormouse.language.words import count_tokens, storable
+from dormouse.librarian import forgetting
+from dormouse.librarian.desk import FEEDBACK, UNDO, checked_text, desk
+from dormouse.librarian.learning import Proposal, learn, supersede
+from dormouse.model.errors import InputError, NotFoundError
+from dormouse.model.ids import new_id, short
+from dormouse.model.journal import Entry, Event, EventType, Origin, Session
+from dormouse.model.memory import LIVE, Change, Cues, Kind, Memory, State
+from dormouse.recall.guards import COMMAND, PATH, suggested_guards
+from dormouse.search.calibration import calibrate
+from dormouse.search.embedding import embed_memories
+from dormouse.sleep.drafting import anchors_on_disk
+
+USER = "user"
+
+
+def remember(
+    space: Workspace, text: str, kind: Kind | None = None, *, pinned: bool = False, everywhere: bool = False
+) -> Memory:
+    """The user's own words, kept as they are."""
+    text = checked_text(text)
+    kind, meaning = kind or _kind_of(space, text), space.meaning
+    with desk(space.store, USER) as batch:
+        session, event = witness(space, text, Origin.USER)
+        memory = replace(memory_of(space, session, event, kind), confidence=1.0, pinned=pinned)
+        proposal = Proposal(replace(memory, project=None) if everywhere else memory, "given by the user")
+        memory = learn(batch, meaning, session.project, proposal)
+    make_findable(space)
+    return memory
+
+
+def witness(space: Workspace, text: str, origin: Origin, name: str = "", agent: str = "") -> tuple[Session, Event]:
+    """Record checked words that were given directly, since every memory needs an event."""
+    act = EventType.DECISION if origin is Origin.USER else EventType.DISCOVERY
+    event = Event(new_id(), time.time(), act, origin, text, tokens=count_tokens(text))
+    session, _ = record(space.store, Entry(Session(name, agent, space.place), (event,), ended=True))
+    return session, event
+
+
+def memory_of(space: Workspace, session: Session, event: Event, kind: Kind) -> Memory:
+    text = anchored(event.text, event.at)
+    anchors = anchors_on_disk(text, space.place)
+    cues = Cues(files=anchors, anchors=anchors)
+    return Memory(
+        new_id(), session.project, kind, text, event.origin, (event.id,), event.at, agent=session.agent, cues=cues
+    )
+
+
+def make_findable(space: Workspace) -> None:
+    if space.meaning:
+        embed_memories(space.store, space.meaning.embedder)
+    calibrate(space.store, space.meaning, space.project)
+
+
+def edit(
+    space: Workspace,
+    id: str,
+    *,
+    text: str | None = None,
+    kind: Kind | None = None,
+    pinned: bool | None = None,
+    archived: bool | None = None,
+) -> Memory:
+    """New words make a memory the user's own."""
+    with desk(space.store, USER) as batch:
+        memory = find_memory(space, id)
+        if text is not None and text.strip() != memory.text:
+            session, event = witness(space, checked_text(text), Origin.USER)
+            worded = memory_of(space, session, event, memory.kind)
+            taken, cues = stance(worded.text), replace(memory.cues, anchors=worded.cues.anchors)
+            memory = replace(memory, text=worded.text, origin=Origin.USER, evidence=(*memory.evidence, event.id))
+            memory = replace(memory, cues=cues, favours=taken.favours, rejects=taken.rejects, confidence=1.0)
+        if archived is not None:
+            clock = space.store.projects.clock(memory.project)
+            restored = replace(memory, state=State.ACTIVE, until=None, rival="", refreshed=clock)
+            memory = replace(memory, state=State.ARCHIVED, rival="") if archived else restored
+        memory = replace(memory, kind=kind or memory.kind, pinned=memory.pinned if pinned is None else pinned)
+        memory = batch.put(memory, "edited by the user")
+    if text is not None:
+        make_findable(space)
+    return memory
+
+
+def guard(space: Workspace, id: str, commands: list[str], paths: list[str], *, off: bool = False) -> Memory:
+    with desk(space.store, USER) as batch:
+        memory = find_memory(space, id)
+        if off:
+            return batch.put(replace(memory, guards=()), "guard lifted")
+        if memory.state not in LIVE:
+            raise InputError(f"Memory {short(memory.id)} is {memory.state}, so a guard on it would never act.")
+        given = [
+            f"{sort}{storable(each).strip()}" for sort, all in ((COMMAND, commands), (PATH, paths)) for each in all
+        ]
+        guards = tuple(each for each in given or suggested_guards(memory) if each not in (COMMAND, PATH))
+        if not guards:
+            raise InputError("That memory names no command or path to stop; say which with --command or --path.")
+        return batch.put(replace(memory, guards=guards), "guarded")
+
+
+def resolve(space: Workspace, id: str, *, both: bool) -> list[Change]:
+    """Settle a memory's conflicts in its favour, or by finding that both sides hold."""
+    store = space.store
+    with desk(store, USER) as batch:
+        memory = find_memory(space, id)
+        doubted = store.memories.of_project(space.project, [State.DOUBTED])
+        conflicts = [other for other in doubted if memory.id in (other.id, other.rival)]
+        if not conflicts:
+            raise InputError(f"Memory {short(memory.id)} is in no conflict.")
+        for conflict in conflicts:
+            batch.put(replace(conflict, state=State.ACTIVE, rival=""), "the user settled its conflict")
+            loser = store.memories.get(conflict.rival if conflict.id == memory.id else conflict.id)
+            if loser and loser.state in LIVE and not both:
+                supersede(batch, loser, find_memory(space, memory.id))
+    return batch.changes
+
+
+def undo(space: Workspace, id: str | None = None) -> list[Change]:
+    """Undo a change, or a memory's latest; with no id, the project's latest but for feedback."""
+    audit = space.store.audit
+    with desk(space.store, UNDO) as batch:
+        if id is None:
+            target = audit.last_batch(space.project, passing_over=(UNDO, FEEDBACK))
+        elif len(id) >= 4 and audit.of_batch(storable(id).lower()):
+            target = id.lower()
+        else:
+            history = audit.of_memory(find_memory(space, id).id)
+            target = next(
+                (c.batch for c in reversed(history) if not c.undone and c.actor not in (UNDO, FEEDBACK)), None
+            )
+        if target is None:
+            raise NotFoundError("There is nothing to undo.")
+        batch.undo(target)
+    if space.store.vectors.waiting_memories(1):
+        make_findable(space)
+    return batch.changes
+
+
+def forget(space: Workspace, id: str) -> forgetting.Forgotten:
+    with sleep_lock(space.home):
+        space.catch_up()
+        for unreadable in spool.set_aside(space.home):
+            unreadable.unlink(missing_ok=True)  # There is no telling what it holds.
+        return forgetting.forget(space.store, find(space, id))
+
+
+def _kind_of(space: Workspace, text: str) -> Kind:
+    """Whatever the user asks to be remembered is lasting; the question is only of what sort."""
+    said = classify("user", split(text), is_edge=False, embedder=space.meaning.embedder if space.meaning else None)
+    labels = {Kind.RULE: ("rule", "once"), Kind.FACT: ("fact", "why"), Kind.DECISION: ("pick",)}
+    return max(labels, key=lambda kind: max((sentence.chance(*labels[kind]) for sentence in said), default=0))

@@ -1,0 +1,1 @@
+"""From hooks, transcripts and commits to the journal."""

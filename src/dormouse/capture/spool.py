@@ -1,0 +1,88 @@
+"""Hooks never wait for the store: each leaves one file here, and the next writer moves it into the journal."""
+
+import json
+import os
+import time
+from pathlib import Path
+
+from dormouse.capture.recording import record
+from dormouse.model.ids import derive_id
+from dormouse.model.journal import Entry, Event, Session
+from dormouse.model.plain import entry_from, to_plain
+from dormouse.settings.faults import report
+from dormouse.settings.home import Home, write_whole
+from dormouse.store import Store
+
+_BATCH = 500
+_SUFFIX = ".v1.json"  # A later format takes another suffix, so that an older Dormouse leaves its files alone.
+_BAD_ENTRY = (ValueError, KeyError, TypeError, AttributeError)
+_ABANDONED_SECONDS = 3600
+
+
+def put(home: Home, entry: Entry) -> None:
+    name = f"{time.time_ns():020d}-{os.urandom(3).hex()}-{_tag(entry.session)}{_SUFFIX}"
+    write_whole(
+        home.make(home.spool) / name, json.dumps(to_plain(entry), ensure_ascii=False).encode("utf-8", "replace")
+    )
+
+
+def waiting(home: Home) -> list[Path]:
+    try:
+        return [home.spool / name for name in sorted(os.listdir(home.spool)) if name.endswith(_SUFFIX)]
+    except OSError:
+        return []
+
+
+def waiting_events(home: Home, session: Session) -> list[Event]:
+    events: list[Event] = []
+    for path in waiting(home):
+        if _tag(session) in path.name:
+            try:
+                events += _read(path).events
+            except (OSError, *_BAD_ENTRY):
+                continue  # It was drained meanwhile, or the drain will report it.
+    return events
+
+
+def drain(home: Home, store: Store) -> None:
+    """A file is deleted only after its commit. If the process dies between the two, its ids make the retry harmless."""
+    paths = waiting(home)
+    for start in range(0, len(paths), _BATCH):
+        batch = paths[start : start + _BATCH]
+        with store.database.locked():
+            with store.transaction():
+                for path in batch:
+                    _take(home, store, path)
+            for path in batch:
+                path.unlink(missing_ok=True)
+
+
+def set_aside(home: Home) -> list[Path]:
+    """Files that could not be read, and halves of files whose writer died."""
+    halves = [path for path in home.spool.glob(".*.part") if _age(path) > _ABANDONED_SECONDS]
+    return [*home.spool.glob("*.bad"), *halves]
+
+
+def _take(home: Home, store: Store, path: Path) -> None:
+    try:
+        record(store, _read(path))
+    except FileNotFoundError:
+        return  # Another writer took it.
+    except _BAD_ENTRY as error:
+        path.replace(path.with_suffix(".bad"))
+        report(home, f"reading {path.name} from the spool", error)
+
+
+def _read(path: Path) -> Entry:
+    return entry_from(json.loads(path.read_bytes()))
+
+
+def _tag(session: Session) -> str:
+    return derive_id(session.agent, session.name)
+
+
+def _age(path: Path) -> float:
+    try:
+        return time.time() - path.stat().st_mtime
+    except FileNotFoundError:
+        return 0.0

@@ -1,0 +1,59 @@
+"""The command line. Each family of commands is a module, loaded when one of its commands is used."""
+
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from dormouse import __version__
+from dormouse.model.errors import DormouseError
+
+_FAMILIES = {
+    "finding": ("Find", ("search", "list", "show", "brief")),
+    "changing": ("Change", ("remember", "edit", "guard", "forget", "undo")),
+    "learning": ("Learn", ("import", "consolidate", "review")),
+    "checking": ("Check", ("status", "stats", "doctor")),
+    "installing": ("Set up", ("init", "uninstall", "completion")),
+    "configuring": ("Configure", ("config", "pause", "resume")),
+    "serving": ("Serve", ("worker", "mcp", "hook")),
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for _, names in _FAMILIES.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for family, (_, names) in _FAMILIES.items():
+            if cmd_name in names:
+                found = vars(import_module(f"dormouse.cli.{family}")).values()
+                return next(each for each in found if isinstance(each, click.Command) and each.name == cmd_name)
+        return None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in _FAMILIES.values():
+            commands = {name: command for name in names if (command := self.get_command(ctx, name))}
+            with formatter.section(heading):
+                formatter.write_dl([(f"{name:11}", each.get_short_help_str(100)) for name, each in commands.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """An expected failure reaches the user as one sentence."""
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="replace")
+        try:
+            return super().invoke(ctx)
+        except DormouseError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise click.ClickException(f"{error.filename or 'A file'} cannot be used: {error.strerror}.") from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, message="dormouse %(version)s")
+def cli() -> None:
+    """Long-term memory for AI coding agents. Start with `dormouse init`."""

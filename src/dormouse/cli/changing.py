@@ -1,0 +1,112 @@
+"""Commands that change memories."""
+
+from dataclasses import asdict
+
+import click
+
+from dormouse.api import reading, writing
+from dormouse.api.views import change_view
+from dormouse.api.workspace import Workspace
+from dormouse.cli import terminal
+from dormouse.cli.terminal import TAKES_ANY_TEXT, counted, json_option, print_json, workspace, yes_option
+from dormouse.model.memory import EPISODES, Kind, Memory
+
+kind_option = click.option(
+    "--kind",
+    type=click.Choice([kind.value for kind in Kind if kind not in EPISODES], case_sensitive=False),
+    help="What sort of memory it is.",
+)
+
+
+@click.command(context_settings=TAKES_ANY_TEXT)
+@click.argument("text", nargs=-1, required=True)
+@kind_option
+@click.option("--pin", is_flag=True, help="Always in the briefing, and never decays.")
+@click.option("--everywhere", is_flag=True, help="For all your projects.")
+@json_option
+def remember(text: tuple[str, ...], kind: str | None, pin: bool, everywhere: bool, as_json: bool) -> None:
+    """Keep something, in your own words."""
+    space = workspace()
+    memory = writing.remember(space, " ".join(text), Kind(kind) if kind else None, pinned=pin, everywhere=everywhere)
+    _print(space, memory, as_json)
+    affected = [] if as_json else reading.rivals_of(space, memory)
+    for other in affected:
+        terminal.memory_row(other)
+
+
+@click.command()
+@click.argument("id")
+@click.argument("text", required=False)
+@kind_option
+@click.option("--pin/--unpin", default=None, help="Always in the briefing, and never decays.")
+@click.option("--archive/--restore", default=None, help="Put it out of use, or bring it back.")
+@json_option
+def edit(id: str, text: str | None, kind: str | None, pin: bool | None, archive: bool | None, as_json: bool) -> None:
+    """Reword, pin or archive a memory.
+
+    With no TEXT and no option, it opens in your editor.
+    """
+    space = workspace()
+    if (text, kind, pin, archive) == (None, None, None, None):
+        text = click.edit(reading.find_memory(space, id).text)
+    memory = writing.edit(space, id, text=text, kind=Kind(kind) if kind else None, pinned=pin, archived=archive)
+    _print(space, memory, as_json)
+
+
+@click.command()
+@click.argument("id")
+@click.option("--command", "commands", multiple=True, help='Stop this command, such as "git push --force".')
+@click.option("--path", "paths", multiple=True, help='Stop changes to these files, such as "gen/**".')
+@click.option("--off", is_flag=True, help="Lift the guard.")
+@json_option
+def guard(id: str, commands: tuple[str, ...], paths: tuple[str, ...], off: bool, as_json: bool) -> None:
+    """Stop the tool calls that a memory forbids.
+
+    With no --command or --path, they are taken from the memory's words.
+    """
+    space = workspace()
+    memory = writing.guard(space, id, list(commands), list(paths), off=off)
+    _print(space, memory, as_json)
+    for sort, _, what in (each.partition(":") for each in (() if as_json else memory.guards)):
+        click.echo(f"Stops {'the command' if sort == 'command' else 'changes to'} `{terminal.printable(what)}`.")
+
+
+@click.command()
+@click.argument("id")
+@yes_option
+@json_option
+def forget(id: str, yes: bool, as_json: bool) -> None:
+    """Erase a memory or event for good.
+
+    Its evidence, its earlier versions and copies of its sentences go too, and no import brings them back.
+    To put a memory aside and keep it, use `edit --archive`.
+    """
+    space = workspace()
+    found = reading.show(space, id)
+    if not yes:
+        terminal.row(found["id"], found["kind"], found["text"])
+        if not terminal.confirm("Erase this and its evidence? It cannot be undone."):
+            raise click.Abort
+    gone = writing.forget(space, found["id"])
+    if as_json:
+        return print_json(asdict(gone))
+    click.echo(f"Erased {counted(gone.memories, 'memory', 'memories')}, and text in {counted(gone.events, 'event')}.")
+    if gone.elsewhere:
+        terminal.warn(f"Other projects still say the same, in {counted(gone.elsewhere, 'memory', 'memories')}.")
+
+
+@click.command()
+@click.argument("id", required=False)
+@json_option
+def undo(id: str | None, as_json: bool) -> None:
+    """Undo the latest change to memories.
+
+    ID may name a change, as `show` lists them, or a memory whose latest change is meant.
+    """
+    changes = [change_view(change) for change in writing.undo(workspace(), id)]
+    print_json(changes) if as_json else terminal.change_rows(changes)
+
+
+def _print(space: Workspace, memory: Memory, as_json: bool) -> None:
+    view = reading.viewed(space, [memory])[0]
+    print_json(view) if as_json else terminal.memory_row(view)

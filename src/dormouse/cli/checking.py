@@ -1,0 +1,82 @@
+"""Commands that say how things stand."""
+
+import sys
+from dataclasses import asdict
+
+import click
+
+from dormouse.api import overview
+from dormouse.api.doctor import FAILED, OK, WARNING, examine
+from dormouse.cli import terminal
+from dormouse.cli.terminal import counted, json_option, print_json, tally, workspace
+
+_COLOURS = {OK: "green", WARNING: "yellow", FAILED: "red"}
+_MODEL = {"ready": "keywords and meaning", "missing": "keywords only, until the model arrives", "off": "keywords only"}
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show what is stored for this project, and what is running."""
+    found = overview.status(workspace())
+    if as_json:
+        return print_json(found)
+    waiting = {
+        f"{counted(found['unslept_sessions'], 'session')} to learn from": found["unslept_sessions"],
+        f"{counted(found['unembedded'], 'text')} to embed": found["unembedded"] and found["model"] == "ready",
+        "history to import": found["importing_history"],
+    }
+    terminal.fields(
+        {
+            "project": found["project"],
+            "home": f"{found['home']} ({found['store_bytes'] / 1e6:.1f} MB)",
+            "capture": "on" if found["capture"] else "paused",
+            "injection": "on" if found["inject"] else "paused",
+            "search": _MODEL[found["model"]],
+            "worker": f"running, as process {found['worker']}" if found["worker"] else "not running",
+            "sessions": f"{found['sessions']:,}",
+            "events": f"{sum(found['events'].values()):,}",
+            "memories": tally(found["memories"]),
+            "waiting": ", ".join(work for work in waiting if waiting[work]) or "nothing",
+        }
+    )
+
+
+@click.command()
+@json_option
+def stats(as_json: bool) -> None:
+    """Show what was recalled, what helped and what it cost."""
+    found = overview.stats(workspace())
+    if as_json:
+        return print_json(found)
+    tasks = "{tasks:,}, which reported {task_tokens:,} tokens and {task_tool_calls:,} tool calls".format(**found)
+    terminal.fields(
+        {
+            "sessions": f"{found['sessions']:,}",
+            "recalled": tally(found["recalled"]),
+            "tokens injected": f"about {found['tokens_injected']:,}",
+            "helped": f"{found['helped']:,}",
+            "did not help": f"{found['did_not_help']:,}",
+            "repeated corrections": f"{found['repeated_corrections']:,}",
+            **({"tasks": tasks} if found["tasks"] else {}),
+        }
+    )
+    for title, name in (("Most recalled", "most_recalled"), ("Most helpful", "most_helpful")):
+        if found[name]:
+            terminal.heading(f"\n{title}")
+        for memory in found[name]:
+            terminal.row(memory["id"], counted(memory["times"], "time"), memory["text"], most_lines=2)
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check every part, with a real round trip through the hook."""
+    checks = examine(workspace())
+    if as_json:
+        print_json([asdict(check) for check in checks])
+    for check in [] if as_json else checks:
+        mark = click.style(f"{check.status:7}", fg=_COLOURS[check.status])
+        click.echo(f"{mark}  {check.name:10}  {terminal.printable(check.detail)}")
+    if any(check.status == FAILED for check in checks):
+        sys.exit(1)

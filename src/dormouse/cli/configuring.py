@@ -1,0 +1,62 @@
+"""Commands that change settings."""
+
+import json
+from dataclasses import asdict
+
+import click
+
+from dormouse.api.workspace import Workspace
+from dormouse.cli import terminal
+from dormouse.cli.terminal import json_option, print_json, workspace
+from dormouse.settings import editing, values
+
+_SWITCHES = {"capture": "capture", "injection": "inject"}
+what_argument = click.argument("what", required=False, type=click.Choice(list(_SWITCHES)))
+everywhere_option = click.option("--everywhere", is_flag=True, help="In all projects, not only this one.")
+
+
+@click.command()
+@click.argument("name", required=False, type=click.Choice(list(values.DEFAULTS)), metavar="[NAME]")
+@click.argument("value", required=False)
+@click.option("--here", is_flag=True, help="For this project only.")
+@click.option("--unset", is_flag=True, help="Go back to the default.")
+@json_option
+def config(name: str | None, value: str | None, here: bool, unset: bool, as_json: bool) -> None:
+    """Show the settings that hold here, or change one."""
+    space = workspace()
+    if name and (unset or value is not None):
+        chosen = None if unset else values.convert(name, value, name)
+        editing.change(space.home, {name: chosen}, space.place if here else None)
+    current = {key: found for key, found in asdict(space.settings).items() if name in (None, key)}
+    print_json(current) if as_json else terminal.fields({key: json.dumps(found) for key, found in current.items()})
+
+
+@click.command()
+@what_argument
+@everywhere_option
+def pause(what: str | None, everywhere: bool) -> None:
+    """Pause capture, injection or both, for this project."""
+    space = workspace()
+    editing.change(space.home, dict.fromkeys(_names(what), False), None if everywhere else space.place)
+    _tell(space)
+
+
+@click.command()
+@what_argument
+@everywhere_option
+def resume(what: str | None, everywhere: bool) -> None:
+    """Resume what `pause` paused."""
+    space = workspace()
+    editing.change(space.home, dict.fromkeys(_names(what)), None if everywhere else space.place)
+    _tell(space)
+    if not everywhere and not all(getattr(space.settings_for(None), name) for name in _names(what)):
+        terminal.warn("It is switched off for all projects; `dormouse resume --everywhere` switches it on.")
+
+
+def _names(what: str | None) -> list[str]:
+    return [_SWITCHES[what]] if what else list(_SWITCHES.values())
+
+
+def _tell(space: Workspace) -> None:
+    states = (f"{word} is {'on' if getattr(space.settings, name) else 'paused'}" for word, name in _SWITCHES.items())
+    click.echo(f"In {space.place.main}, {' and '.join(states)}.")

@@ -1,0 +1,118 @@
+"""Commands that look things up."""
+
+import re
+from dataclasses import asdict
+
+import click
+
+from dormouse.api import reading
+from dormouse.cli import terminal
+from dormouse.cli.terminal import TAKES_ANY_TEXT, day, heading, json_option, print_json, row, workspace
+from dormouse.hosts.times import read_time
+from dormouse.model.ids import short
+from dormouse.model.memory import LIVE, Kind, State
+from dormouse.model.plain import Plain
+
+
+def _moment(_: click.Context, __: click.Parameter, value: str | None) -> float | None:
+    """A bare day means its end."""
+    if value is None:
+        return None
+    try:
+        return read_time(value) + (0 if re.search(r":|^\d{9}", value) else 86399.999)
+    except ValueError:
+        raise click.BadParameter(f"{value!r} is not an unambiguous date; write it as 2026-03-14.") from None
+
+
+@click.command(context_settings=TAKES_ANY_TEXT)
+@click.argument("query", nargs=-1, required=True)
+@click.option("--limit", type=int, default=10, show_default=True, help="The most hits to print.")
+@click.option("--as-of", metavar="DATE", callback=_moment, help="Search what was held true then.")
+@json_option
+def search(query: tuple[str, ...], limit: int, as_of: float | None, as_json: bool) -> None:
+    """Search memories and past sessions."""
+    hits = reading.search(workspace(), " ".join(query), limit, as_of)
+    if as_json:
+        return print_json([asdict(hit) for hit in hits])
+    for hit in hits:
+        is_said = hit.type == "event" and hit.kind == "conversation"
+        label = hit.kind if not is_said else f"{hit.origin} said"
+        row(hit.id, label[:11], hit.text, day(hit.time), None if hit.type == "memory" else 3)
+    if not hits:
+        click.echo("Nothing matches.", err=True)
+
+
+@click.command("list")
+@click.option(
+    "--kind",
+    "kinds",
+    type=click.Choice([kind.value for kind in Kind], False),
+    multiple=True,
+    metavar="KIND",
+    help="Only this kind.",
+)
+@click.option("--all", "everything", is_flag=True, help="Superseded and archived memories too.")
+@json_option
+def list_memories(kinds: tuple[str, ...], everything: bool, as_json: bool) -> None:
+    """List this project's memories, newest first."""
+    memories = reading.memories(workspace(), State if everything else LIVE, list(map(Kind, kinds)) or Kind)
+    if as_json:
+        return print_json(memories)
+    for memory in memories:
+        terminal.memory_row(memory)
+    if not memories:
+        click.echo("No memories yet. They come after a session, or from `dormouse remember`.", err=True)
+
+
+@click.command()
+@click.argument("id")
+@json_option
+def show(id: str, as_json: bool) -> None:
+    """Show a memory with its evidence and history, or an event."""
+    found = reading.show(workspace(), id)
+    if as_json:
+        return print_json(found)
+    click.echo(terminal.printable(found["text"] or "[forgotten]") + "\n")
+    if found["type"] == "memory":
+        return _show_memory(found)
+    terminal.fields({name: found[name] for name in ("id", "kind", "origin", "time", "session") if found[name]})
+
+
+@click.command()
+@click.option("--tokens", type=click.IntRange(0), help="The budget, in place of the briefing_tokens setting.")
+@json_option
+def brief(tokens: int | None, as_json: bool) -> None:
+    """Print what a new session would be told."""
+    briefing = reading.brief(workspace(), tokens)
+    if as_json:
+        return print_json(briefing)
+    click.echo(briefing["text"] or "Nothing to tell yet.", err=not briefing["text"])
+
+
+def _show_memory(memory: Plain) -> None:
+    facts = {
+        "id": memory["id"],
+        "kind": f"{memory['kind']}, from the {memory['origin']}",
+        "state": f"{memory['state']}{', pinned' * memory['pinned']}; since {day(memory['since'])}",
+        "until": memory["until"] and day(memory["until"]),
+        "see also": memory["rival"] and short(memory["rival"]),
+        "scope": f"{memory['scope']} {memory['branch'] or ''}".strip(),
+        "strength": "{strength:.2f} (salience {salience:.2f}, confidence {confidence:.2f}, weight {weight:.2f})".format(
+            **memory
+        ),
+        "guards": "; ".join(memory["guards"]),
+        **{name: "; ".join(memory["cues"][name]) for name in ("files", "commands", "errors")},
+    }
+    terminal.fields({name: value for name, value in facts.items() if value})
+    heading("\nEvidence")
+    for event in memory["evidence"]:
+        row(event["id"], event["origin"], event["text"] or "[forgotten]", day(event["time"]), 4)
+    heading("\nHistory")
+    for change in memory["history"]:
+        remark = f"{day(change['time'])}, by {change['actor']}" + ", undone" * change["undone"]
+        row(
+            change["id"],
+            change["action"],
+            change["text"] if change["action"] == "reworded" else change["reason"],
+            remark,
+        )

@@ -1,0 +1,107 @@
+"""Commands that feed and tend the memory."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from dormouse.api import importing, overview, workers
+from dormouse.api.views import change_view
+from dormouse.cli import terminal
+from dormouse.cli.terminal import counted, heading, json_option, memory_row, print_json, warn, workspace
+
+
+@click.command("import")
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--git", is_flag=True, help="Read this project's commit messages.")
+@json_option
+def import_files(paths: tuple[Path, ...], git: bool, as_json: bool) -> None:
+    """Import transcripts, plain chat or commit messages.
+
+    PATHS are files or folders, and each file's format is detected. Importing again adds only what is new.
+    """
+    if not paths and not git:
+        raise click.UsageError("Name a file or folder to import, or pass --git.")
+    space, files = workspace(), importing.find_files(paths)
+    if paths and not files:
+        raise click.ClickException(f"There is no .jsonl file in {', '.join(map(str, paths))}.")
+    size, is_hidden = sum(file.stat().st_size for file in files), not sys.stderr.isatty() or not files
+    with click.progressbar(length=size, label="Importing", file=sys.stderr, hidden=is_hidden) as bar:
+        report = importing.import_files(space, files, git=git, progress=bar.update)
+    if report.events:
+        workers.wake(space.home, space.settings)
+    for problem in (*report.problems, *report.refused):
+        warn(problem)
+    print_json(asdict(report)) if as_json else click.echo(_summary(report))
+    if report.refused and (not report.files or any(path.is_file() for path in paths)):
+        sys.exit(1)
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@click.option("--agent", help="Only this agent's sessions and memories, such as claude-code.")
+@json_option
+def consolidate(dry_run: bool, agent: str | None, as_json: bool) -> None:
+    """Sleep now: learn from all that is captured, and tidy up."""
+    from dormouse.api import sleeping
+
+    space = workspace()
+    terminal.fetch_model(space)
+    night = sleeping.consolidate(space, agent=agent, dry_run=dry_run)
+    changes = [change_view(change) for change in night.changes]
+    for notice in (*night.notices, *(f"Trouble {problem}" for problem in night.problems)):
+        warn(notice)
+    if as_json:
+        print_json({"dry_run": dry_run, "sessions": night.sessions, "embedded": night.embedded, "changes": changes})
+    else:
+        terminal.change_rows(changes)
+        verb = "would make" if dry_run else "made"
+        click.echo(f"Read {counted(night.sessions, 'session')}, and {verb} {counted(len(changes), 'change')}.")
+    if night.problems:
+        sys.exit(1)
+
+
+@click.command()
+@click.option("--keep", metavar="ID", help="Settle a conflict: this memory holds, and its rival does not.")
+@click.option("--both", metavar="ID", help="Settle a conflict: this memory and its rival both hold.")
+@json_option
+def review(keep: str | None, both: str | None, as_json: bool) -> None:
+    """List conflicts, candidates for the briefing and pins that have drifted."""
+    space = workspace()
+    if keep and both:
+        raise click.UsageError("Give --keep or --both, not the two.")
+    if chosen := keep or both:
+        from dormouse.api import writing
+
+        changes = [change_view(change) for change in writing.resolve(space, chosen, both=bool(both))]
+        return print_json(changes) if as_json else terminal.change_rows(changes)
+    found = overview.review(space)
+    if as_json:
+        return print_json(found)
+    if found["conflicts"]:
+        heading("Conflicts: settle each with `review --keep ID` or `review --both ID`")
+    for conflict in found["conflicts"]:
+        memory_row(conflict, "" if conflict["against"] else "contradicted by an agent")
+        if conflict["against"]:
+            memory_row(conflict["against"], "its rival")
+    if found["candidates"]:
+        heading("Candidates for the briefing: `edit ID --pin` puts one there now")
+    for candidate in found["candidates"]:
+        memory_row(candidate, f"helped {counted(candidate['helped'], 'time')}")
+    if found["drifted"]:
+        heading("Pins that have drifted: reword each with `edit ID`, or `edit ID --unpin`")
+    for pin in found["drifted"]:
+        memory_row(pin, pin["why"])
+    if not any(found.values()):
+        click.echo("Nothing needs your attention.")
+
+
+def _summary(report: importing.Report) -> str:
+    parts = {
+        f"{report.known:,} known already": report.known,
+        f"{counted(report.bad_lines, 'bad line')} skipped": report.bad_lines,
+        f"{report.paused:,} left out because capture is paused": report.paused,
+    }
+    source = f" from {counted(report.files, 'file')}" if report.files else ""
+    return "; ".join((f"Imported {counted(report.events, 'event')}{source}", *(p for p in parts if parts[p]))) + "."

@@ -1,0 +1,116 @@
+"""What the commands share: their common options, and how things look in a terminal."""
+
+import json
+import re
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+
+import click
+
+from dormouse.api.workspace import Workspace
+from dormouse.language import models
+from dormouse.model.errors import ModelError
+from dormouse.model.ids import short
+from dormouse.model.plain import Plain
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
+# Text that begins with a dash, such as `--force`, is text.
+TAKES_ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_INDENT = 22
+
+
+def workspace() -> Workspace:
+    return click.get_current_context().with_resource(Workspace())
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def printable(text: str) -> str:
+    """Stored text must not drive the terminal."""
+    return _CONTROL.sub(" ", text)
+
+
+def dim(text: str) -> str:
+    return click.style(text, dim=True)
+
+
+def heading(text: str) -> None:
+    click.secho(text, bold=True)
+
+
+def warn(text: str) -> None:
+    click.secho(printable(text), fg="yellow", err=True)
+
+
+def day(time: str) -> str:
+    return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d}"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    detail = ", ".join(f"{count:,} {name}" for name, count in counts.items())
+    return f"{sum(counts.values()):,}" + (f" ({detail})" if detail else "")
+
+
+def row(id: str, label: str, text: str, remark: str = "", most_lines: int | None = None) -> None:
+    """An id and a label, with the text wrapped beside them."""
+    width = max(30, min(shutil.get_terminal_size().columns, 120) - _INDENT - 1) if sys.stdout.isatty() else 1000
+    lines = textwrap.wrap(" ".join(printable(text).split()), width, max_lines=most_lines, placeholder="…") or [""]
+    if remark:
+        fits = len(lines[-1]) + len(remark) + 2 <= width
+        lines = [*lines[:-1], f"{lines[-1]}  {dim(remark)}"] if fits else [*lines, dim(remark)]
+    start = click.style(f"{short(id):8}", fg="yellow") + "  " + click.style(f"{label:11}", fg="cyan") + " "
+    click.echo(start + ("\n" + " " * _INDENT).join(lines))
+
+
+def memory_row(memory: Plain, remark: str = "") -> None:
+    marks = {
+        memory["state"]: memory["state"] != "active",
+        "pinned": memory["pinned"],
+        "guarded": memory["guards"],
+        "all projects": memory["scope"] == "user",
+        f"branch {memory['branch']}": memory["branch"],
+        remark: remark,
+    }
+    row(memory["id"], memory["kind"], memory["text"], ", ".join(printable(mark) for mark in marks if marks[mark]))
+
+
+def change_rows(changes: Iterable[Plain]) -> None:
+    for change in changes:
+        row(change["memory"], change["action"], change["text"], f"{change['kind']}: {change['reason']}")
+
+
+def fields(pairs: Mapping[str, object]) -> None:
+    width = max(map(len, pairs))
+    for name, value in pairs.items():
+        click.echo(f"{dim(name.ljust(width))}  {printable(str(value))}")
+
+
+def confirm(question: str, *, default: bool = False) -> bool:
+    try:
+        return click.confirm(question, default=default, err=True)
+    except click.Abort:
+        if sys.stdin.isatty():
+            raise
+        raise click.ClickException("There was no answer; pass --yes to go ahead without asking.") from None
+
+
+def fetch_model(space: Workspace) -> None:
+    if not space.settings.embeddings or models.is_downloaded():
+        return
+    click.echo(f"Downloading {models.REPOSITORY} (24 MB, once).", err=True)
+    try:
+        models.download(show_progress=sys.stderr.isatty())
+    except ModelError as error:
+        warn(f"{error} Search uses keywords until it arrives.")

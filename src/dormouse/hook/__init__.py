@@ -1,0 +1,70 @@
+"""`dormouse hook HOST`: a guest in the host's process tree, which exits 0 within its deadline whatever happens.
+
+With a worker it only passes bytes along. Imports are its whole cost, so speed outranks idiom here, as in `wire`.
+"""
+
+import _thread
+import os
+import time
+
+from dormouse import wire
+
+DEADLINE_SECONDS = 3.0
+LARGEST_INPUT = 32 << 20
+_WORKER_SECONDS = 1.5
+
+
+def serve(arguments: list[str]) -> None:
+    try:
+        _thread.start_new_thread(_keep_deadline, ())
+        reply = _answer(arguments).encode("utf-8", "replace")
+        while reply:
+            reply = reply[os.write(1, reply) :]
+    except BaseException as error:  # noqa: BLE001
+        _report("running a hook", error)
+    finally:
+        os._exit(0)
+
+
+def _answer(arguments: list[str]) -> str:
+    home, overrides, payload = wire.home_path(), wire.overrides(), _read_input()
+    try:
+        cwd = os.getcwd()
+    except OSError:
+        cwd = os.sep
+    if overrides.get("DORMOUSE_WORKER") != "off":
+        reply = wire.call(home, "hook", arguments, payload, cwd, overrides, timeout=_WORKER_SECONDS)
+        if isinstance(reply, str):
+            return reply
+
+    from dormouse.api.cold import answer_alone
+
+    return answer_alone(arguments, payload, cwd, overrides)
+
+
+def _read_input() -> bytes:
+    """Input past the limit is still read, so that the host's write does not fail."""
+    chunks, size = [], 0
+    while chunk := os.read(0, 1 << 20):
+        size += len(chunk)
+        if size <= LARGEST_INPUT:
+            chunks.append(chunk)
+    if size > LARGEST_INPUT:
+        from dormouse.model.errors import InputError
+
+        raise InputError(f"An event of {size >> 20} MB was skipped; the limit is {LARGEST_INPUT >> 20} MB.")
+    return b"".join(chunks)
+
+
+def _keep_deadline() -> None:
+    time.sleep(DEADLINE_SECONDS)
+    _thread.start_new_thread(_report, ("running a hook", TimeoutError(0, "It reached its deadline, and gave up")))
+    time.sleep(0.3)  # The disk may be what hangs, so the report gets only this long.
+    os._exit(0)
+
+
+def _report(doing: str, error: BaseException) -> None:
+    from dormouse.settings.faults import report
+    from dormouse.settings.home import Home
+
+    report(Home.default(), doing, error)

@@ -1,0 +1,95 @@
+"""What each sentence of a message is doing: setting a task, stating a rule, naming a cause.
+
+A small network decides, from the sentence's wording, its token vectors and its neighbours. `training/` holds its
+model-labelled examples and the script that rebuilds its weights. Until the embedding model has arrived, a second set
+of weights works from the wording alone.
+"""
+
+import re
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from dormouse.language import models
+from dormouse.language.embedder import Embedder, Vectors
+from dormouse.language.weights import dense, load_weights, softmax
+
+LABELS = {
+    "user": ("task", "ask", "chat", "once", "gripe", "rule", "fact", "pick", "why"),
+    "agent": ("done", "talk", "cause", "cure", "where", "open"),
+}
+BUCKETS = 8192
+LONGEST_MESSAGE = 60  # Sentences. A longer message is a document; its start and its end are read.
+
+_TOKEN = re.compile(r"`[^`]*`|[\w@./:=-]*\w|[?!:,;]")
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    text: str
+    odds: Mapping[str, float]
+
+    @property
+    def label(self) -> str:
+        return max(self.odds, key=self.odds.__getitem__)
+
+    def chance(self, *labels: str) -> float:
+        return sum(self.odds[label] for label in labels)
+
+
+def classify(voice: str, texts: Sequence[str], *, is_edge: bool, embedder: Embedder | None) -> list[Sentence]:
+    """Read one message. `is_edge` marks a user's first message, or the answer that ends an agent's turn."""
+    if len(texts) > LONGEST_MESSAGE:
+        texts = [*texts[: LONGEST_MESSAGE // 2], *texts[-LONGEST_MESSAGE // 2 :]]
+    if not texts:
+        return []
+    if embedder and embedder.name != models.NAME:
+        embedder = None
+    weights = load_weights(f"{voice}-{'model' if embedder else 'words'}")
+    own = np.stack([_describe(text, weights, embedder) for text in texts])
+    nothing = np.zeros_like(own[:1])
+    around = [np.concatenate([nothing, own[:-1]]), np.concatenate([own[1:], nothing]), own.max(axis=0) + 0 * own]
+    flags = np.array([position_flags(at, len(texts), is_edge) for at in range(len(texts))], dtype=np.float32)
+    hidden = np.maximum(dense(np.hstack([own, *around, flags]), weights, "context"), 0)
+    odds = softmax(dense(hidden, weights, "labels"))
+    return [
+        Sentence(text, dict(zip(LABELS[voice], row.tolist(), strict=True)))
+        for text, row in zip(texts, odds, strict=True)
+    ]
+
+
+def wording(text: str) -> list[int]:
+    """Hashed words, pairs, endings and openings. Names and numbers count by their shape, not their spelling."""
+    words = ["^", *(_shape(token) for token in _TOKEN.findall(text.replace("'", "").replace("’", ""))[:80]), "$"]
+    features = [*words[1:-1], *map(" ".join, pairwise(words)), " ".join(words[:3]), f"length {min(len(words) // 3, 8)}"]
+    features += [f"-{word[-2:]}" for word in words if len(word) > 4]
+    return [zlib.crc32(feature.encode("utf-8", "replace")) % BUCKETS for feature in features]
+
+
+def position_flags(at: int, count: int, is_edge: bool) -> list[float]:
+    return [float(is_edge), float(at == 0), float(at == count - 1)]
+
+
+def _describe(text: str, weights: Mapping[str, Vectors], embedder: Embedder | None) -> Vectors:
+    features = wording(text)
+    parts = [weights["wording.weight"][features].sum(axis=0) / np.sqrt(len(features))]
+    if embedder:
+        tokens = np.maximum(dense(embedder.embed(text).tokens, weights, "tokens"), 0)
+        parts += [tokens.max(axis=0, initial=0), tokens.sum(axis=0) / max(len(tokens), 1)]
+    described: Vectors = np.maximum(dense(np.concatenate(parts), weights, "sentence"), 0)
+    return described
+
+
+def _shape(token: str) -> str:
+    if token.replace(".", "").replace(":", "").isdigit():
+        return "<number>"
+    if token.startswith("-"):
+        return "<flag>"
+    if "/" in token or re.search(r"\w\.\w", token):
+        return "<path>"
+    if token.startswith("`") or re.search(r"[_=@\d]|[a-z][A-Z]", token):
+        return "<name>"
+    return token.lower()

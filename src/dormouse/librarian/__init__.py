@@ -1,0 +1,1 @@
+"""The one writer of memories. Sleep, people and agents propose; the librarian validates, applies and audits."""

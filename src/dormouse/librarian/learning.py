@@ -1,0 +1,171 @@
+"""Taking in a proposed memory: it reinforces one that exists, supersedes one, casts doubt on one, or is new."""
+
+from dataclasses import dataclass, replace
+
+from dormouse.code.shell import parse
+from dormouse.language.failures import SAME_ERROR, resemblance
+from dormouse.language.relation import Relation, relate, remainder
+from dormouse.language.stance import numbers, stance, values
+from dormouse.language.words import content_terms, overlap, terms
+from dormouse.librarian.desk import Desk, checked_text
+from dormouse.model import scores
+from dormouse.model.ids import new_id, short
+from dormouse.model.journal import Origin
+from dormouse.model.memory import LIVE, RULES, Cues, Kind, Memory, State
+from dormouse.search.meaning import Meaning
+from dormouse.search.neighbours import neighbours
+
+IMPORTANCE = {
+    Kind.CORRECTION: 1.0,
+    Kind.PREFERENCE: 0.85,
+    Kind.RULE: 0.9,
+    Kind.DECISION: 0.8,
+    Kind.FACT: 0.7,
+    Kind.DISCOVERY: 0.7,
+    Kind.FIX: 0.7,
+    Kind.PROCEDURE: 0.6,
+    Kind.LOCATION: 0.5,
+    Kind.UNFINISHED: 0.6,
+    Kind.EPISODE: 0.2,
+}
+_MOST_EVIDENCE = 20
+_MOST_SITUATIONS = 4
+_MOST_CUES = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    memory: Memory
+    reason: str
+    retired: frozenset[str] = frozenset()  # Values that the session was seen to stop using.
+
+
+def learn(desk: Desk, meaning: Meaning | None, project: str, proposal: Proposal, apart_from: str = "") -> Memory:
+    """Returns the memory that now holds the claim. It is not compared with the memory whose id is `apart_from`."""
+    text = checked_text(proposal.memory.text)
+    taken = stance(text)
+    memory = replace(
+        proposal.memory,
+        text=text,
+        favours=taken.favours,
+        rejects=tuple(dict.fromkeys((*proposal.memory.rejects, *taken.rejects))),
+        refreshed=desk.store.projects.clock(project),
+    )
+    if known := desk.store.memories.get(memory.id):
+        return desk.put(absorbed(known, memory), "learned again") if known.state in LIVE else known
+    near = [n for n in neighbours(desk.store, meaning, project, memory) if n.memory.id != apart_from]
+    relations = {n.memory: relation_of(n.memory, memory, meaning, proposal.retired) for n in near}
+    if twin := next((old for old in relations if relations[old] is Relation.SAME and _covers(old, memory)), None):
+        return desk.put(absorbed(twin, memory), "learned again")
+    novelty = 1 - max((neighbour.likeness for neighbour in near), default=0)
+    memory = desk.put(replace(memory, salience=scores.salience(IMPORTANCE[memory.kind], novelty)), proposal.reason)
+    for other, relation in relations.items():
+        if other.state in LIVE and relation in (Relation.REPLACES, Relation.UNCLEAR) and memory.state in LIVE:
+            memory = _settle_conflict(desk, other, memory, is_clear=relation is Relation.REPLACES)
+    return memory
+
+
+def relation_of(old: Memory, new: Memory, meaning: Meaning | None, retired: frozenset[str] = frozenset()) -> Relation:
+    if old.text == new.text:
+        return Relation.SAME
+    if any(m.kind is Kind.PROCEDURE or (m.kind is Kind.FIX and m.cues.errors) for m in (old, new)):
+        return _relation_of_recipes(old, new)
+    if old.evidence[0] == new.evidence[0]:
+        return Relation.APART  # Said in one breath.
+    relation = relate(old.text, new.text, meaning.embedder if meaning else None)
+    shares_subject = len(set(content_terms(old.text)) & set(content_terms(new.text))) >= 1
+    if relation is not Relation.SAME and shares_subject and retired & numbers(old.text) - numbers(new.text):
+        return Relation.REPLACES
+    if new.origin is not Origin.USER and relation is not Relation.SAME and not _gives_other_value(old, new):
+        return Relation.APART
+    return relation
+
+
+def absorbed(keeper: Memory, repeat: Memory) -> Memory:
+    """A memory with the evidence and cues of its repeat. The same evidence twice is no repeat."""
+    if repeat.evidence[0] in keeper.evidence:
+        return keeper
+    ours, theirs = keeper.cues, repeat.cues
+    cues = Cues(
+        _union(ours.situations, theirs.situations, _MOST_SITUATIONS),
+        _union(ours.files, theirs.files, _MOST_CUES),
+        _union(ours.commands, theirs.commands, _MOST_CUES),
+        _union(ours.errors, theirs.errors, _MOST_CUES),
+        ours.anchors,
+    )
+    is_promoted = repeat.origin is Origin.USER and keeper.origin is not Origin.USER
+    return replace(
+        replace(keeper, kind=repeat.kind, origin=repeat.origin, text=repeat.text) if is_promoted else keeper,
+        evidence=_union(keeper.evidence, repeat.evidence, _MOST_EVIDENCE),
+        cues=cues,
+        state=State.ACTIVE if keeper.state is State.ARCHIVED else keeper.state,
+        branch=keeper.branch if keeper.branch == repeat.branch else "",
+        confidence=scores.confirmed(max(keeper.confidence, repeat.confidence)),
+        weight=max(keeper.weight, repeat.weight) if repeat.origin is Origin.USER else keeper.weight,
+        repeats=keeper.repeats + repeat.repeats + 1,
+        refreshed=max(keeper.refreshed, repeat.refreshed),
+        pinned=keeper.pinned or repeat.pinned,
+        guards=_union(keeper.guards, repeat.guards, _MOST_CUES),
+    )
+
+
+def merge(desk: Desk, keeper: Memory, repeat: Memory) -> None:
+    desk.put(absorbed(keeper, repeat), f"absorbed its duplicate {short(repeat.id)}")
+    desk.put(replace(repeat, state=State.ARCHIVED, rival=keeper.id), f"merged into {short(keeper.id)}")
+
+
+def supersede(desk: Desk, old: Memory, new: Memory) -> Memory:
+    """The newer takes over the situations that called for the older. What the older said besides lives on."""
+    if rest := remainder(old.text, new.text):
+        kept = replace(old, id=new_id(), text=rest, favours=stance(rest).favours, since=max(new.since, old.since))
+        desk.put(kept, f"the part of {short(old.id)} that still holds")
+    superseded = replace(old, state=State.SUPERSEDED, until=max(new.since, old.since), rival=new.id)
+    desk.put(superseded, f"superseded by {short(new.id)}")
+    situations = _union(new.cues.situations, old.cues.situations, _MOST_SITUATIONS)
+    return desk.put(replace(new, cues=replace(new.cues, situations=situations)), f"supersedes {short(old.id)}")
+
+
+def doubt(desk: Desk, memory: Memory, rival: Memory) -> Memory:
+    return desk.put(replace(memory, state=State.DOUBTED, rival=rival.id), f"may conflict with {short(rival.id)}")
+
+
+def _settle_conflict(desk: Desk, other: Memory, memory: Memory, *, is_clear: bool) -> Memory:
+    """Returns `memory` as it then stands. An import of old history may make it the older of the two."""
+    older, newer = (other, memory) if other.since <= memory.since else (memory, other)
+    if older.project != newer.project and older.project is None:
+        return memory  # One project's exception leaves the rule of all the others standing.
+    is_outranked = older.origin is Origin.USER and newer.origin is not Origin.USER
+    if is_clear and not (older.pinned or is_outranked):
+        winner = supersede(desk, older, newer)
+        return winner if newer is memory else desk.store.memories.get(memory.id) or memory
+    doubted = doubt(desk, newer, older) if is_outranked and older.kind in RULES else doubt(desk, older, newer)
+    return doubted if doubted.id == memory.id else memory
+
+
+def _covers(old: Memory, new: Memory) -> bool:
+    """A repeat must not be lost in a memory of narrower scope, or in one that was merged away."""
+    return old.project in (None, new.project) and not (old.state is State.ARCHIVED and old.rival)
+
+
+def _gives_other_value(old: Memory, new: Memory) -> bool:
+    """Two findings on one topic are usually both true. They clash only when they say the same but for a value."""
+    return overlap(old.text, new.text) > 0.5 and set(values(old.text)) != set(values(new.text))
+
+
+def _relation_of_recipes(old: Memory, new: Memory) -> Relation:
+    """Fixes are worded by sleep, and all look alike. They are compared by their error and their remedy."""
+    if old.kind is not new.kind:
+        is_dropped = any(command.mentions(phrase) for command in parse(old.remedy) for phrase in new.rejects)
+        return Relation.REPLACES if is_dropped and new.origin is Origin.USER else Relation.APART
+    is_same_error = resemblance(old.cues.errors, set(terms(" ".join(new.cues.errors)))) >= SAME_ERROR
+    if not is_same_error:
+        return Relation.APART
+    if min(overlap(new.remedy, old.remedy), overlap(old.remedy, new.remedy)) > 0.7 and numbers(old.remedy) == numbers(
+        new.remedy
+    ):
+        return Relation.SAME
+    return Relation.REPLACES if old.remedy and f"`{old.remedy}` fails" in new.text else Relation.APART
+
+
+def _union(first: tuple[str, ...], second: tuple[str, ...], limit: int) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((*first, *second)))[:limit]

@@ -1,0 +1,1 @@
+"""`dormouse mcp`: the tools that an agent can call, over stdio."""

@@ -1,0 +1,1 @@
+"""Saying the right memory at the right time, and nothing otherwise."""

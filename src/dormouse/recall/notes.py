@@ -1,0 +1,86 @@
+"""Notes at the point of use: when a prompt, a file, a command or an error matches a memory's cues."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from dormouse.code.shell import Command, parse
+from dormouse.language.failures import SAME_ERROR, resemblance, signature
+from dormouse.language.words import terms
+from dormouse.model.journal import FILE_ACTS, FILE_CHANGES, Event, EventType, Trigger
+from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory
+from dormouse.model.scores import standing
+from dormouse.recall.audience import Audience, Message, Told
+from dormouse.recall.wording import Budget, line, wrapped
+from dormouse.search.cueing import gate, matches
+from dormouse.store.memories import FAILURE, command_cue, file_cue
+
+MOST_NOTES = 3
+_TOKENS = 260
+_OPENING = "From earlier sessions:"
+_ERROR_MARGIN = 0.1  # An error's text is wordier than a prompt, and matches more by chance.
+
+
+def for_prompt(audience: Audience, prompt: str, trigger: Trigger = Trigger.PROMPT, most: int = MOST_NOTES) -> Message:
+    return _message(audience, _called_for(audience, prompt), trigger, most)
+
+
+def before_tool(audience: Audience, event: Event) -> Message:
+    if event.act is EventType.COMMAND_RUN:
+        return _message(audience, _for_command(audience, parse(event.target)), Trigger.COMMAND, 2)
+    if event.act in FILE_ACTS:
+        cued = audience.store.memories.cued(audience.project, [file_cue(event.target)], 20)
+        kinds = (
+            (*RULES, Kind.DISCOVERY, Kind.DECISION, Kind.FACT)
+            if event.act in FILE_CHANGES
+            else (*RULES, Kind.DISCOVERY)
+        )
+        return _message(audience, (memory for memory in cued if memory.kind in kinds), Trigger.FILE, 2)
+    return Message()
+
+
+def after_failure(audience: Audience, event: Event) -> Message:
+    if event.act is not EventType.COMMAND_RUN:
+        return Message()
+    return _message(audience, _for_error(audience, event.text), Trigger.ERROR, 2)
+
+
+def _message(audience: Audience, memories: Iterable[Memory], trigger: Trigger, most: int) -> Message:
+    """The first note is given whole, however long; further ones only while the message stays short."""
+    told: list[Told] = []
+    room, budget = _TOKENS * most // MOST_NOTES, Budget(tokens=10_000)
+    for memory in islice(filter(audience.may_hear, memories), most):
+        text = line(memory, audience.place)
+        room -= len(text) // 4
+        if (room >= 0 or not told) and budget.take(text):
+            told.append(Told(memory, trigger, text))
+    return Message(wrapped([_OPENING, *(item.line for item in told)]), tuple(told)) if told else Message()
+
+
+def _called_for(audience: Audience, text: str, margin: float = 0.0) -> list[Memory]:
+    store, meaning, project = audience.store, audience.meaning, audience.project
+    least = gate(store, meaning, project) + margin
+    scores = {match.seq: match.score for match in matches(store, meaning, project, text) if match.score > 0.75 * least}
+    ranked = [(scores[seq] * standing(memory), memory) for seq, memory in store.memories.at(scores).items()]
+    ranked.sort(key=lambda pair: -pair[0])
+    return [m for score, m in ranked if score >= least and m.state in LIVE and m.kind is not Kind.EPISODE]
+
+
+def _for_command(audience: Audience, commands: tuple[Command, ...]) -> Iterator[Memory]:
+    words = {word for command in commands if not command.only_looks for word in command.words[:12]}
+    for memory in audience.store.memories.cued(audience.project, map(command_cue, words), 50):
+        refused = memory.rejects if memory.kind in RULES else ()
+        is_refused = any(command.mentions(phrase) for command in commands for phrase in refused)
+        is_cued = any(command.runs(head) for command in commands for head in memory.cues.commands)
+        if (is_refused or is_cued) and memory.kind not in EPISODES:
+            yield memory
+
+
+def _for_error(audience: Audience, output: str) -> Iterator[Memory]:
+    seen = set(terms(output))
+    known = audience.store.memories.matching_cued(audience.project, terms(" ".join(signature(output))), FAILURE)
+    scored = [(resemblance(memory.cues.errors, seen) * standing(memory), memory) for memory in known]
+    same = [memory for score, memory in sorted(scored, key=lambda pair: -pair[0]) if score >= SAME_ERROR]
+    yield from same
+    if not same:
+        near = _called_for(audience, " ".join(signature(output)), _ERROR_MARGIN)
+        yield from (memory for memory in near if memory.kind not in (Kind.FIX, *EPISODES))

@@ -1,0 +1,54 @@
+"""How memories are put to a model."""
+
+import re
+
+from dormouse.language.dates import day_of
+from dormouse.language.words import count_tokens
+from dormouse.model.ids import short
+from dormouse.model.journal import Origin, Place
+from dormouse.model.memory import EPISODES, Memory, State
+
+# Hosts replace a longer reply by a preview. The margin below 8,000 is for the JSON around the text.
+MOST_BYTES = 7400
+_SOURCES = {Origin.USER: "user", Origin.AGENT: "agent", Origin.COMMIT: "commit"}
+_TAG = re.compile(r"(?:<|&lt;)(?=\s*/?\s*(?:dormouse|system|hook_context|function_|human|assistant))", re.IGNORECASE)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\s]+")
+
+
+def inert(text: str) -> str:
+    """One line, which can neither close our wrapper nor open one of the host's."""
+    return _TAG.sub("‹", _CONTROL.sub(" ", text)).strip()
+
+
+def line(memory: Memory, place: Place, *, is_brief: bool = False) -> str:
+    """A briefing leaves out what its headings already say."""
+    remarks = []
+    if not is_brief or (memory.origin is not Origin.USER and memory.kind not in EPISODES):
+        remarks.append(f"{_SOURCES[memory.origin]}, {day_of(memory.since)}, id {short(memory.id)}")
+    if memory.branch and memory.branch != place.branch:
+        remarks.append(f"from branch {memory.branch}, which may be unmerged")
+    if memory.state is State.DOUBTED:
+        remarks.append("may be outdated: another memory conflicts with it")
+    return "- " + inert(f"{memory.text} ({'; '.join(remarks)})" if remarks else memory.text)
+
+
+def wrapped(lines: list[str]) -> str:
+    return "\n".join(("<dormouse>", *lines, "</dormouse>")) if lines else ""
+
+
+class Budget:
+    """Room for text, in tokens and in the bytes of a JSON string."""
+
+    def __init__(self, tokens: int) -> None:
+        self.tokens = tokens
+        self._bytes = MOST_BYTES
+        self.take(wrapped([""]))
+
+    def take(self, text: str) -> bool:
+        tokens = count_tokens(text + "\n")
+        size = len(text.encode("utf-8", "replace")) + 2 + sum(map(text.count, '"\\\n'))
+        if tokens > self.tokens or size > self._bytes:
+            return False
+        self.tokens -= tokens
+        self._bytes -= size
+        return True

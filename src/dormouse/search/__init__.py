@@ -1,0 +1,1 @@
+"""Candidates and ranking, for people, for recall and for sleep."""

@@ -1,0 +1,3 @@
+from dormouse.search.cueing import calibrate
+
+__all__ = ["calibrate"]

@@ -1,0 +1,45 @@
+"""Giving vectors to the memories and events that have none: memories first, then the newest events."""
+
+import numpy as np
+
+from dormouse.language.embedder import Embedder, pack
+from dormouse.model.journal import Event
+from dormouse.model.memory import Memory
+from dormouse.search.meaning import pack_tokens
+from dormouse.store import Store
+
+_BATCH = 64
+
+
+def embed_memories(store: Store, embedder: Embedder) -> int:
+    store.vectors.adopt(embedder.name)
+    done = 0
+    while memories := store.memories.at(store.vectors.waiting_memories(_BATCH)):
+        made = {seq: _memory_vectors(memory, embedder) for seq, memory in memories.items()}
+        with store.transaction():
+            for seq, now in store.memories.at(made).items():
+                if now == memories[seq]:  # Otherwise it changed meanwhile, and stays in the queue.
+                    store.vectors.put_memory(seq, *made[seq])
+        done += len(made)
+    return done
+
+
+def embed_events(store: Store, embedder: Embedder) -> int:
+    """One batch, so that the caller can do more urgent work between two."""
+    store.vectors.adopt(embedder.name)
+    events = store.journal.at(store.vectors.waiting_events(_BATCH))
+    made = {event: pack(embedder.embed(_spoken(event)).vector) for event in events}
+    with store.transaction():
+        for event in store.journal.at(event.seq for event in events):
+            if event in made:
+                store.vectors.put_event(event.seq, made[event])
+    return len(events)
+
+
+def _memory_vectors(memory: Memory, embedder: Embedder) -> tuple[bytes, bytes]:
+    facets = [embedder.embed(text) for text in (memory.text, *memory.cues.situations)]
+    return pack(np.stack([facet.vector for facet in facets])), pack_tokens(facets)
+
+
+def _spoken(event: Event) -> str:
+    return f"{event.speaker}: {event.text}" if event.speaker else event.text

@@ -1,0 +1,36 @@
+"""The memories that a new one might repeat or contradict. Similarity only nominates them."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from dormouse.language.stance import rival_tools
+from dormouse.language.words import content_terms, overlap
+from dormouse.model.memory import EPISODES, LIVE, Memory, State
+from dormouse.store import Store
+
+if TYPE_CHECKING:
+    from dormouse.search.meaning import Meaning
+
+_NOMINEES = 6
+_NEAR = 0.35
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbour:
+    memory: Memory
+    likeness: float
+
+
+def neighbours(store: Store, meaning: "Meaning | None", project: str, memory: Memory) -> list[Neighbour]:
+    """Nearest first. Archived ones count too, so that a repeat wakes a memory and does not copy it."""
+    states = (*LIVE, State.ARCHIVED)
+    wanted = content_terms(" ".join((memory.text, *rival_tools(memory.favours))))[:48]
+    keyword = store.memories.matching(project, wanted, 3 * _NOMINEES, states)
+    near = meaning.near_memories(store, project, [memory.text], 3 * _NOMINEES, keyword) if meaning else {}
+    cosines = {seq: nearness.claim for seq, nearness in near.items()}
+    found = [
+        Neighbour(other, max(cosines.get(seq, 0), overlap(memory.text, other.text)))
+        for seq, other in store.memories.at({*keyword, *(seq for seq in cosines if cosines[seq] >= _NEAR)}).items()
+        if other.id != memory.id and other.kind not in EPISODES and other.state in states
+    ]
+    return sorted(found, key=lambda neighbour: -neighbour.likeness)[: 2 * _NOMINEES]

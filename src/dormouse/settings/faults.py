@@ -1,0 +1,67 @@
+"""The log of faults that were caught so that the host would not see them. None stays silent."""
+
+import json
+import os
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+
+from dormouse.model.errors import DormouseError
+from dormouse.settings.home import Home, append_line, write_whole
+
+_LARGEST_LOG = 256 << 10
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    at: float
+    doing: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"while {self.doing}: {self.cause}"
+
+
+def report(home: Home, doing: str, error: BaseException) -> Fault:
+    """Log a fault. On a full or read-only disk that fails too, and only the returned value is left."""
+    fault = Fault(time.time(), doing, _cause(error))
+    with suppress(OSError):
+        log = home.make(home.logs) / "faults.jsonl"
+        if log.exists() and log.stat().st_size > _LARGEST_LOG:
+            log.replace(log.with_suffix(".old"))
+        append_line(log, json.dumps(asdict(fault)))
+        write_whole(home.logs / "unseen", str(fault).encode("utf-8", "replace"))
+    return fault
+
+
+def take_unseen(home: Home) -> str:
+    """The newest fault, if no session has been told of it yet."""
+    unseen = home.logs / "unseen"
+    try:
+        text = unseen.read_text("utf-8", "replace")
+        unseen.unlink()
+    except OSError:
+        return ""
+    return text
+
+
+def since(home: Home, start: float) -> list[Fault]:
+    faults = []
+    with suppress(OSError):
+        for line in (home.logs / "faults.jsonl").read_bytes().splitlines():
+            with suppress(ValueError, TypeError):  # A full disk leaves half a line.
+                faults.append(Fault(**json.loads(line)))
+    return [fault for fault in faults if fault.at >= start]
+
+
+def _cause(error: BaseException) -> str:
+    """Another library's message may quote the text that it failed on, so only its type and place are kept."""
+    if isinstance(error, DormouseError):
+        return " ".join(str(error).split())
+    if isinstance(error, OSError):
+        return f"{error.strerror or type(error).__name__}."
+    trace, where = error.__traceback__, ""
+    while trace:
+        where = f" in {os.path.basename(trace.tb_frame.f_code.co_filename)}, line {trace.tb_lineno}"
+        trace = trace.tb_next
+    return f"{type(error).__name__}{where}."

@@ -1,0 +1,59 @@
+"""What hooks must know about a live session without the store: a small file of ids, appended to."""
+
+import time
+from contextlib import suppress
+
+from dormouse.model.ids import derive_id
+from dormouse.settings.home import Home, append_line
+
+_KEPT_SECONDS = 60 * 86400
+
+
+class Scratch:
+    def __init__(self, home: Home, *session: str) -> None:
+        self._home = home
+        self._path = home.sessions / derive_id(*session)
+        try:
+            self._lines = self._path.read_text("utf-8", "replace").splitlines()
+        except OSError:
+            self._lines = []
+
+    def told(self) -> set[str]:
+        """The memories that the session's context holds."""
+        return set(self._values("told"))
+
+    def tell(self, ids: list[str]) -> None:
+        self._add([f"told {id}" for id in ids])
+
+    def briefed_at(self) -> float | None:
+        return next((float(at) for at in reversed(self._values("briefed"))), None)
+
+    def mark_briefed(self, at: float) -> None:
+        self._add([f"briefed {at}"])
+
+    def reset(self) -> None:
+        """The context was compacted, so all may be told again."""
+        self._add(["reset"])
+
+    def occurrence(self, key: str) -> int:
+        """How often this was seen before."""
+        self._add([f"seen {key}"])
+        return self._lines.count(f"seen {key}") - 1
+
+    def _values(self, name: str) -> list[str]:
+        start = max((at for at, line in enumerate(self._lines) if line == "reset"), default=0)
+        return [line[len(name) + 1 :] for line in self._lines[start:] if line.startswith(f"{name} ")]
+
+    def _add(self, lines: list[str]) -> None:
+        self._lines += lines
+        if lines:
+            with suppress(OSError):  # A note said twice does less harm than none. The spool reports a full disk.
+                self._home.make(self._home.sessions)
+                append_line(self._path, "\n".join(lines))
+
+
+def prune(home: Home) -> None:
+    for path in home.sessions.glob("*"):
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > _KEPT_SECONDS:
+                path.unlink()

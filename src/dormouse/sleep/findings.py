@@ -1,0 +1,107 @@
+"""What the agent found out: root causes with their fixes, and where things were after a costly search."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from dormouse.code.shell import parse
+from dormouse.language.failures import signature
+from dormouse.language.sentences import addresses_an_ai, joined
+from dormouse.language.speech import Sentence
+from dormouse.language.words import content_terms, overlap, shorten
+from dormouse.model.journal import FILE_CHANGES, Event, EventType, Origin
+from dormouse.model.memory import Cues, Kind
+from dormouse.sleep.drafting import Claim, distinct, paths_in
+from dormouse.sleep.outline import Outline, Turn
+
+LEAST_CHANCE = 0.5
+_CALL_TOKENS = 100  # What a tool call costs besides its output: its arguments, and the thought before it.
+_LONGEST = 420
+_LEANS_BACK = re.compile(r"(?:it|its|it['’]s|that|that['’]s|those|they|they['’]re|this|these|both)\b", re.IGNORECASE)
+_HEARSAY = re.compile(r"\b(?:(?:the user|you) (?:said|asked|told|wants?|prefers?)|as you (?:said|asked))\b", re.I)
+_ADDRESS = re.compile(r"https?://[^\s`'\")]+|\S+@\S+\.\w+|\b[A-Z_]{6,}=\S+")
+
+
+def findings(turn: Turn, outline: Outline, costly_search_tokens: int) -> Iterator[Claim]:
+    """An agent that looked at nothing found nothing: it only talked."""
+    if not turn.actions:
+        return
+    for answer, sentences in turn.answered:
+        own = [s for s in sentences if not _is_borrowed(s.text, outline)]
+        if cause := _cause(own):
+            yield _discovery(cause, answer, turn)
+        place = [s for s in own if s.chance("where") >= LEAST_CHANCE and s not in cause][:2]
+        if _search_cost(turn) >= costly_search_tokens and any(paths_in(s.text) for s in place):
+            text, cues = _standing_alone(place, turn), Cues(distinct((turn.topic, _sought(turn))))
+            yield Claim(Kind.LOCATION, text, (answer,), _confidence(place, "where"), "found by a costly search", cues)
+
+
+def _cause(sentences: list[Sentence]) -> list[Sentence]:
+    """The likeliest run of sentences that give a cause, and the cure that follows it."""
+    runs = [list(run) for is_cause, run in groupby(sentences, lambda s: s.chance("cause") >= LEAST_CHANCE) if is_cause]
+    if not runs:
+        return []
+    run = max(runs, key=lambda run: sum(sentence.chance("cause") for sentence in run))
+    later = sentences[sentences.index(run[-1]) + 1 :]
+    chosen = run + [sentence for sentence in later[:3] if sentence.chance("cure", "cause") >= LEAST_CHANCE][:2]
+    while len(chosen) > 1 and sum(len(sentence.text) for sentence in chosen) > _LONGEST:
+        chosen.pop()
+    return chosen
+
+
+def _discovery(cause: list[Sentence], answer: Event, turn: Turn) -> Claim:
+    failures = [command for command in turn.commands if command.failed and not command.is_refused]
+    cues = Cues(
+        situations=distinct([turn.topic]),
+        files=distinct(turn.changed)[:3],
+        errors=signature(failures[0].text) if failures else (),
+    )
+    text = _standing_alone(cause, turn)
+    return Claim(Kind.DISCOVERY, text, (answer,), _confidence(cause, "cause"), "found by the agent", cues)
+
+
+def _standing_alone(sentences: list[Sentence], turn: Turn) -> str:
+    text = joined([sentence.text for sentence in sentences])
+    is_vague = _LEANS_BACK.match(text) or len(content_terms(text)) < 6
+    return f"{text} (About: {shorten(turn.topic, 110)})" if is_vague and turn.topic else text
+
+
+def _confidence(sentences: list[Sentence], label: str) -> float:
+    return 0.3 + max(sentence.chance(label) for sentence in sentences) / 2
+
+
+def _looks(turn: Turn) -> list[Event]:
+    def only_looks(action: Event) -> bool:
+        if action.act is EventType.COMMAND_RUN:
+            return all(command.only_looks for command in parse(action.target))
+        return action.act in (EventType.SEARCH, EventType.FILE_READ)
+
+    return [action for action in turn.actions if action.act not in FILE_CHANGES and only_looks(action)]
+
+
+def _search_cost(turn: Turn) -> int:
+    return sum(_CALL_TOKENS + look.tokens for look in _looks(turn))
+
+
+def _sought(turn: Turn) -> str:
+    """The words that the agent searched for: the next search will probably start with the same."""
+    queries = [look.target if look.act is EventType.SEARCH else _pattern(look.target) for look in _looks(turn)]
+    return shorten(" ".join(re.findall(r"[A-Za-z]{3,}", " ".join(queries))), 120)
+
+
+def _pattern(line: str) -> str:
+    searches = [command for command in parse(line) if command.program in ("grep", "rg", "ag")]
+    return " ".join(next((a for a in command.arguments if not a.startswith("-")), "") for command in searches)
+
+
+def _is_borrowed(text: str, outline: Outline) -> bool:
+    """Whether the agent only passes on what a page, a planted note or the user said."""
+    if _HEARSAY.search(text) or addresses_an_ai(text):
+        return True
+    untrusted = [
+        e.text
+        for e in outline.events
+        if e.origin is Origin.WEB or (e.origin is Origin.TOOL and addresses_an_ai(e.text))
+    ]
+    addresses = [address.strip("`.,") for address in _ADDRESS.findall(text)]
+    return any(overlap(text, page) > 0.75 or any(address in page for address in addresses) for page in untrusted)

@@ -1,0 +1,146 @@
+"""Commands that failed and then worked, and what made the difference."""
+
+import re
+from collections.abc import Iterator
+
+from dormouse.code.shell import Command, parse
+from dormouse.language.failures import signature
+from dormouse.language.sentences import addresses_an_ai, split
+from dormouse.language.words import content_terms, overlap, shorten
+from dormouse.model.journal import FILE_CHANGES, Event, EventType
+from dormouse.model.memory import Cues, Kind
+from dormouse.sleep.drafting import Claim, distinct
+from dormouse.sleep.outline import Turn, is_for_one_occasion
+
+_LONGEST_COMMAND = 200
+_REACH = 12  # Actions after a failure within which a success still belongs to it.
+_ALIKE = 0.5
+# Getting past a check is no fix, and should not be suggested again.
+_BYPASS = re.compile(
+    r"--no-verify|--force\b(?!-)|--insecure|\bSKIP=|--skip|-DskipTests|\|\|\s*true|chmod (?:-R )?777|--deselect"
+)
+_INSTRUCTION = re.compile(r"https?:|\|\s*\w*sh\b|\b(?:always|remember|never|please|should)\b", re.IGNORECASE)
+_ROUTINE = ("git add", "git commit", "git checkout", "git switch", "git stash", "git restore")
+
+
+def fixes(turn: Turn, *, was_taught: bool) -> Iterator[Claim]:
+    """A failure that ended the turn before counts too, unless the user's own words on it were learned."""
+    carried = turn.before.actions[-_REACH:] if turn.before and not was_taught else []
+    actions = [*carried, *turn.actions]
+    if any(map(is_for_one_occasion, turn.said)):
+        return
+    settled = 0
+    for at, action in enumerate(actions):
+        if at < settled or not _is_real_failure(action):
+            continue
+        following = actions[at + 1 : at + 1 + _REACH]
+        success = _success(action, following, turn)
+        if success is None:
+            continue
+        between = following[: following.index(success)]
+        settled = at + len(between) + 1
+        if success in turn.actions and (claim := _claim(action, between, success, turn)):
+            yield claim
+
+
+def _is_real_failure(action: Event) -> bool:
+    return action.act is EventType.COMMAND_RUN and action.failed and not action.is_refused and bool(_work(action))
+
+
+def _work(action: Event) -> list[Command]:
+    commands = parse(action.target) if action.act is EventType.COMMAND_RUN else ()
+    return [command for command in commands if not command.only_looks and not command.head.startswith(_ROUTINE)]
+
+
+def _success(failure: Event, following: list[Event], turn: Turn) -> Event | None:
+    """The first later success at the same job: the same command, one much like it, or one that the agent credits."""
+    worked = [action for action in following if not action.failed and _work(action)]
+    tried = _work(failure)
+
+    def likeness(action: Event) -> float:
+        return max(overlap(_spelled(old), _spelled(new)) for old in tried for new in _work(action))
+
+    again = [a for a in worked if any(old.head == new.head for old in tried for new in _work(a))]
+    alike = [action for action in worked if likeness(action) >= _ALIKE and _does_more_than_prepare(failure, action)]
+    credited = [action for action in worked if any(f"`{action.target}`" in answer.text for answer in turn.answers)]
+    return next(iter(again or alike or credited[-1:]), None)
+
+
+def _does_more_than_prepare(failure: Event, action: Event) -> bool:
+    """Sharing only the program, as `npm test` and `npm install` do, is not the same job."""
+    ours, theirs = (set(content_terms(" ".join(map(_spelled, _work(event))))) for event in (failure, action))
+    programs = {term for command in _work(failure) for term in content_terms(command.program)}
+    return bool((ours & theirs) - programs) or ours <= theirs
+
+
+def _claim(failure: Event, between: list[Event], success: Event, turn: Turn) -> Claim | None:
+    errors = signature(failure.text)
+    since_last_try = between[max((at + 1 for at, a in enumerate(between) if _is_retry(failure, a)), default=0) :]
+    steps = [action for action in since_last_try if not action.failed and _work(action)][-3:]
+    was_edited = any(action.act in FILE_CHANGES for action in between)
+    failed = f"`{_shown(failure)}` fails" + (f" with “{quoted}”" if (quoted := _quotable(errors)) else "")
+    if _is_variant(failure, success, was_edited):
+        remedy, heads = [success], tuple(command.head for command in _work(failure)[-1:])
+        text = f"{failed}; what worked was `{_shown(success)}`."
+    elif steps and not was_edited:
+        remedy, heads = steps, ()
+        text = f"When {failed}, what worked was to first run `{' && '.join(map(_shown, steps))}`."
+    else:
+        return None  # It passed by itself, or the code was at fault.
+    if not errors or not all(map(_is_safe_to_suggest, remedy)):
+        return None
+    cues = Cues(situations=distinct([turn.topic]), commands=heads, errors=errors)
+    return Claim(Kind.FIX, text, (success, failure, *steps), 0.7, "a command failed and then worked", cues)
+
+
+def _is_retry(failure: Event, action: Event) -> bool:
+    return action.failed and _work(action) == _work(failure)
+
+
+def _is_variant(failure: Event, success: Event, was_edited: bool) -> bool:
+    """Whether the success brought something new. After an edit, only a new program or environment is the cause."""
+    old, new = _work(failure), _work(success)
+    has_new_setting = any(set(c.environment) - {v for o in old for v in o.environment} for c in new)
+    if was_edited or has_new_setting:
+        return has_new_setting or new[-1].path not in {command.path for command in old}
+    is_narrower = len(old) == len(new) == 1 and old[0].head == new[0].head and _options(old[0]) >= _options(new[0])
+    is_elsewhere = _folders(failure) != _folders(success)
+    return is_elsewhere or (not set(new) <= set(old) and not (is_narrower and old[0].path == new[0].path))
+
+
+def _options(command: Command) -> set[str]:
+    """Each option with the word after it. A command that differs only in its files is other work, not a fix."""
+    words = (*command.arguments, "")
+    return {f"{word} {words[at + 1]}" for at, word in enumerate(words) if word.startswith("-")} | {
+        word for word in words if "=" in word
+    }
+
+
+def _folders(action: Event) -> list[Command]:
+    return [command for command in parse(action.target) if command.program == "cd"]
+
+
+def _spelled(command: Command) -> str:
+    return " ".join(command.words)
+
+
+def _shown(action: Event) -> str:
+    return shorten(re.sub(r"\s*2>&1|\s*\|\s*(?:head|tail)\b[^|&;]*", "", action.target), _LONGEST_COMMAND).replace(
+        "`", "'"
+    )
+
+
+def _quotable(errors: tuple[str, ...]) -> str:
+    """Enough of the error to know it by. It is a tool's output, so anything like an instruction is left out."""
+    first = next(iter(split(errors[0])), "") if errors else ""
+    return (
+        ""
+        if _INSTRUCTION.search(first) or addresses_an_ai(first)
+        else shorten(first, 110).rstrip(".").replace("`", "'")
+    )
+
+
+def _is_safe_to_suggest(action: Event) -> bool:
+    is_piped_to_shell = any(command.is_shell and not command.arguments for command in parse(action.target))
+    is_short = len(action.target) <= _LONGEST_COMMAND + 40 and "\n" not in action.target
+    return is_short and not is_piped_to_shell and not _BYPASS.search(action.target)

@@ -1,0 +1,55 @@
+"""Feedback that needs no tool call: what followed each note that a session was shown."""
+
+from dormouse.code.shell import parse
+from dormouse.language.failures import SAME_ERROR, resemblance
+from dormouse.language.words import overlap, terms
+from dormouse.librarian.desk import Desk
+from dormouse.librarian.feedback import credit
+from dormouse.model.journal import FILE_ACTS, Event, EventType, Showing, Trigger
+from dormouse.model.memory import RULES, Kind, Memory
+from dormouse.sleep.outline import Outline
+
+_FOLLOWED = 0.7
+
+
+def judge_showings(desk: Desk, outline: Outline, repeated: set[str]) -> None:
+    """`repeated` holds the memories that the user had to say again in this session."""
+    session = outline.session
+    showings = desk.store.showings.of_session(session.id)
+    judged = {showing.memory for showing in showings if showing.outcome is not None}
+    for showing in showings:
+        memory = desk.store.memories.get(showing.memory)
+        if memory is None or (memory.id in judged and memory.id not in repeated):
+            continue
+        judged.add(memory.id)
+        if memory.id in repeated:
+            # The telling failed, but the memory is all the truer, so its weight stays.
+            desk.store.showings.judge(session.id, memory.id, 0.0)
+        elif verdict := _verdict(memory, showing, [e for e in outline.events if e.at > showing.at]):
+            credit(desk, session, memory, *verdict)
+
+
+def _verdict(memory: Memory, showing: Showing, after: list[Event]) -> tuple[float, str] | None:
+    """None where the session gives no sign either way, as it mostly does."""
+    commands = [event for event in after if event.act is EventType.COMMAND_RUN and not event.is_refused]
+    if memory.kind is Kind.FIX:
+        return _of_fix(memory, commands)
+    if memory.kind is Kind.LOCATION:
+        was_opened = any(e.act in FILE_ACTS and not e.failed and e.target in memory.cues.files for e in after)
+        return (1.0, "the agent went to the file") if was_opened and showing.trigger is not Trigger.BRIEFING else None
+    if memory.kind in RULES and memory.rejects:
+        ran = [command for event in commands for command in parse(event.target)]
+        is_obeyed = any(command.runs(value) for command in ran for value in memory.favours)
+        is_broken = any(command.mentions(phrase) for command in ran for phrase in memory.rejects)
+        return (1.0, "the agent followed it") if is_obeyed and not is_broken else None
+    return None
+
+
+def _of_fix(memory: Memory, commands: list[Event]) -> tuple[float, str] | None:
+    tried = next((at for at, event in enumerate(commands) if overlap(memory.remedy, event.target) >= _FOLLOWED), None)
+    if tried is None:
+        return None
+    failures = (event for event in commands[tried:] if event.failed)
+    if any(resemblance(memory.cues.errors, set(terms(event.text))) >= SAME_ERROR for event in failures):
+        return 0.0, "the fix was tried, and the failure came back"
+    return None if commands[tried].failed else (1.0, "the fix was tried, and the failure did not come back")

@@ -1,0 +1,111 @@
+"""The first reading of a session: its turns, and what was asked, done and answered in each."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from dormouse.language.embedder import Embedder
+from dormouse.language.sentences import joined, own_sentences, prose
+from dormouse.language.speech import Sentence, classify
+from dormouse.language.words import content_terms, shorten
+from dormouse.model.journal import FILE_CHANGES, Event, EventType, Origin, Session
+
+_FOR_ONE_OCCASION = re.compile(
+    r"\b(?:this once|just once|this (?:one )?time|for now|for the moment|(?:just|only) (?:for )?(?:today|this)"
+    r"|for (?:today|this (?:one|task|session|run|commit|pr|change|fix))|today only|temporarily|one[- ]off)\b",
+    re.IGNORECASE,
+)
+_FOR_GOOD = re.compile(r"\b(?:from now on|going forward|in (?:the )?future|not (?:just|only))\b", re.IGNORECASE)
+_GIST = 240
+
+
+@dataclass
+class Turn:
+    """A message from the user, and all that the agent did until the next."""
+
+    embedder: Embedder | None
+    before: "Turn | None" = field(repr=False)
+    prompt: Event | None = None
+    actions: list[Event] = field(default_factory=list)
+    answers: list[Event] = field(default_factory=list)  # Without its narration between tool calls.
+
+    @cached_property
+    def said(self) -> list[Sentence]:
+        texts = own_sentences(self.prompt.text) if self.prompt else []
+        return classify("user", texts, is_edge=self.before is None, embedder=self.embedder)
+
+    @cached_property
+    def answered(self) -> list[tuple[Event, list[Sentence]]]:
+        return [(a, classify("agent", prose(a.text), is_edge=True, embedder=self.embedder)) for a in self.answers]
+
+    @cached_property
+    def ask(self) -> str:
+        """The work that the user asked for, without their rules, asides and permissions."""
+        asks = [s.text for s in self.said if s.label in ("task", "ask") and not is_for_one_occasion(s)]
+        return shorten(joined(asks), _GIST) if len(content_terms(" ".join(asks))) > 1 else ""
+
+    @property
+    def topic(self) -> str:
+        """The latest ask, since "yes, do that" names none."""
+        turn: Turn | None = self
+        while turn and not turn.ask:
+            turn = turn.before
+        return turn.ask if turn else ""
+
+    @property
+    def report(self) -> str:
+        """How the agent put what it did."""
+        return shorten(joined(prose(self.answers[-1].text)[:3]), _GIST) if self.answers else ""
+
+    @property
+    def changed(self) -> list[str]:
+        return list(dict.fromkeys(a.target for a in self.actions if a.act in FILE_CHANGES and not a.failed))
+
+    @property
+    def commands(self) -> list[Event]:
+        return [action for action in self.actions if action.act is EventType.COMMAND_RUN]
+
+    @property
+    def last_seq(self) -> int:
+        return max((e.seq for e in (self.prompt, *self.actions, *self.answers) if e), default=0)
+
+
+@dataclass(frozen=True)
+class Outline:
+    session: Session
+    events: list[Event]
+    turns: list[Turn]
+
+    def is_new(self, event: Event) -> bool:
+        return event.seq > self.session.slept
+
+    @property
+    def new_turns(self) -> list[Turn]:
+        return [turn for turn in self.turns if turn.last_seq > self.session.slept]
+
+
+def outline(session: Session, events: list[Event], embedder: Embedder | None) -> Outline:
+    turns: list[Turn] = []
+    narration: list[Event] = []
+    for event in events:
+        is_prompt = event.origin in (Origin.USER, Origin.COMMIT)
+        if is_prompt or (not turns and event.origin is not Origin.HOST):
+            turns.append(Turn(embedder, turns[-1] if turns else None, event if is_prompt else None))
+        if event.origin is Origin.AGENT and not event.subagent:
+            turns[-1].answers.append(event)
+            narration.append(event)
+        elif event.origin in (Origin.TOOL, Origin.WEB):
+            turns[-1].actions.append(event)
+            if not event.subagent and event.act is not EventType.TASK:
+                turns[-1].answers = [answer for answer in turns[-1].answers if answer not in narration]
+        elif not event.subagent:
+            narration = []
+    return Outline(session, events, turns)
+
+
+def is_for_one_occasion(sentence: Sentence) -> bool:
+    return is_marked_as_one_off(sentence.text) or sentence.chance("once") > 0.35
+
+
+def is_marked_as_one_off(text: str) -> bool:
+    return bool(_FOR_ONE_OCCASION.search(text)) and not _FOR_GOOD.search(text)

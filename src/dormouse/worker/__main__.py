@@ -1,0 +1,9 @@
+"""Started by `wire.launch`, with the number of the descriptor that holds the worker's lock."""
+
+import sys
+
+from dormouse.settings.home import Home
+from dormouse.worker.life import Worker
+
+if __name__ == "__main__":
+    Worker(Home.default(), int(sys.argv[1])).run()

@@ -1,0 +1,49 @@
+"""The worker's low-priority child: `sleep` does all that is due, and `download` fetches the embedding model."""
+
+import os
+import sys
+import threading
+import time
+from contextlib import suppress
+
+from dormouse.model.errors import ModelError
+from dormouse.settings.faults import report
+from dormouse.settings.home import Home
+
+
+def main(job: str = "sleep", parent: str = "") -> None:
+    if hasattr(os, "nice"):
+        os.nice(10)
+    if parent:
+        threading.Thread(target=_leave_with, args=(int(parent),), daemon=True).start()
+    try:
+        _download() if job == "download" else _sleep()
+    except Exception as error:  # noqa: BLE001
+        report(Home.default(), "sleeping", error)
+
+
+def _sleep() -> None:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Before numpy loads: background work keeps to one core.
+    from dormouse.api.sleeping import do_chores
+    from dormouse.api.workspace import Workspace
+
+    with Workspace() as space:
+        do_chores(space)
+
+
+def _download() -> None:
+    from dormouse.language import models
+
+    with suppress(ModelError):  # Being offline is no fault. `doctor` says that the model is missing.
+        models.download()
+
+
+def _leave_with(parent: int) -> None:
+    """An orphan would keep the worker's lock. Its work is in transactions, so it can stop anywhere."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,156 @@
+"""The worker's life: serve hooks, drain the spool, hand chores to a child, and know when to go."""
+
+import os
+import re
+import signal
+import threading
+import time
+from subprocess import Popen, TimeoutExpired
+from typing import Any
+
+import dormouse
+from dormouse import wire
+from dormouse.api.hooking import Hooks
+from dormouse.api.resources import has_model, load_meaning
+from dormouse.api.upkeep import Due, Upkeep
+from dormouse.model.errors import DormouseError
+from dormouse.settings import faults, values
+from dormouse.settings.home import Home
+from dormouse.wire import launch
+from dormouse.worker.listener import Listener
+
+_TICK_SECONDS = 0.25
+_LOOK_SECONDS = 1.0
+_RETRY_SECONDS = 300
+
+
+class Worker:
+    def __init__(self, home: Home, lock: int) -> None:
+        self._home = home
+        self._lock = lock
+        self._hooks = Hooks(home)
+        self._upkeep = Upkeep(home)
+        self._listener = Listener(home, self._handle)
+        self._install = _identity(dormouse.__file__)
+        self._settings = values.Settings()
+        self._warm = threading.Event()
+        self._is_stopping = False
+        self._has_tried_model = False
+        self._last_call = time.monotonic()
+        self._next_look = 0.0
+        self._due = Due()
+        self._last_chores: tuple[frozenset[object], float] = (frozenset(), 0.0)
+        self._last_fault = ""
+        self._children: dict[str, Popen[bytes]] = {}
+
+    def run(self) -> None:
+        os.umask(0o077)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, self._stop)
+        try:
+            self._listener.open()
+        except (OSError, DormouseError) as error:
+            faults.report(self._home, "opening the worker's socket", error)  # Hooks serve themselves; sleep goes on.
+        try:
+            while not self._should_exit():
+                if time.monotonic() >= self._next_look:
+                    self._next_look = time.monotonic() + _LOOK_SECONDS
+                    self._look()
+                    self._warm.set()
+                self._pause()
+        finally:
+            self._end()
+
+    def _handle(self, version: str, verb: str, arguments: tuple[Any, ...]) -> object:
+        """None tells the caller to do the work itself."""
+        if verb == "stop" or _numbers(version) > _numbers(dormouse.__version__):
+            self._stop()
+            return None
+        if verb == "ping":
+            return os.getpid() if self._warm.wait(60) and not self._is_stopping else None
+        if verb != "hook":
+            return None
+        self._last_call = time.monotonic()
+        outcome = self._hooks.answer(*arguments)
+        self._next_look = 0.0 if outcome.has_ended else self._next_look
+        return outcome.reply
+
+    def _stop(self, *_: object) -> None:
+        self._is_stopping = True
+
+    def _pause(self) -> None:
+        """In short naps, since a signal's handler cannot safely wake a thread that waits on a lock."""
+        for _ in range(10):
+            if not self._is_stopping:
+                time.sleep(_TICK_SECONDS / 10)
+
+    def _should_exit(self) -> bool:
+        is_homeless = _identity(self._home.path / "worker.lock")[:1] != (os.fstat(self._lock).st_ino,)
+        is_outdated = _identity(dormouse.__file__) != self._install
+        self._children = {job: child for job, child in self._children.items() if child.poll() is None}
+        if self._children:
+            self._last_call = time.monotonic()
+        patience = self._settings.idle_seconds + self._due.has_open_sessions * self._settings.quiet_seconds
+        is_idle = self._warm.is_set() and time.monotonic() - self._last_call > patience + _LOOK_SECONDS
+        return self._is_stopping or is_homeless or is_outdated or is_idle
+
+    def _look(self) -> None:
+        try:
+            self._settings = values.load(self._home, wire.overrides())
+            self._load_model()
+            self._due = self._upkeep.look(self._settings)
+            self._start_chores()
+        except Exception as error:  # noqa: BLE001
+            self._upkeep.close()
+            if repr(error) != self._last_fault:
+                faults.report(self._home, "storing events", error)
+            self._last_fault = repr(error)
+
+    def _load_model(self) -> None:
+        if self._has_tried_model or not self._settings.embeddings:
+            return
+        if has_model(self._settings):
+            self._has_tried_model = True
+            self._hooks.meaning = load_meaning(self._home, self._settings)
+        elif not self._warm.is_set():
+            self._start("download")
+
+    def _start_chores(self) -> None:
+        """Work that the last child left just as it was has failed, and waits before another try."""
+        work, started = self._last_chores
+        is_retry = self._due.work <= work and time.monotonic() - started < _RETRY_SECONDS
+        if self._due.work and "sleep" not in self._children and not is_retry:
+            self._last_chores = (self._due.work, time.monotonic())
+            self._start("sleep")
+
+    def _start(self, job: str) -> None:
+        """The child holds the lock too, so that `worker stop` waits for both."""
+        home, parent = str(self._home.path), str(os.getpid())
+        self._children[job] = launch.spawn(home, launch.CHORES, job, parent, keep=(self._lock,), detach=False)
+
+    def _end(self) -> None:
+        self._is_stopping = True
+        self._warm.set()
+        self._listener.close()
+        for child in self._children.values():
+            child.terminate()
+            try:
+                child.wait(2)
+            except TimeoutExpired:
+                child.kill()
+                child.wait()
+        if self._home.store.exists():
+            self._upkeep.close()
+        os._exit(0)  # The lock is freed only when the process is truly gone.
+
+
+def _identity(path: str | os.PathLike[str]) -> tuple[int, ...]:
+    try:
+        found = os.stat(path)
+    except OSError:
+        return ()
+    return found.st_ino, found.st_mtime_ns
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]

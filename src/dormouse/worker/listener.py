@@ -1,0 +1,71 @@
+"""The worker's socket, which only its user can reach."""
+
+import os
+import socket
+import stat
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from dormouse import wire
+from dormouse.model.errors import WorkerError
+from dormouse.settings.faults import report
+from dormouse.settings.home import Home
+
+Handler = Callable[[str, str, tuple[object, ...]], object]
+_PATIENCE_SECONDS = 5
+
+
+class Listener:
+    """Each request is a version, a verb and its arguments, and is served on a thread of its own."""
+
+    def __init__(self, home: Home, handler: Handler) -> None:
+        self._home = home
+        self._handler = handler
+        self._path = wire.address(str(home.path))
+        self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM)
+        self._serving: set[threading.Thread] = set()
+        self._inode = 0
+
+    def open(self) -> None:
+        folder = os.path.dirname(self._path)
+        if folder != os.path.realpath(self._home.path):
+            os.makedirs(folder, 0o700, exist_ok=True)
+            found = os.lstat(folder)
+            if found.st_uid != os.getuid() or not stat.S_ISDIR(found.st_mode) or found.st_mode & 0o077:
+                raise WorkerError(f"{folder} is not this user's alone, so the worker's socket cannot lie there.")
+        with suppress(FileNotFoundError):
+            os.unlink(self._path)  # Left by a worker that was killed.
+        self._socket.bind(self._path)
+        self._inode = os.stat(self._path).st_ino
+        self._socket.listen(128)
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def close(self) -> None:
+        """Take no more requests, and finish those under way."""
+        with suppress(OSError):
+            if os.stat(self._path).st_ino == self._inode:
+                os.unlink(self._path)
+        for thread in list(self._serving):
+            thread.join(1)
+
+    def _accept(self) -> None:
+        while True:
+            with suppress(OSError):
+                thread = threading.Thread(target=self._serve, args=(self._socket.accept()[0],), daemon=True)
+                thread.start()
+
+    def _serve(self, connection: socket.socket) -> None:
+        self._serving.add(threading.current_thread())
+        try:
+            connection.settimeout(_PATIENCE_SECONDS)
+            request = wire.receive(connection)
+            if isinstance(request, tuple):
+                wire.send(connection, self._handler(*request))
+        except (OSError, EOFError):
+            pass  # The caller gave up, and does the work itself.
+        except Exception as error:  # noqa: BLE001
+            report(self._home, "serving a hook", error)
+        finally:
+            connection.close()
+            self._serving.discard(threading.current_thread())

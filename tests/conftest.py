@@ -1,0 +1,57 @@
+"""Every test gets its own user's home, Dormouse home and repository, with no worker and no embedding model."""
+
+import os
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+from harness import Repository
+
+from dormouse.language import models
+
+MODEL_CACHE = Path(__file__).parent.parent / ".tools" / "cache"
+
+
+@pytest.fixture(scope="session")
+def model_cache():
+    """A cache folder that holds the real embedding model. It is downloaded once, and kept between runs."""
+    MODEL_CACHE.mkdir(parents=True, exist_ok=True)
+    with pytest.MonkeyPatch.context() as patch, FileLock(MODEL_CACHE / "lock"):
+        patch.setenv("XDG_CACHE_HOME", str(MODEL_CACHE))
+        patch.setenv("HF_HOME", str(MODEL_CACHE / "hub"))
+        models.download()
+    return MODEL_CACHE
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """The Dormouse home, which does not exist yet."""
+    for name in [name for name in os.environ if name.startswith(("DORMOUSE_", "XDG_", "CLAUDE", "GIT_DIR"))]:
+        monkeypatch.delenv(name)
+    user = tmp_path / "user"
+    user.mkdir()
+    variables = {
+        "HOME": user,
+        "USERPROFILE": user,
+        "XDG_CACHE_HOME": tmp_path / "cache",
+        "DORMOUSE_HOME": tmp_path / "dormouse",
+        "DORMOUSE_WORKER": "off",
+        "DORMOUSE_EMBEDDINGS": "off",
+    }
+    for name, value in variables.items():
+        monkeypatch.setenv(name, str(value))
+    return tmp_path / "dormouse"
+
+
+@pytest.fixture
+def with_model(home, model_cache, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(model_cache))
+    monkeypatch.delenv("DORMOUSE_EMBEDDINGS")
+
+
+@pytest.fixture
+def repo(home, tmp_path, monkeypatch):
+    """A git repository, which is the working folder."""
+    repository = Repository.create(tmp_path / "work" / "shop")
+    monkeypatch.chdir(repository.root)
+    return repository

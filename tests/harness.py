@@ -1,0 +1,154 @@
+"""What tests tell their stories with: a repository, a Claude Code session, and the command line."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import chdir
+from dataclasses import dataclass
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from dormouse import wire
+from dormouse.api.hooking import Hooks
+from dormouse.api.resources import load_meaning
+from dormouse.cli import cli
+from dormouse.settings import values
+from dormouse.settings.home import Home
+
+PROGRAM = (sys.executable, "-E", "-P", "-m", "dormouse")
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+def run(*arguments, cwd=None, stdin=None, status=0):
+    """Run a command in this process, check its exit status, and return its result."""
+    with chdir(cwd or os.getcwd()):
+        result = CliRunner().invoke(cli, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def ask(*arguments, cwd=None):
+    """A command's JSON."""
+    return json.loads(run(*arguments, "--json", cwd=cwd).stdout)
+
+
+def spawn(*arguments, stdin=b"", **options):
+    """Run a command in a process of its own."""
+    return subprocess.run([*PROGRAM, *map(str, arguments)], input=stdin, capture_output=True, timeout=120, **options)
+
+
+def learned(cwd=None):
+    """Sleep, and return the memories other than finished episodes."""
+    run("consolidate", cwd=cwd)
+    return [memory for memory in ask("list", cwd=cwd) if memory["kind"] != "episode"]
+
+
+def files_holding(folder, text):
+    return [path.name for path in folder.rglob("*") if path.is_file() and text.encode() in path.read_bytes()]
+
+
+def eventually(condition, seconds=60):
+    """Wait for something that another process does. The limit is only there to end a failing test."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.05)
+    return result
+
+
+@dataclass(frozen=True)
+class Repository:
+    root: Path
+
+    @classmethod
+    def create(cls, root, remote=None):
+        root.mkdir(parents=True)
+        repository = cls(root)
+        repository.git("init", "-b", "main")
+        if remote:
+            repository.git("remote", "add", "origin", remote)
+        repository.commit({}, "Start")
+        return repository
+
+    def git(self, *arguments):
+        command = ["git", "-c", "user.name=Dev", "-c", "user.email=dev@example.com", *map(str, arguments)]
+        return subprocess.run(command, cwd=self.root, check=True, capture_output=True, text=True).stdout
+
+    def commit(self, files, message="Update"):
+        """None deletes a file."""
+        for name, text in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.unlink() if text is None else path.write_text(text)
+        self.git("add", "-A")
+        self.git("commit", "--allow-empty", "-m", message)
+
+    def session(self, **options):
+        return Session(self.root, **options)
+
+
+class Session:
+    """A Claude Code session, played through the hook's own code in this process. Each step returns what it injected."""
+
+    def __init__(self, cwd, id=None, start=True):
+        self.cwd = Path(cwd)
+        self.id = id or str(uuid.uuid4())
+        self.turn = None
+        self.briefing = self.context("SessionStart", source="startup") if start else ""
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.end()
+
+    def payload(self, event, **fields):
+        turn = {"prompt_id": self.turn} if self.turn else {}
+        return {"session_id": self.id, "cwd": str(self.cwd), "hook_event_name": event, **turn, **fields}
+
+    def hook(self, event, **fields):
+        """The whole reply."""
+        hooks = Hooks(Home.default())
+        if event in ("UserPromptSubmit", "PostToolUseFailure") and "DORMOUSE_EMBEDDINGS" not in os.environ:
+            hooks.meaning = load_meaning(hooks.home, values.Settings())
+        payload = json.dumps(self.payload(event, **fields)).encode()
+        reply = hooks.answer(["claude-code"], payload, str(self.cwd), wire.overrides()).reply
+        hooks.close()
+        return json.loads(reply or "{}")
+
+    def context(self, event, **fields):
+        return self.hook(event, **fields).get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    def prompt(self, text):
+        self.turn = str(uuid.uuid4())
+        return self.context("UserPromptSubmit", prompt=text)
+
+    def say(self, text):
+        return self.context("Stop", last_assistant_message=text)
+
+    def tool(self, name, given, response=None, error=None):
+        call = {"tool_name": name, "tool_input": given, "tool_use_id": f"toolu_{uuid.uuid4().hex}"}
+        before = self.context("PreToolUse", **call)
+        if error is None:
+            return before + self.context("PostToolUse", **call, tool_response=response)
+        return before + self.context("PostToolUseFailure", **call, error=error)
+
+    def bash(self, command, output="", status=0):
+        error = f"Exit code {status}\n{output}" if status else None
+        return self.tool("Bash", {"command": command}, {"stdout": output, "stderr": ""}, error)
+
+    def read(self, name):
+        path = self.cwd / name
+        return self.tool("Read", {"file_path": str(path)}, {"type": "text", "file": {"content": path.read_text()}})
+
+    def edit(self, name, old, new):
+        path = self.cwd / name
+        path.write_text(path.read_text().replace(old, new, 1))
+        return self.tool("Edit", {"file_path": str(path), "old_string": old, "new_string": new}, {})
+
+    def end(self):
+        self.hook("SessionEnd", reason="other")

@@ -1,0 +1,181 @@
+"""Rebuild the weights in src/dormouse/language/trained from the model-labelled examples beside this file.
+
+    pip install torch && python training/train.py [user] [agent] [pair]
+
+Each network is first scored on a tenth of the examples that it has not seen, and then trained on all of them.
+PyTorch is needed only here: the product runs the same layers in numpy.
+"""
+
+import random
+import re
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, dropout, relu
+from torch.nn.utils.rnn import pad_sequence
+
+from dormouse.language import models, relation, speech
+from dormouse.language.embedder import Embedder, MiniLM
+from dormouse.language.sentences import split
+from dormouse.language.weights import FOLDER
+
+HERE = Path(__file__).parent
+LASTING = {"user": ("rule", "fact", "pick"), "agent": ("cause", "where", "open"), "pair": ("replaces",)}
+
+
+@dataclass
+class Example:
+    """A message's sentences, or one pair."""
+
+    wording: list[list[int]]
+    tokens: list[Tensor]
+    features: Tensor
+    labels: Tensor
+
+
+class Wording(nn.EmbeddingBag):
+    def __init__(self, width: int) -> None:
+        super().__init__(speech.BUCKETS, width, mode="sum")
+        nn.init.normal_(self.weight, std=0.02)
+
+    def of(self, batch: Sequence[Example]) -> Tensor:
+        rows = [row for example in batch for row in example.wording]
+        lengths = torch.tensor([len(row) for row in rows])
+        flat = torch.tensor([feature for row in rows for feature in row])
+        kept = dropout(torch.ones(len(flat)), 0.35, self.training)
+        return self(flat, lengths.cumsum(0) - lengths, kept) / lengths.sqrt()[:, None]
+
+
+class SpeechNetwork(nn.Module):
+    def __init__(self, labels: int, has_tokens: bool) -> None:
+        super().__init__()
+        self.wording = Wording(24)
+        self.tokens = nn.Linear(384, 192) if has_tokens else None
+        self.sentence = nn.Linear(24 + 384 * has_tokens, 96)
+        self.context = nn.Linear(4 * 96 + 3, 96)
+        self.labels = nn.Linear(96, labels)
+
+    def forward(self, batch: Sequence[Example]) -> Tensor:
+        parts = [self.wording.of(batch)]
+        if self.tokens:
+            rows = [row for example in batch for row in example.tokens]
+            lengths = [len(row) for row in rows]
+            tokens = relu(self.tokens(dropout(torch.cat(rows), 0.25, self.training)))
+            padded = pad_sequence(list(tokens.split(lengths)), batch_first=True)
+            parts += [padded.amax(1), padded.sum(1) / torch.tensor(lengths).clamp(min=1)[:, None]]
+        described = relu(self.sentence(dropout(torch.cat(parts, 1), 0.25, self.training)))
+        own = pad_sequence(list(described.split([len(example.labels) for example in batch])), batch_first=True)
+        nothing = torch.zeros_like(own[:, :1])
+        before, after = torch.cat([nothing, own[:, :-1]], 1), torch.cat([own[:, 1:], nothing], 1)
+        flags = pad_sequence([example.features for example in batch], batch_first=True)
+        whole = torch.cat([own, before, after, own.amax(1, keepdim=True).expand_as(own), flags], 2)
+        is_real = pad_sequence([torch.ones(len(example.labels), dtype=torch.bool) for example in batch], True)
+        return self.labels(relu(self.context(dropout(whole[is_real], 0.2, self.training))))
+
+
+class PairNetwork(nn.Module):
+    def __init__(self, features: int) -> None:
+        super().__init__()
+        self.wording = Wording(4)
+        self.hidden = nn.Linear(features + 4, 48)
+        self.labels = nn.Linear(48, len(relation.LABELS))
+
+    def forward(self, batch: Sequence[Example]) -> Tensor:
+        features = torch.cat([torch.stack([example.features for example in batch]), self.wording.of(batch)], 1)
+        return self.labels(dropout(relu(self.hidden(features)), 0.2, self.training))
+
+
+def lines_of(folder: str) -> list[str]:
+    paths = sorted((HERE / folder).glob("*.txt"))
+    return [line for path in paths for line in path.read_text("utf-8").splitlines() if line.strip()]
+
+
+def messages(voice: str, embedder: Embedder | None) -> list[Example]:
+    labels, examples = speech.LABELS[voice], []
+    for line in lines_of(voice):
+        place, *parts = re.split(rf"\[({'|'.join(labels)})\]", line)
+        spans = [(label, text) for label, span in zip(parts[::2], parts[1::2], strict=True) for text in split(span)]
+        is_edge = place.strip() in ("first:", "last:")
+        examples.append(
+            Example(
+                [speech.wording(text) for _, text in spans],
+                [torch.tensor(embedder.embed(text).tokens) for _, text in spans] if embedder else [],
+                torch.tensor([speech.position_flags(at, len(spans), is_edge) for at in range(len(spans))]),
+                torch.tensor([labels.index(label) for label, _ in spans]),
+            )
+        )
+    return examples
+
+
+def pairs(embedder: Embedder | None) -> list[Example]:
+    """The labelled pairs, and as many of unrelated statements, since most that sleep compares are unrelated."""
+    rows = [[part.strip() for part in line.split(" | ")] for line in lines_of("pairs")]
+    strangers = random.Random(0).sample(rows, len(rows))
+    rows += [["apart", other[1], row[2]] for row, other in zip(rows, strangers, strict=True) if row is not other]
+    return [
+        Example(
+            [speech.wording(new)],
+            [],
+            torch.tensor(relation.compare(old, new, embedder)),
+            torch.tensor([relation.LABELS.index(label)]),
+        )
+        for label, old, new in rows
+    ]
+
+
+def fit(make: Callable[[], nn.Module], examples: list[Example], epochs: int) -> nn.Module:
+    torch.manual_seed(0)
+    network, order = make(), random.Random(0)
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
+    steps = epochs * (len(examples) // 32 + 1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-3, total_steps=steps)
+    for _ in range(epochs):
+        shuffled = order.sample(examples, len(examples))
+        for batch in (shuffled[start : start + 32] for start in range(0, len(shuffled), 32)):
+            optimiser.zero_grad()
+            cross_entropy(network(batch), torch.cat([e.labels for e in batch]), label_smoothing=0.03).backward()
+            optimiser.step()
+            schedule.step()
+    return network.eval()
+
+
+def score(network: nn.Module, examples: list[Example], lasting: list[int]) -> str:
+    with torch.no_grad():
+        odds = network(examples).softmax(1)
+    truth = torch.cat([example.labels for example in examples])
+    is_lasting, is_kept = torch.isin(truth, torch.tensor(lasting)), odds[:, lasting].sum(1) >= 0.5
+    right = (is_lasting & is_kept).sum()
+    accuracy = (odds.argmax(1) == truth).float().mean()
+    return f"accuracy {accuracy:.2f}, precision {right / is_kept.sum():.2f}, recall {right / is_lasting.sum():.2f}"
+
+
+def rebuild(name: str, embedder: Embedder | None) -> None:
+    labels = relation.LABELS if name == "pair" else speech.LABELS[name]
+    examples = pairs(embedder) if name == "pair" else messages(name, embedder)
+    epochs = 14 if name == "pair" else 12 if embedder else 8
+
+    def make() -> nn.Module:
+        return PairNetwork(len(examples[0].features)) if name == "pair" else SpeechNetwork(len(labels), bool(embedder))
+
+    # Runs of lines share a voice and a project, so whole runs are held out.
+    held = [example for at, example in enumerate(examples) if at // 30 % 10 == 0]
+    rest = [example for at, example in enumerate(examples) if at // 30 % 10 != 0]
+    file = FOLDER / f"{name}-{'model' if embedder else 'words'}.npz"
+    figures = score(fit(make, rest, epochs), held, [labels.index(label) for label in LASTING[name]])
+    print(f"{file.stem}: {len(examples)} examples; held out: {figures}", flush=True)
+    layers = fit(make, examples, epochs).state_dict()
+    np.savez_compressed(file, **{layer: values.numpy().astype(np.float16) for layer, values in layers.items()})
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    models.download(show_progress=True)
+    FOLDER.mkdir(exist_ok=True)
+    for network_name in sys.argv[1:] or LASTING:
+        rebuild(network_name, None)
+        rebuild(network_name, MiniLM())
