@@ -24,12 +24,12 @@ class Session:
         body = self.requests[request]
         return "\n".join(_texts([body.get("system"), body["messages"]]))
 
-    def result_of(self, call: Block) -> str:
+    def result_of(self, call: Block, *, is_error: bool = False) -> str:
         """What the model got back from one of the script's tool calls."""
         contents = [message["content"] for message in self.requests[-1]["messages"]]
         blocks = [block for content in contents if isinstance(content, list) for block in content]
         (result,) = [block for block in blocks if block.get("tool_use_id") == call["id"]]
-        assert not result.get("is_error"), result
+        assert result.get("is_error", False) == is_error, result
         return "\n".join(_texts(result))
 
 

@@ -10,17 +10,24 @@ from filelock import FileLock
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 CLAUDE_CODE_VERSION = "2.1.358"
+# What an installer needs in order to reach its registry, and nothing else of the caller's.
+_NETWORK = ("PIP_", "UV_", "SSL_", "REQUESTS_CA", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 
 
 @dataclass(frozen=True)
 class Tool:
-    """An installed Dormouse. Deleting `folder` removes all of it."""
+    """An installed Dormouse, and what its installer printed."""
 
-    folder: Path
+    home: Path
+    output: str
+
+    @property
+    def folder(self) -> Path:
+        return self.home / ".local" / "lib" / "dormouse"
 
     @property
     def command(self) -> Path:
-        return self.folder / "bin" / "dormouse"
+        return self.home / ".local" / "bin" / "dormouse"
 
 
 def install_claude_code() -> Path:
@@ -31,27 +38,22 @@ def install_claude_code() -> Path:
     with FileLock(folder / "install.lock"):
         if not finished.exists():
             package = f"@anthropic-ai/claude-code@{CLAUDE_CODE_VERSION}"
-            _run("npm", "install", "--prefix", folder, "--no-audit", "--no-fund", "--save-exact", package)
+            command = ["npm", "install", "--prefix", folder, "--no-audit", "--no-fund", "--save-exact", package]
+            subprocess.run(command, check=True, timeout=900)
             finished.touch()
     return folder / "node_modules" / ".bin" / "claude"
 
 
-def build_wheel(folder: Path) -> Path:
-    _uv("build", "--wheel", "--out-dir", folder, REPOSITORY)
-    (wheel,) = folder.glob("*.whl")
-    return wheel
-
-
-def install_wheel(wheel: Path, folder: Path) -> Tool:
-    places = {"UV_TOOL_DIR": str(folder / "tools"), "UV_TOOL_BIN_DIR": str(folder / "bin")}
-    _uv("tool", "install", "--compile-bytecode", "--python", sys.executable, wheel, **places)
-    return Tool(folder)
-
-
-def _uv(*arguments: str | Path, **env: str) -> None:
-    _run(Path(sys.executable).with_name("uv"), *arguments, **env)
-
-
-def _run(*command: str | Path, **env: str) -> None:
-    done = subprocess.run(command, env=os.environ | env, capture_output=True, text=True, timeout=900)
-    assert done.returncode == 0, done.stdout + done.stderr
+def install(home: Path, *arguments: str, checkout: Path = REPOSITORY, status: int = 0, **env: str) -> Tool:
+    """Run the README's command as a user whose home this is, with only the system's programs on PATH."""
+    variables = {name: value for name, value in os.environ.items() if name.upper().startswith(_NETWORK)} | {
+        "HOME": str(home),
+        "PATH": os.defpath,
+        "PYTHON": str(Path(sys.base_prefix, "bin", f"python3.{sys.version_info.minor}")),
+        "UV_CACHE_DIR": str(REPOSITORY / ".tools" / "uv"),
+        "HF_HUB_OFFLINE": "1",
+    }
+    command = [checkout / "scripts" / "install", *arguments]
+    done = subprocess.run(command, cwd=home, env=variables | env, input="", capture_output=True, text=True, timeout=900)
+    assert done.returncode == status, done.stdout + done.stderr
+    return Tool(home, done.stdout + done.stderr)

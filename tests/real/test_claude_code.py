@@ -1,4 +1,4 @@
-"""The installed wheel inside the real Claude Code: a correction made in one session is known in the next."""
+"""The installed Dormouse inside the real Claude Code: a correction made in one session is known in the next."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from real.anthropic_mock import call, say
 from real.claude import Claude, Session
-from real.installs import Tool, install_wheel
+from real.installs import Tool, install
 
 pytestmark = pytest.mark.real
 
@@ -49,7 +49,7 @@ class Desk:
             time.sleep(0.5)
 
 
-def furnish(folder: Path, claude_program: Path, tool: Tool) -> Desk:
+def furnish(folder: Path, claude_program: Path, model_cache: Path) -> Claude:
     home, project, npm = folder / "home", folder / "shop", folder / "bin" / "npm"
     for place in (home, project, npm.parent):
         place.mkdir()
@@ -58,12 +58,11 @@ def furnish(folder: Path, claude_program: Path, tool: Tool) -> Desk:
     env = {
         "PATH": f"{npm.parent}{os.pathsep}{os.defpath}",
         "DORMOUSE_HOME": str(folder / "the dormouse's home"),
-        "XDG_CACHE_HOME": str(folder / "cache"),
-        # Commands run outside the host's namespace, and learning a correction must not wait for a download.
+        "XDG_CACHE_HOME": str(model_cache),
         "HF_HUB_OFFLINE": "1",
     }
     subprocess.run(["git", "init", "--quiet", project], env=env | {"HOME": str(home)}, check=True)
-    return Desk(Claude(claude_program, home, project, env), tool)
+    return Claude(claude_program, home, project, env)
 
 
 def blocks_from_dormouse(session: Session) -> str:
@@ -71,8 +70,8 @@ def blocks_from_dormouse(session: Session) -> str:
 
 
 @pytest.fixture
-def desk(tmp_path: Path, claude_program: Path, installed: Tool) -> Iterator[Desk]:
-    desk = furnish(tmp_path, claude_program, installed)
+def desk(tmp_path: Path, claude_program: Path, installed: Tool, model_cache: Path) -> Iterator[Desk]:
+    desk = Desk(furnish(tmp_path, claude_program, model_cache), installed)
     yield desk
     desk.dormouse("worker", "stop")
 
@@ -80,14 +79,15 @@ def desk(tmp_path: Path, claude_program: Path, installed: Tool) -> Iterator[Desk
 def test_a_correction_reaches_the_next_session_and_the_task_survives_compaction(desk: Desk) -> None:
     claude = desk.claude
     desk.dormouse("init", "--yes", "claude-code")
+    assert json.loads(desk.dormouse("status", "--json"))["model"] == "ready"
 
-    install = call("Bash", command="npm install")
-    first = claude.session(TASK, [install, say("I installed them with npm.")])
-    assert "added 1 package" in first.result_of(install)
+    npm = call("Bash", command="npm install")
+    first = claude.session(TASK, [npm, say("I installed them with npm.")])
+    assert "added 1 package" in first.result_of(npm)
     claude.session(CORRECTION, [say("Understood.")], resume=first.id)
     desk.wait_until_learned(RULE)
 
-    search = call("mcp__dormouse__search", query="pnpm")
+    search = call("mcp__dormouse__search", query="which package manager")
     second = claude.session(NEXT_TASK, [search, say("I will look at the options.")])
     assert second.id != first.id
     assert RULE in blocks_from_dormouse(second)
@@ -98,18 +98,28 @@ def test_a_correction_reaches_the_next_session_and_the_task_survives_compaction(
 
     desk.dormouse("import", *claude.transcripts())
     assert [desk.times_stored(prompt) for prompt in (TASK, CORRECTION, NEXT_TASK)] == [1, 1, 1]
+    assert {check["status"] for check in json.loads(desk.dormouse("doctor", "--json"))} == {"ok"}
 
 
-def test_claude_code_still_works_after_dormouse_is_deleted(tmp_path: Path, claude_program: Path, wheel: Path) -> None:
-    desk = furnish(tmp_path, claude_program, install_wheel(wheel, tmp_path / "doomed"))
-    try:
-        desk.dormouse("init", "--yes", "claude-code")
-    finally:
-        desk.dormouse("worker", "stop")
+def test_a_guard_stops_a_real_tool_call_and_lets_the_next_one_run(desk: Desk) -> None:
+    desk.dormouse("init", "--yes", "claude-code")
+    desk.dormouse("guard", json.loads(desk.dormouse("remember", CORRECTION, "--kind", "rule", "--json"))["id"])
+
+    stopped, allowed = call("Bash", command="touch ran && npm install"), call("Bash", command="echo npm")
+    session = desk.claude.session(TASK, [stopped, allowed])
+
+    assert f'they said: "{CORRECTION}"' in session.result_of(stopped, is_error=True)
+    assert not (desk.claude.project / "ran").exists()
+    assert session.result_of(allowed).startswith("npm")
+
+
+def test_claude_code_still_works_after_dormouse_is_deleted(tmp_path: Path, claude_program: Path) -> None:
+    claude = furnish(tmp_path, claude_program, tmp_path / "no model")
+    desk = Desk(claude, install(claude.home, "--yes", **claude.env))
     assert str(desk.tool.folder) in (desk.claude.home / ".claude" / "settings.json").read_text()
     shutil.rmtree(desk.tool.folder)
 
-    install = call("Bash", command="npm install")
-    session = desk.claude.session(TASK, [install, say("Installed.")])
-    assert "added 1 package" in session.result_of(install)
+    npm = call("Bash", command="npm install")
+    session = desk.claude.session(TASK, [npm, say("Installed.")])
+    assert "added 1 package" in session.result_of(npm)
     assert session.answer == "Installed."
