@@ -1,11 +1,16 @@
 """A hook that found no worker: it does the work itself, without the embedder, and starts one for next time."""
 
+import os
+import time
 from collections.abc import Mapping, Sequence
 
 from dormouse.api.hooking import Hooks
+from dormouse.model.errors import WorkerError
 from dormouse.settings.faults import report
 from dormouse.settings.home import Home
 from dormouse.wire import launch
+
+_HUNG_SECONDS = 300  # Longer than a worker waits for the write lock.
 
 
 def answer_alone(arguments: Sequence[str], payload: bytes, cwd: str, overrides: Mapping[str, str]) -> str:
@@ -13,9 +18,14 @@ def answer_alone(arguments: Sequence[str], payload: bytes, cwd: str, overrides: 
     outcome = Hooks(home).answer(arguments, payload, cwd, overrides)
     try:
         if outcome.wants_worker and launch.has_worker_support():
-            launch.start_worker(str(home.path))
+            _ensure_worker(str(home.path))
         elif outcome.wants_worker and outcome.has_ended:
             launch.spawn(str(home.path), launch.CHORES)
-    except OSError as error:
+    except (OSError, WorkerError) as error:
         report(home, "starting the worker", error)
     return outcome.reply
+
+
+def _ensure_worker(home: str) -> None:
+    if not launch.start_worker(home) and time.time() - os.path.getmtime(launch.lock_path(home)) > _HUNG_SECONDS:
+        raise WorkerError("The one that is running hangs; `dormouse worker stop` ends it.")

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from dormouse.language import models, words
-from dormouse.model.errors import ModelError
+from dormouse.model.errors import ModelError, StoreError
 from dormouse.settings.faults import report
 from dormouse.settings.home import Home
 from dormouse.settings.values import Settings
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 def open_store(home: Home, *, writable: bool) -> Store:
+    if not home.may_create and not home.path.exists():
+        raise StoreError(f"{home.path} was deleted.")
     return Store(home.store, Splitter(words.terms, words.VERSION), writable=writable)
 
 

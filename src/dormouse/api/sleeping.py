@@ -1,8 +1,8 @@
 """Running sleep: now, when asked, or as the worker's chore."""
 
 import time
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 
 from filelock import FileLock
@@ -11,7 +11,7 @@ from dormouse.api import importing
 from dormouse.api.workspace import Workspace
 from dormouse.capture.importing import Importer
 from dormouse.language import llm
-from dormouse.model.errors import InputError, StoreError
+from dormouse.model.errors import InputError
 from dormouse.model.journal import Session
 from dormouse.model.memory import Change
 from dormouse.search.calibration import calibrate
@@ -21,6 +21,7 @@ from dormouse.settings.home import Home
 from dormouse.sleep.refining import OutOfTokensError, refine
 from dormouse.sleep.replay import replay
 from dormouse.sleep.settling import follow_merges, is_due, settle
+from dormouse.store.database import blames_the_data
 
 _SESSIONS_AT_ONCE = 20
 _LLM_FAILURES = 3
@@ -33,7 +34,7 @@ class Night:
     sessions: int = 0
     embedded: int = 0
     changes: list[Change] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)  # Sessions that could not be read. They are tried again.
+    problems: list[str] = field(default_factory=list)  # Work that failed. It is tried again.
     notices: list[str] = field(default_factory=list)
     tried: set[tuple[str, int]] = field(default_factory=set)
     projects: set[str] = field(default_factory=set)
@@ -92,19 +93,25 @@ def _replay_due(space: Workspace, night: Night) -> bool:
 
 def _replay(space: Workspace, session: Session, night: Night) -> None:
     store, meaning = space.store, space.meaning
-    try:
+    with _apart(space, night, f"learning from session {session.name}"):
         if session.transcript:
             _fill_in(space, session)
         if meaning:
             night.embedded += embed_memories(store, meaning.embedder)
         night.changes += replay(store, meaning, session, space.settings_for(session.place))
-    except StoreError:
-        raise
-    except Exception as error:  # noqa: BLE001
-        night.problems.append(str(faults.report(space.home, f"learning from session {session.name}", error)))
-    else:
         night.sessions += session.is_conversation
         night.projects.add(session.project)
+
+
+@contextmanager
+def _apart(space: Workspace, night: Night, doing: str) -> Iterator[None]:
+    """One session's or project's fault does not stall the others."""
+    try:
+        yield
+    except Exception as error:
+        if not blames_the_data(error):
+            raise
+        night.problems.append(str(faults.report(space.home, doing, error)))
 
 
 def _fill_in(space: Workspace, session: Session) -> None:
@@ -137,8 +144,9 @@ def _finish(space: Workspace, night: Night, should_settle: Callable[[str], bool]
     if meaning:
         night.embedded += embed_memories(store, meaning.embedder)
     for project in night.projects:
-        night.changes += follow_merges(store, project) if agent is None else []
-        night.changes += settle(store, meaning, project, agent) if should_settle(project) else []
+        with _apart(space, night, "settling a project's memories"):
+            night.changes += follow_merges(store, project) if agent is None else []
+            night.changes += settle(store, meaning, project, agent) if should_settle(project) else []
     if meaning:
         night.embedded += embed_memories(store, meaning.embedder)
     for project in night.projects:

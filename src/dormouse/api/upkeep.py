@@ -15,6 +15,7 @@ from dormouse.store import Store
 class Due:
     work: frozenset[object] = frozenset()  # Equal from one look to the next if nothing was achieved between them.
     has_open_sessions: bool = False
+    is_store_replaced: bool = False
 
 
 class Upkeep:
@@ -23,11 +24,14 @@ class Upkeep:
         self._store: Store | None = None
 
     def look(self, settings: Settings) -> Due:
+        if self._store and self._store.database.is_replaced:
+            self.close()  # A new store waits for the next look, since the whole home may be going.
+            return Due(is_store_replaced=True)
         store = self._store = self._store or open_store(self._home, writable=True)
         spool.drain(self._home, store)
-        due = store.sessions.unslept(quiet_since=time.time() - settings.quiet_seconds)
-        work: set[object] = {(session.id, session.slept) for session in due}
-        has_open_sessions = len(store.sessions.unslept()) > len(due)
+        backlog = store.sessions.backlog(quiet_since=time.time() - settings.quiet_seconds)
+        work: set[object] = {stretch for stretch, is_due in backlog.items() if is_due}
+        has_open_sessions = not all(backlog.values())
         if self._home.imports.exists():
             work.add("history")
         # A child for each prompt would cost far more than its one vector, so an open session's wait for its sleep.
@@ -37,6 +41,6 @@ class Upkeep:
         return Due(frozenset(work), has_open_sessions)
 
     def close(self) -> None:
-        if self._store:
-            self._store.close()
-            self._store = None
+        store, self._store = self._store, None
+        if store:
+            store.close()

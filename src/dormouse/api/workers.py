@@ -12,7 +12,8 @@ from dormouse.settings.values import Settings
 from dormouse.wire import launch
 
 _START_SECONDS = 60
-_STOP_SECONDS = 5
+_GRACE_SECONDS = 3
+_STOP_SECONDS = 15
 
 
 def is_possible(settings: Settings) -> bool:
@@ -49,20 +50,28 @@ def stop(home: Home) -> bool:
     """Returns once the worker and its children have let go of its lock. False if none was running."""
     if not _is_running(home):
         return False
-    deadline = time.monotonic() + _STOP_SECONDS
+    started = time.monotonic()
     while _is_running(home):
-        wire.call(str(home.path), "stop", timeout=1)
-        if time.monotonic() > deadline + _STOP_SECONDS:
-            raise WorkerError(f"The worker does not stop; its process id is in {home.path / 'worker.lock'}.")
-        if time.monotonic() > deadline:
-            with suppress(OSError, ValueError):
-                os.kill(int((home.path / "worker.lock").read_text()), signal.SIGKILL)
+        waited = time.monotonic() - started
+        if waited > _STOP_SECONDS:
+            raise WorkerError(f"The worker does not stop; its process id is in {launch.lock_path(str(home.path))}.")
+        if waited > _GRACE_SECONDS:
+            _kill(home)
+        else:
+            wire.call(str(home.path), "stop", timeout=0.5)
         time.sleep(0.02)
     return True
 
 
+def _kill(home: Home) -> None:
+    """Its children leave when they find it gone."""
+    with suppress(OSError, ValueError), open(launch.lock_path(str(home.path))) as lock:
+        if (found := int(lock.read())) > 1:
+            os.kill(found, signal.SIGKILL)
+
+
 def _is_running(home: Home) -> bool:
-    if not launch.has_worker_support() or not (home.path / "worker.lock").exists():
+    if not launch.has_worker_support() or not os.path.exists(launch.lock_path(str(home.path))):
         return False
     lock = launch.claim_worker_lock(str(home.path))
     if lock is not None:

@@ -22,14 +22,14 @@ if TYPE_CHECKING:
 
 
 class Workspace:
-    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, folder: str | os.PathLike[str] | None = None, *, home: Home | None = None) -> None:
         if folder is not None and not os.path.isdir(folder):
             raise InputError(f"The project {os.fspath(folder)} is not a folder.")
         try:
             self.folder = os.path.abspath(os.getcwd() if folder is None else folder)
         except FileNotFoundError:
             raise InputError("The working folder no longer exists.") from None
-        self.home = Home.default()
+        self.home = home or Home.default()
         self._lock = threading.Lock()
         self._store: Store | None = None
         self._meaning: Meaning | None = None
@@ -79,6 +79,9 @@ class Workspace:
         """Take in what hooks have spooled, and look again at the branch and settings."""
         vars(self).pop("place", None)
         vars(self).pop("settings", None)
+        if self._store and self._store.database.is_replaced:
+            self._store.close()
+            self._store = self._meaning = None  # It holds the old store's vectors.
         spool.drain(self.home, self.store)
 
     def close(self) -> None:

@@ -4,18 +4,19 @@ import json
 import os
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from dormouse.capture.recording import record
 from dormouse.model.ids import derive_id
 from dormouse.model.journal import Entry, Event, Session
 from dormouse.model.plain import entry_from, to_plain
 from dormouse.settings.faults import report
 from dormouse.settings.home import Home, write_whole
-from dormouse.store import Store
+
+if TYPE_CHECKING:
+    from dormouse.store import Store
 
 _BATCH = 500
 _SUFFIX = ".v1.json"  # A later format takes another suffix, so that an older Dormouse leaves its files alone.
-_BAD_ENTRY = (ValueError, KeyError, TypeError, AttributeError)
 _ABANDONED_SECONDS = 3600
 
 
@@ -39,12 +40,12 @@ def waiting_events(home: Home, session: Session) -> list[Event]:
         if _tag(session) in path.name:
             try:
                 events += _read(path).events
-            except (OSError, *_BAD_ENTRY):
+            except (OSError, ValueError, KeyError, TypeError, RecursionError):
                 continue  # It was drained meanwhile, or the drain will report it.
     return events
 
 
-def drain(home: Home, store: Store) -> None:
+def drain(home: Home, store: "Store") -> None:
     """A file is deleted only after its commit. If the process dies between the two, its ids make the retry harmless."""
     paths = waiting(home)
     for start in range(0, len(paths), _BATCH):
@@ -63,12 +64,18 @@ def set_aside(home: Home) -> list[Path]:
     return [*home.spool.glob("*.bad"), *halves]
 
 
-def _take(home: Home, store: Store, path: Path) -> None:
+def _take(home: Home, store: "Store", path: Path) -> None:
+    from dormouse.capture.recording import record  # Loaded late, since a hook that only spools needs no store.
+    from dormouse.store.database import blames_the_data
+
     try:
-        record(store, _read(path))
+        with store.database.attempt():
+            record(store, _read(path))
     except FileNotFoundError:
         return  # Another writer took it.
-    except _BAD_ENTRY as error:
+    except Exception as error:
+        if not blames_the_data(error):
+            raise
         path.replace(path.with_suffix(".bad"))
         report(home, f"reading {path.name} from the spool", error)
 

@@ -17,9 +17,7 @@ _WORKER_SECONDS = 1.5
 def serve(arguments: list[str]) -> None:
     try:
         _thread.start_new_thread(_keep_deadline, ())
-        reply = _answer(arguments).encode("utf-8", "replace")
-        while reply:
-            reply = reply[os.write(1, reply) :]
+        _write_output(_answer(arguments).encode("utf-8", "replace"))
     except BaseException as error:  # noqa: BLE001
         _report("running a hook", error)
     finally:
@@ -45,7 +43,7 @@ def _answer(arguments: list[str]) -> str:
 def _read_input() -> bytes:
     """Input past the limit is still read, so that the host's write does not fail."""
     chunks, size = [], 0
-    while chunk := os.read(0, 1 << 20):
+    while chunk := _read_chunk():
         size += len(chunk)
         if size <= LARGEST_INPUT:
             chunks.append(chunk)
@@ -54,6 +52,22 @@ def _read_input() -> bytes:
 
         raise InputError(f"An event of {size >> 20} MB was skipped; the limit is {LARGEST_INPUT >> 20} MB.")
     return b"".join(chunks)
+
+
+def _read_chunk() -> bytes:
+    while True:
+        try:
+            return os.read(0, 1 << 16)
+        except BlockingIOError:  # The host left its pipe non-blocking, and has not written yet.
+            time.sleep(0.002)
+
+
+def _write_output(reply: bytes) -> None:
+    try:
+        while reply:
+            reply = reply[os.write(1, reply) :]
+    except OSError:
+        pass  # The host has stopped listening, which is no fault of ours.
 
 
 def _keep_deadline() -> None:

@@ -11,10 +11,11 @@ from dormouse.wire import home_path
 @dataclass(frozen=True, slots=True)
 class Home:
     path: Path
+    may_create: bool = True  # A background process must not bring back a home that the user has deleted.
 
     @classmethod
-    def default(cls) -> "Home":
-        return cls(Path(home_path()))
+    def default(cls, *, may_create: bool = True) -> "Home":
+        return cls(Path(home_path()), may_create)
 
     @property
     def config(self) -> Path:
@@ -43,7 +44,10 @@ class Home:
 
     def make(self, folder: Path | None = None) -> Path:
         """Create the home, and one of its folders, for the owner alone."""
-        self.path.mkdir(0o700, parents=True, exist_ok=True)
+        if self.may_create:
+            self.path.mkdir(0o700, parents=True, exist_ok=True)
+        else:
+            self.path.stat()
         if folder:
             folder.mkdir(0o700, exist_ok=True)
         return folder or self.path

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from functools import cached_property
 
 from dormouse.model.ids import derive_id
 from dormouse.settings.home import Home, append_line
@@ -13,10 +14,6 @@ class Scratch:
     def __init__(self, home: Home, *session: str) -> None:
         self._home = home
         self._path = home.sessions / derive_id(*session)
-        try:
-            self._lines = self._path.read_text("utf-8", "replace").splitlines()
-        except OSError:
-            self._lines = []
 
     def told(self) -> set[str]:
         """The memories that the session's context holds."""
@@ -26,7 +23,10 @@ class Scratch:
         self._add([f"told {id}" for id in ids])
 
     def briefed_at(self) -> float | None:
-        return next((float(at) for at in reversed(self._values("briefed"))), None)
+        try:
+            return float(self._values("briefed")[-1])
+        except (IndexError, ValueError):  # A full disk leaves half a line.
+            return None
 
     def mark_briefed(self, at: float) -> None:
         self._add([f"briefed {at}"])
@@ -40,12 +40,19 @@ class Scratch:
         self._add([f"seen {key}"])
         return self._lines.count(f"seen {key}") - 1
 
+    @cached_property
+    def _lines(self) -> list[str]:
+        try:
+            return self._path.read_text("utf-8", "replace").splitlines()
+        except OSError:
+            return []
+
     def _values(self, name: str) -> list[str]:
         start = max((at for at, line in enumerate(self._lines) if line == "reset"), default=0)
         return [line[len(name) + 1 :] for line in self._lines[start:] if line.startswith(f"{name} ")]
 
     def _add(self, lines: list[str]) -> None:
-        self._lines += lines
+        self._lines.extend(lines)
         if lines:
             with suppress(OSError):  # A note said twice does less harm than none. The spool reports a full disk.
                 self._home.make(self._home.sessions)

@@ -14,12 +14,19 @@ from dormouse.store.schema import MIGRATIONS
 Row = sqlite3.Row
 Parameters = Sequence[object] | dict[str, Any]
 _WRITER_PATIENCE = 120.0
+_POLL_SECONDS = 0.005
 _READER_PATIENCE = 0.25  # A reader may be a hook.
 
 
 def listed(values: Iterable[object]) -> str:
     """A parameter for `IN (SELECT value FROM json_each(?))`, which takes a list of any length."""
     return json.dumps(list(values))
+
+
+def blames_the_data(error: Exception) -> bool:
+    """Whether one piece of work is at fault, and not the store, so that other work may go on."""
+    refusals = (sqlite3.IntegrityError, sqlite3.ProgrammingError, sqlite3.InterfaceError, sqlite3.DataError)
+    return not isinstance(error, StoreError) or isinstance(error.__cause__, refusals)
 
 
 class Database:
@@ -36,6 +43,7 @@ class Database:
         with self._translated():
             if writable:
                 self._prepare_files()
+            self._inode = path.stat().st_ino
             address = f"{path.as_uri()}?mode={'rw' if writable else 'ro'}"
             patience = _WRITER_PATIENCE if writable else _READER_PATIENCE
             self._connection = sqlite3.connect(
@@ -57,6 +65,14 @@ class Database:
     @property
     def is_current(self) -> bool:
         return self.version == len(self._migrations)
+
+    @property
+    def is_replaced(self) -> bool:
+        """The file was deleted or swapped. What is written to this connection would be lost."""
+        try:
+            return self.path.stat().st_ino != self._inode
+        except OSError:
+            return True
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
         try:
@@ -88,11 +104,27 @@ class Database:
         return self._transaction(keep=False)
 
     @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """A part of a transaction that may fail alone."""
+        self.rows("SAVEPOINT attempt")
+        try:
+            yield
+        except Exception:
+            if self._connection.in_transaction:
+                self.rows("ROLLBACK TO attempt")
+            raise
+        finally:
+            if self._connection.in_transaction:
+                self.rows("RELEASE attempt")
+
+    @contextmanager
     def locked(self) -> Iterator[None]:
         if self._lock is None:
             raise StoreError(f"{self.path} was opened for reading only.")
+        if self.is_replaced:  # Taking the lock would also bring back a deleted home.
+            raise StoreError(f"{self.path} was deleted or replaced while it was in use.")
         with self._translated():
-            self._lock.acquire(poll_interval=0.005)
+            self._lock.acquire(poll_interval=_POLL_SECONDS)
         try:
             yield
         finally:
@@ -126,7 +158,8 @@ class Database:
         return [line for line in self.column("PRAGMA quick_check(5)") if line != "ok"]
 
     def close(self) -> None:
-        with self.locked() if self._lock else nullcontext():  # The last connection to close checkpoints.
+        may_checkpoint = self._lock and not self.is_replaced  # The last connection to close does.
+        with self.locked() if may_checkpoint else nullcontext():
             self._connection.close()
 
     @property
@@ -139,8 +172,10 @@ class Database:
         self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
         self._lock = FileLock(self.path.with_name("write.lock"), _WRITER_PATIENCE, mode=0o600, thread_local=False)
         # Closing any descriptor of an open database would drop this process's SQLite locks on it.
-        with self.locked():
+        with self._lock.acquire(poll_interval=_POLL_SECONDS) if not self.path.exists() else nullcontext():
             if not self.path.exists():
+                for suffix in ("-wal", "-shm"):  # Those of a deleted store, which another process may still have open.
+                    Path(f"{self.path}{suffix}").unlink(missing_ok=True)
                 self.path.touch(0o600)
 
     def _refuse_newer(self) -> None:
@@ -157,6 +192,7 @@ class Database:
         if self.is_current:
             return
         with self.locked(), self._translated():
+            self._refuse_newer()
             self.rows("PRAGMA journal_mode = WAL")
             if 0 < self.version < len(self._migrations):
                 self._back_up()
@@ -180,6 +216,7 @@ class Database:
         with self.locked():
             self.rows("BEGIN IMMEDIATE")
             try:
+                self._refuse_newer()  # A newer Dormouse may have migrated it since it was opened.
                 yield
                 self.rows("COMMIT" if keep else "ROLLBACK")
             finally:

@@ -57,6 +57,14 @@ class Sessions:
         )
         return [_session(row) for row in rows]
 
+    def backlog(self, quiet_since: float) -> dict[tuple[str, int, int], bool]:
+        """Each unread stretch, as its session and the seqs at its ends, and whether that session is ended or quiet."""
+        rows = self._db.rows(
+            "SELECT id, slept, latest, ended OR active <= ? AS is_due FROM sessions WHERE latest > slept",
+            (quiet_since,),
+        )
+        return {(row["id"], row["slept"], row["latest"]): bool(row["is_due"]) for row in rows}
+
     def unrefined(self, agent: str | None = None) -> list[tuple[Session, int]]:
         """Sessions that sleep has read further than the LLM has, newest first, each with the LLM's cursor."""
         rows = self._db.rows(

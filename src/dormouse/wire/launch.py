@@ -23,34 +23,43 @@ def has_worker_support() -> bool:
     return True
 
 
+def lock_path(home: str) -> str:
+    """The file holds the worker's process id, and its time is the worker's pulse."""
+    return os.path.join(home, "worker.lock")
+
+
 def claim_worker_lock(home: str) -> int | None:
     """The descriptor of the lock that a home's one worker holds, or None if it is taken."""
     import fcntl
 
     os.makedirs(home, 0o700, exist_ok=True)
-    lock = os.open(os.path.join(home, "worker.lock"), os.O_RDWR | os.O_CREAT, 0o600)
+    opened = os.open(lock_path(home), os.O_RDWR | os.O_CREAT, 0o600)
+    # With stdout closed it would be descriptor 1, which the worker's own stdout replaces.
+    lock = fcntl.fcntl(opened, fcntl.F_DUPFD_CLOEXEC, 3)
+    os.close(opened)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         os.close(lock)
         return None
+    os.ftruncate(lock, 0)  # The last worker's process id may be another program's by now.
     return lock
 
 
-def start_worker(home: str) -> None:
-    """Start the worker unless there is one. It inherits the lock, so there is no moment when a second could start."""
+def start_worker(home: str) -> bool:
+    """False if there is one already. It inherits the lock, so there is no moment when a second could start."""
     lock = claim_worker_lock(home)
     if lock is None:
-        return
+        return False
     try:
         sign_lock(lock, spawn(home, WORKER, str(lock), keep=(lock,)).pid)
     finally:
         os.close(lock)
+    return True
 
 
 def sign_lock(lock: int, pid: int) -> None:
     """Name the process to kill, should it ever hang."""
-    os.ftruncate(lock, 0)
     os.write(lock, str(pid).encode())
 
 

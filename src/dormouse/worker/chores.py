@@ -16,18 +16,19 @@ def main(job: str = "sleep", parent: str = "") -> None:
         os.nice(10)
     if parent:
         threading.Thread(target=_leave_with, args=(int(parent),), daemon=True).start()
+    home = Home.default(may_create=False)
     try:
-        _download() if job == "download" else _sleep()
+        _download() if job == "download" else _sleep(home)
     except Exception as error:  # noqa: BLE001
-        report(Home.default(), "sleeping", error)
+        report(home, "sleeping", error)
 
 
-def _sleep() -> None:
+def _sleep(home: Home) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Before numpy loads: background work keeps to one core.
     from dormouse.api.sleeping import do_chores
     from dormouse.api.workspace import Workspace
 
-    with Workspace() as space:
+    with Workspace(home=home) as space:
         do_chores(space)
 
 

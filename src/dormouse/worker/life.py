@@ -5,7 +5,8 @@ import re
 import signal
 import threading
 import time
-from subprocess import Popen, TimeoutExpired
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import dormouse
@@ -17,16 +18,17 @@ from dormouse.model.errors import DormouseError
 from dormouse.settings import faults, values
 from dormouse.settings.home import Home
 from dormouse.wire import launch
+from dormouse.worker.children import Children
 from dormouse.worker.listener import Listener
 
 _TICK_SECONDS = 0.25
 _LOOK_SECONDS = 1.0
-_RETRY_SECONDS = 300
+_RECOVERY_SECONDS = 5.0
 
 
 class Worker:
     def __init__(self, home: Home, lock: int) -> None:
-        self._home = home
+        self._home = home = replace(home, may_create=False)
         self._lock = lock
         self._hooks = Hooks(home)
         self._upkeep = Upkeep(home)
@@ -39,14 +41,15 @@ class Worker:
         self._last_call = time.monotonic()
         self._next_look = 0.0
         self._due = Due()
-        self._last_chores: tuple[frozenset[object], float] = (frozenset(), 0.0)
         self._last_fault = ""
-        self._children: dict[str, Popen[bytes]] = {}
+        self._children = Children(home, lock)
 
     def run(self) -> None:
         os.umask(0o077)
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Before numpy loads: its idle threads would spin beside each hook.
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, self._stop)
+        self._hooks.teller  # noqa: B018  Its imports are paid for here, and not by the first hook.
         try:
             self._listener.open()
         except (OSError, DormouseError) as error:
@@ -58,6 +61,8 @@ class Worker:
                     self._look()
                     self._warm.set()
                 self._pause()
+        except Exception as error:  # noqa: BLE001
+            faults.report(self._home, "running the worker", error)
         finally:
             self._end()
 
@@ -85,23 +90,28 @@ class Worker:
                 time.sleep(_TICK_SECONDS / 10)
 
     def _should_exit(self) -> bool:
-        is_homeless = _identity(self._home.path / "worker.lock")[:1] != (os.fstat(self._lock).st_ino,)
+        is_homeless = _identity(launch.lock_path(str(self._home.path)))[:1] != (os.fstat(self._lock).st_ino,)
         is_outdated = _identity(dormouse.__file__) != self._install
-        self._children = {job: child for job, child in self._children.items() if child.poll() is None}
-        if self._children:
+        if self._children.reap():
             self._last_call = time.monotonic()
         patience = self._settings.idle_seconds + self._due.has_open_sessions * self._settings.quiet_seconds
         is_idle = self._warm.is_set() and time.monotonic() - self._last_call > patience + _LOOK_SECONDS
-        return self._is_stopping or is_homeless or is_outdated or is_idle
+        return self._is_stopping or is_homeless or self._listener.is_lost or is_outdated or is_idle
 
     def _look(self) -> None:
         try:
+            os.utime(self._lock)
             self._settings = values.load(self._home, wire.overrides())
             self._load_model()
             self._due = self._upkeep.look(self._settings)
-            self._start_chores()
+            if self._due.is_store_replaced:
+                self._has_tried_model = False  # What was loaded holds the old store's vectors.
+            self._children.sleep_on(self._due.work)
+            self._last_fault = ""
         except Exception as error:  # noqa: BLE001
-            self._upkeep.close()
+            self._next_look = time.monotonic() + _RECOVERY_SECONDS
+            with suppress(DormouseError):
+                self._upkeep.close()
             if repr(error) != self._last_fault:
                 faults.report(self._home, "storing events", error)
             self._last_fault = repr(error)
@@ -111,37 +121,21 @@ class Worker:
             return
         if has_model(self._settings):
             self._has_tried_model = True
-            self._hooks.meaning = load_meaning(self._home, self._settings)
+            self._hooks.meaning = meaning = load_meaning(self._home, self._settings)
+            if meaning:
+                meaning.embedder.embed("The first run is the slowest.")
         elif not self._warm.is_set():
-            self._start("download")
-
-    def _start_chores(self) -> None:
-        """Work that the last child left just as it was has failed, and waits before another try."""
-        work, started = self._last_chores
-        is_retry = self._due.work <= work and time.monotonic() - started < _RETRY_SECONDS
-        if self._due.work and "sleep" not in self._children and not is_retry:
-            self._last_chores = (self._due.work, time.monotonic())
-            self._start("sleep")
-
-    def _start(self, job: str) -> None:
-        """The child holds the lock too, so that `worker stop` waits for both."""
-        home, parent = str(self._home.path), str(os.getpid())
-        self._children[job] = launch.spawn(home, launch.CHORES, job, parent, keep=(self._lock,), detach=False)
+            self._children.start("download")
 
     def _end(self) -> None:
-        self._is_stopping = True
-        self._warm.set()
-        self._listener.close()
-        for child in self._children.values():
-            child.terminate()
-            try:
-                child.wait(2)
-            except TimeoutExpired:
-                child.kill()
-                child.wait()
-        if self._home.store.exists():
+        try:
+            self._is_stopping = True
+            self._warm.set()
+            self._listener.close()
+            self._children.end()
             self._upkeep.close()
-        os._exit(0)  # The lock is freed only when the process is truly gone.
+        finally:
+            os._exit(0)  # The lock is freed only when the process is truly gone.
 
 
 def _identity(path: str | os.PathLike[str]) -> tuple[int, ...]:

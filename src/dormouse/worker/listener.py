@@ -4,6 +4,7 @@ import os
 import socket
 import stat
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -41,6 +42,11 @@ class Listener:
         self._socket.listen(128)
         threading.Thread(target=self._accept, daemon=True).start()
 
+    @property
+    def is_lost(self) -> bool:
+        """The socket's file was deleted, as a cleaner of `/tmp` may do, so no hook can call."""
+        return bool(self._inode) and not os.path.exists(self._path)
+
     def close(self) -> None:
         """Take no more requests, and finish those under way."""
         with suppress(OSError):
@@ -51,15 +57,17 @@ class Listener:
 
     def _accept(self) -> None:
         while True:
-            with suppress(OSError):
-                thread = threading.Thread(target=self._serve, args=(self._socket.accept()[0],), daemon=True)
-                thread.start()
+            try:
+                threading.Thread(target=self._serve, args=(self._socket.accept()[0],), daemon=True).start()
+            except (OSError, RuntimeError):  # Out of descriptors or threads. Hooks serve themselves meanwhile.
+                time.sleep(0.1)
 
     def _serve(self, connection: socket.socket) -> None:
         self._serving.add(threading.current_thread())
         try:
             connection.settimeout(_PATIENCE_SECONDS)
             request = wire.receive(connection)
+            connection.send(b"")  # It fails if the caller has left, whose event would otherwise be stored twice.
             if isinstance(request, tuple):
                 wire.send(connection, self._handler(*request))
         except (OSError, EOFError):
