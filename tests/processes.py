@@ -1,0 +1,87 @@
+"""Hooks and workers as real processes."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+from harness import PROGRAM
+
+from dormouse import wire
+from dormouse.api import workers
+from dormouse.settings import faults
+from dormouse.settings.home import Home
+
+HOOK = (*PROGRAM, "hook", "claude-code")
+RULE = "We always use pnpm here, never npm."
+
+
+def event(name, session="one", **fields):
+    """A hook's stdin, from the working folder."""
+    return json.dumps({"session_id": session, "cwd": os.getcwd(), "hook_event_name": name, **fields}).encode()
+
+
+def prompt(text, **fields):
+    return event("UserPromptSubmit", prompt=text, **fields)
+
+
+def command(text, name="PostToolUse", **fields):
+    return event(name, **{"tool_name": "Bash", "tool_input": {"command": text}, "tool_response": {}} | fields)
+
+
+def hook_after(code):
+    """The hook's command line, in a process that first runs some code."""
+    program = f"import sys\n{code}\nfrom dormouse.__main__ import main\nmain()"
+    return (sys.executable, "-B", "-E", "-P", "-c", program, "hook", "claude-code")
+
+
+def hook(stdin, program=HOOK, variables=None, **options):
+    """The reply, once it is checked that the hook behaved as a guest."""
+    env = os.environ | (variables or {})
+    done = subprocess.run(program, input=stdin, capture_output=True, timeout=60, env=env, **options)
+    assert (done.returncode, done.stderr) == (0, b"")
+    reply = json.loads(done.stdout.decode("utf-8") or "{}")
+    assert set(reply) <= {"hookSpecificOutput", "systemMessage"}
+    assert reply.get("hookSpecificOutput", {}).get("permissionDecision") in (None, "deny")
+    return reply
+
+
+def context(reply):
+    return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+def column(sql):
+    """Read the store without draining the spool, as a command would."""
+    store = Home.default().store
+    if not store.exists():
+        return []
+    with closing(sqlite3.connect(f"{store.as_uri()}?mode=ro", 30, uri=True)) as connection:
+        is_made = connection.execute("PRAGMA user_version").fetchone()[0]
+        return [row[0] for row in connection.execute(sql)] if is_made else []
+
+
+def logged_faults():
+    return [str(fault) for fault in faults.since(Home.default(), 0)]
+
+
+def worker_pid():
+    return workers.pid(Home.default(), 60)
+
+
+def call_worker(verb, *arguments):
+    return wire.call(wire.home_path(), verb, *arguments, timeout=60)
+
+
+def is_alive(pid):
+    return _ps("-o", "stat=", "-p", pid).strip()[:1] not in ("", "Z")
+
+
+def children_of(pid):
+    pairs = (line.split() for line in _ps("-A", "-o", "pid=", "-o", "ppid=").splitlines())
+    return [int(child) for child, parent in pairs if int(parent) == pid]
+
+
+def _ps(*arguments):
+    return subprocess.run(["ps", *map(str, arguments)], capture_output=True, text=True, check=False).stdout
