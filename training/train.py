@@ -25,6 +25,7 @@ from dormouse.language.sentences import split
 from dormouse.language.weights import FOLDER
 
 HERE = Path(__file__).parent
+PLACES = {"user": ("first:", "later:"), "agent": ("last:", "mid:")}
 LASTING = {"user": ("rule", "fact", "pick"), "agent": ("cause", "where", "open"), "pair": ("replaces",)}
 
 
@@ -54,21 +55,19 @@ class Wording(nn.EmbeddingBag):
 class SpeechNetwork(nn.Module):
     def __init__(self, labels: int, has_tokens: bool) -> None:
         super().__init__()
-        self.wording = Wording(24)
-        self.tokens = nn.Linear(384, 192) if has_tokens else None
-        self.sentence = nn.Linear(24 + 384 * has_tokens, 96)
+        self.wording = None if has_tokens else Wording(24)
+        self.tokens = nn.Linear(386, 256) if has_tokens else None
+        self.sentence = nn.Linear(512 if has_tokens else 24, 96)
         self.context = nn.Linear(4 * 96 + 3, 96)
         self.labels = nn.Linear(96, labels)
 
     def forward(self, batch: Sequence[Example]) -> Tensor:
-        parts = [self.wording.of(batch)]
         if self.tokens:
             rows = [row for example in batch for row in example.tokens]
-            lengths = [len(row) for row in rows]
-            tokens = relu(self.tokens(dropout(torch.cat(rows), 0.25, self.training)))
-            padded = pad_sequence(list(tokens.split(lengths)), batch_first=True)
-            parts += [padded.amax(1), padded.sum(1) / torch.tensor(lengths).clamp(min=1)[:, None]]
-        described = relu(self.sentence(dropout(torch.cat(parts, 1), 0.25, self.training)))
+            pooled = torch.cat(pool(self.tokens, rows, 0.35), 1)
+        else:
+            pooled = self.wording.of(batch)
+        described = relu(self.sentence(dropout(pooled, 0.3, self.training)))
         own = pad_sequence(list(described.split([len(example.labels) for example in batch])), batch_first=True)
         nothing = torch.zeros_like(own[:, :1])
         before, after = torch.cat([nothing, own[:, :-1]], 1), torch.cat([own[:, 1:], nothing], 1)
@@ -79,15 +78,30 @@ class SpeechNetwork(nn.Module):
 
 
 class PairNetwork(nn.Module):
-    def __init__(self, features: int) -> None:
+    def __init__(self, features: int, has_tokens: bool) -> None:
         super().__init__()
         self.wording = Wording(4)
-        self.hidden = nn.Linear(features + 4, 48)
-        self.labels = nn.Linear(48, len(relation.LABELS))
+        self.old, self.new = (nn.Linear(384, 16) if has_tokens else None for _ in range(2))
+        self.hidden = nn.Linear(features + 4 + 32 * has_tokens, 64)
+        self.labels = nn.Linear(64, len(relation.LABELS))
 
     def forward(self, batch: Sequence[Example]) -> Tensor:
-        features = torch.cat([torch.stack([example.features for example in batch]), self.wording.of(batch)], 1)
-        return self.labels(dropout(relu(self.hidden(features)), 0.2, self.training))
+        parts = [
+            torch.stack([example.features for example in batch]),
+            dropout(self.wording.of(batch), 0.5, self.training),
+        ]
+        for side, layer in enumerate((self.old, self.new) if self.old else ()):
+            peaks, _ = pool(layer, [example.tokens[side] for example in batch], 0.5)
+            parts.append(dropout(peaks, 0.3, self.training))
+        return self.labels(dropout(relu(self.hidden(torch.cat(parts, 1))), 0.2, self.training))
+
+
+def pool(layer: nn.Linear, rows: list[Tensor], dropped: float) -> tuple[Tensor, Tensor]:
+    """The maximum and the mean, over each row's tokens, of a layer's output."""
+    lengths = [len(row) for row in rows]
+    tokens = relu(layer(dropout(torch.cat(rows), dropped, layer.training)))
+    padded = pad_sequence(list(tokens.split(lengths)), batch_first=True)
+    return padded.amax(1), padded.sum(1) / torch.tensor(lengths).clamp(min=1)[:, None]
 
 
 def lines_of(folder: str) -> list[str]:
@@ -97,14 +111,14 @@ def lines_of(folder: str) -> list[str]:
 
 def messages(voice: str, embedder: Embedder | None) -> list[Example]:
     labels, examples = speech.LABELS[voice], []
-    for line in lines_of(voice):
+    for line in lines_of(voice) + [line for line in lines_of("sessions") if line.startswith(PLACES[voice])]:
         place, *parts = re.split(rf"\[({'|'.join(labels)})\]", line)
         spans = [(label, text) for label, span in zip(parts[::2], parts[1::2], strict=True) for text in split(span)]
-        is_edge = place.strip() in ("first:", "last:")
+        is_edge = place.strip() == PLACES[voice][0]
         examples.append(
             Example(
                 [speech.wording(text) for _, text in spans],
-                [torch.tensor(embedder.embed(text).tokens) for _, text in spans] if embedder else [],
+                [torch.tensor(speech.token_features(embedder.embed(t).phrasing)) for _, t in spans if embedder],
                 torch.tensor([speech.position_flags(at, len(spans), is_edge) for at in range(len(spans))]),
                 torch.tensor([labels.index(label) for label, _ in spans]),
             )
@@ -120,7 +134,7 @@ def pairs(embedder: Embedder | None) -> list[Example]:
     return [
         Example(
             [speech.wording(new)],
-            [],
+            list(map(torch.tensor, relation.differences(old, new, embedder))) if embedder else [],
             torch.tensor(relation.compare(old, new, embedder)),
             torch.tensor([relation.LABELS.index(label)]),
         )
@@ -133,7 +147,7 @@ def fit(make: Callable[[], nn.Module], examples: list[Example], epochs: int) -> 
     network, order = make(), random.Random(0)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
     steps = epochs * (len(examples) // 32 + 1)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-3, total_steps=steps)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps)
     for _ in range(epochs):
         shuffled = order.sample(examples, len(examples))
         for batch in (shuffled[start : start + 32] for start in range(0, len(shuffled), 32)):
@@ -157,10 +171,14 @@ def score(network: nn.Module, examples: list[Example], lasting: list[int]) -> st
 def rebuild(name: str, embedder: Embedder | None) -> None:
     labels = relation.LABELS if name == "pair" else speech.LABELS[name]
     examples = pairs(embedder) if name == "pair" else messages(name, embedder)
-    epochs = 14 if name == "pair" else 12 if embedder else 8
+    epochs = 10 if name == "pair" else 8 if embedder else 5
 
     def make() -> nn.Module:
-        return PairNetwork(len(examples[0].features)) if name == "pair" else SpeechNetwork(len(labels), bool(embedder))
+        return (
+            PairNetwork(len(examples[0].features), bool(embedder))
+            if name == "pair"
+            else SpeechNetwork(len(labels), bool(embedder))
+        )
 
     # Runs of lines share a voice and a project, so whole runs are held out.
     held = [example for at, example in enumerate(examples) if at // 30 % 10 == 0]

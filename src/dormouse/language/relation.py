@@ -14,7 +14,7 @@ from dormouse.language.embedder import Embedder, Vectors
 from dormouse.language.sentences import clauses
 from dormouse.language.speech import wording
 from dormouse.language.stance import are_rivals, is_negative, numbers, stance, values, without_values
-from dormouse.language.weights import dense, load_weights, softmax
+from dormouse.language.weights import bagged, dense, load_weights, softmax
 from dormouse.language.words import content_terms, terms
 
 LABELS = ("same", "replaces", "apart")
@@ -36,9 +36,11 @@ def relate(old: str, new: str, embedder: Embedder | None) -> Relation:
     if embedder and embedder.name != models.NAME:
         embedder = None
     weights = load_weights(f"pair-{'model' if embedder else 'words'}")
-    features = wording(new)
-    said = weights["wording.weight"][features].sum(axis=0) / np.sqrt(len(features))
-    hidden = np.maximum(dense(np.concatenate([compare(old, new, embedder), said]), weights, "hidden"), 0)
+    parts = [compare(old, new, embedder), bagged(wording(new), weights)]
+    if embedder:
+        sides = zip(differences(old, new, embedder), ("old", "new"), strict=True)
+        parts += [dense(tokens, weights, side).max(axis=0, initial=0) for tokens, side in sides]
+    hidden = np.maximum(dense(np.concatenate(parts), weights, "hidden"), 0)
     same, replaces, _ = softmax(dense(hidden, weights, "labels"))
     if same >= SURE_SAME and could_be_same(old, new):
         return Relation.SAME
@@ -77,6 +79,16 @@ def compare(old: str, new: str, embedder: Embedder | None) -> Vectors:
         features += _by_meaning(old, new, embedder)
         features += _by_meaning(without_values(nearest[0]), without_values(nearest[1]), embedder)
     return np.array(features, dtype=np.float32)
+
+
+def differences(old: str, new: str, embedder: Embedder) -> tuple[Vectors, Vectors]:
+    """Each side's token vectors, weighted by how little the other side has anything like them."""
+    ours, theirs = embedder.embed(old).phrasing, embedder.embed(new).phrasing
+    alike = ours @ theirs.T
+    return (
+        10 * ours * (1 - alike.max(axis=1, initial=0))[:, None],
+        10 * theirs * (1 - alike.max(axis=0, initial=0))[:, None],
+    )
 
 
 def _by_words(old: str, new: str) -> list[float]:

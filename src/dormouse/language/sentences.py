@@ -7,6 +7,13 @@ from collections.abc import Iterator
 _UNBROKEN = re.compile(r"`[^`\n]{1,300}`|\"[^\"\n]{1,400}\"|“[^”\n]{1,400}”|\b(?:e\.g|i\.e|vs|cf|approx|Dr|Mrs?|Ms)\.")
 _END = re.compile(r"(?<=[^\s.])(?:[.!?]{1,5}|…)[)*'’]{0,3}(?=\s)|[。！？]")
 _CLAUSE_BREAK = re.compile(r"[,;]\s+(?:(?:and|but|whereas|while)\s+)?|\s+(?:and|but|whereas)\s+")
+# Where dictated speech would have had a full stop, strongest sign first.
+_BREATHS = (
+    re.compile(r",?\s(?=(?:oh,? (?:and|wait|also)|and (?:also|by the way|while|one more)|anyway)\b)|;\s", re.I),
+    re.compile(r",\s(?=(?:and|but|also)\s)", re.IGNORECASE),
+    re.compile(r",\s(?=(?:I|we|it|you|they|there|that|can|could|all|any|every|no|nothing|the|so)\b)"),
+)
+_RUN_ON_WORDS = (18, 36, 40)
 _BULLET = re.compile(r"^\s*(?:[-*•+]|\d{1,2}[.)]|#{1,6})\s+")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _LOG_LINE = re.compile(
@@ -44,7 +51,8 @@ def clauses(text: str) -> list[str]:
 
 def own_sentences(text: str) -> list[str]:
     """Without code, logs, letters and quotations: those are someone else's words, and can teach nothing."""
-    return [s for paragraph in _own_paragraphs(text) for s in split(paragraph) if not _is_reported(s)]
+    sentences = (s for paragraph in _own_paragraphs(text) for s in split(paragraph) if not _is_reported(s))
+    return [part for sentence in sentences for part in _split_run_on(sentence)]
 
 
 def prose(text: str) -> list[str]:
@@ -69,6 +77,16 @@ def _split_line(line: str) -> Iterator[str]:
         if any(character.isalnum() for character in line[start:end]):
             yield line[start:end].strip()
         start = end
+
+
+def _split_run_on(sentence: str) -> list[str]:
+    for pattern, most in zip(_BREATHS, _RUN_ON_WORDS, strict=True):
+        masked = _UNBROKEN.sub(lambda match: "_" * len(match[0]), sentence)
+        cuts = [cut for cut in pattern.finditer(masked) if min(cut.start(), len(sentence) - cut.end()) > 30]
+        if cuts and sentence.count(" ") >= most:
+            cut = min(cuts, key=lambda cut: abs(2 * cut.start() - len(sentence)))
+            return [*_split_run_on(sentence[: cut.start()]), *_split_run_on(sentence[cut.end() :])]
+    return [sentence]
 
 
 def _outside_fences(text: str) -> Iterator[str | None]:

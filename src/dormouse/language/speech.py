@@ -1,8 +1,8 @@
 """What each sentence of a message is doing: setting a task, stating a rule, naming a cause.
 
-A small network decides, from the sentence's wording, its token vectors and its neighbours. `training/` holds its
+A small network decides, from the sentence's token vectors and its neighbours'. `training/` holds its
 model-labelled examples and the script that rebuilds its weights. Until the embedding model has arrived, a second set
-of weights works from the wording alone.
+of weights works from hashed words.
 """
 
 import re
@@ -15,7 +15,7 @@ import numpy as np
 
 from dormouse.language import models
 from dormouse.language.embedder import Embedder, Vectors
-from dormouse.language.weights import dense, load_weights, softmax
+from dormouse.language.weights import bagged, dense, load_weights, softmax
 
 LABELS = {
     "user": ("task", "ask", "chat", "once", "gripe", "rule", "fact", "pick", "why"),
@@ -73,13 +73,19 @@ def position_flags(at: int, count: int, is_edge: bool) -> list[float]:
     return [float(is_edge), float(at == 0), float(at == count - 1)]
 
 
+def token_features(phrasing: Vectors) -> Vectors:
+    """Each token's vector at the scale that the network takes, with how far into the sentence it stands."""
+    steps = np.arange(len(phrasing), dtype=np.float32)[:, None]
+    return np.hstack([20 * phrasing, 3 * (steps == 0), 3 / (1 + steps / 3)], dtype=np.float32)
+
+
 def _describe(text: str, weights: Mapping[str, Vectors], embedder: Embedder | None) -> Vectors:
-    features = wording(text)
-    parts = [weights["wording.weight"][features].sum(axis=0) / np.sqrt(len(features))]
     if embedder:
-        tokens = np.maximum(dense(embedder.embed(text).tokens, weights, "tokens"), 0)
-        parts += [tokens.max(axis=0, initial=0), tokens.sum(axis=0) / max(len(tokens), 1)]
-    described: Vectors = np.maximum(dense(np.concatenate(parts), weights, "sentence"), 0)
+        tokens = np.maximum(dense(token_features(embedder.embed(text).phrasing), weights, "tokens"), 0)
+        pooled = np.concatenate([tokens.max(axis=0, initial=0), tokens.sum(axis=0) / max(len(tokens), 1)])
+    else:
+        pooled = bagged(wording(text), weights)
+    described: Vectors = np.maximum(dense(pooled, weights, "sentence"), 0)
     return described
 
 

@@ -21,6 +21,11 @@ def dense(values: Vectors, weights: Mapping[str, Vectors], layer: str) -> Vector
     return values @ weights[f"{layer}.weight"].T + weights[f"{layer}.bias"]
 
 
+def bagged(features: list[int], weights: Mapping[str, Vectors]) -> Vectors:
+    bag: Vectors = weights["wording.weight"][features].sum(axis=0) / np.sqrt(len(features))
+    return bag
+
+
 def softmax(values: Vectors) -> Vectors:
     raised = np.exp(values - values.max(axis=-1, keepdims=True))
     odds: Vectors = raised / raised.sum(axis=-1, keepdims=True)
