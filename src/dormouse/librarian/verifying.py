@@ -1,5 +1,6 @@
 """Checking a model's claim against the events that it cites."""
 
+import re
 from itertools import pairwise
 
 from dormouse.language.sentences import addresses_an_ai, own_sentences, prose
@@ -8,6 +9,7 @@ from dormouse.language.words import overlap, terms
 from dormouse.model.journal import SPOKEN, Event, Origin
 
 _SUPPORTED = 0.6
+_PROPER_NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")
 
 
 def statement_behind(claim: str, event: Event) -> str | None:
@@ -24,7 +26,7 @@ def statement_behind(claim: str, event: Event) -> str | None:
 def names_only_what_was_seen(text: str, events: list[Event]) -> bool:
     """No number, path or name may be invented, or come from a tool's output alone."""
     seen = {term for event in events for term in terms(event.whole if event.origin in SPOKEN else event.target)}
-    return all(seen.issuperset(terms(value)) for value in values(text))
+    return all(seen.issuperset(terms(value)) for value in (*values(text), *_PROPER_NAME.findall(text)))
 
 
 def _takes_the_same_side(claim: str, passage: str) -> bool:

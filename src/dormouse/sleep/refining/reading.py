@@ -1,0 +1,36 @@
+"""One session, read a chunk at a time."""
+
+from dormouse.language.llm import Llm
+from dormouse.librarian.desk import desk
+from dormouse.model.journal import Session
+from dormouse.model.memory import Change
+from dormouse.search.meaning import Meaning
+from dormouse.sleep.drafting import draft
+from dormouse.sleep.outline import outline
+from dormouse.sleep.refining.question import chunks, known_memories, line, request
+from dormouse.sleep.refining.reply import claims, merge_duplicates, narrate
+from dormouse.sleep.refining.spending import ask
+from dormouse.sleep.replay import take_in
+from dormouse.store import Store
+
+ACTOR = "llm"
+
+
+def refine(store: Store, meaning: Meaning | None, llm: Llm, session: Session, cursor: int, cap: int) -> list[Change]:
+    """The cursor moves with each chunk's memories, so a failed reply loses nothing."""
+    events = store.journal.of_session(session.id)
+    story = outline(session, events, meaning.embedder if meaning else None)
+    unread = sorted((e for e in events if cursor < e.seq <= session.slept and line(e)), key=lambda event: event.seq)
+    changes: list[Change] = []
+    for chunk in chunks(unread if session.is_conversation else []):
+        known = known_memories(store, session, chunk)
+        reply = ask(store, llm, request(chunk, known), cap)
+        with desk(store, ACTOR) as batch:
+            proposals = [draft(claim, story) for claim in claims(reply, chunk, known)]
+            take_in(batch, meaning, session.project, proposals)
+            merge_duplicates(batch, reply, known)
+            narrate(batch, reply, story)
+            store.sessions.mark_refined(session.id, chunk[-1].seq)
+        changes += batch.changes
+    store.sessions.mark_refined(session.id, session.slept)
+    return changes
