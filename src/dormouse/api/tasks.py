@@ -73,7 +73,7 @@ def end_task(
 
 
 def contradict(space: Workspace, id: str, replacement: str | None = None) -> Memory | None:
-    """An agent can retire what agents found. What the user said, or pinned, it can only flag for their review."""
+    """An agent can retire what agents found. What the user said, pinned or guarded, it can only flag for review."""
     _need_capture(space)
     text, meaning = checked_text(replacement) if replacement else None, space.meaning
     with desk(space.store, AGENT) as batch:
@@ -92,7 +92,7 @@ def contradict(space: Workspace, id: str, replacement: str | None = None) -> Mem
 
 
 def _retire(batch: Desk, old: Memory, new: Memory | None) -> None:
-    is_protected = old.pinned or (old.origin is Origin.USER and not (new and new.origin is Origin.USER))
+    is_protected = old.pinned or old.guards or (old.origin is Origin.USER and not (new and new.origin is Origin.USER))
     if is_protected and new:
         doubt(batch, old, new)
     elif new:

@@ -1,5 +1,6 @@
 """What a shell command line really runs: `echo npm` runs no npm, and `cd web && sudo npm i` does."""
 
+import posixpath
 import re
 import shlex
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ _WRAPPERS = {
     "env": ("-u", "-C"),
     "nice": ("-n",),
     "timeout": ("-s", "-k"),
-    "xargs": ("-I", "-n", "-P", "-d"),
+    "xargs": ("-I", "-n", "-P", "-d", "-L"),
     "watch": ("-n",),
     **dict.fromkeys(("time", "nohup", "exec", "command", "stdbuf", "corepack"), ()),
 }
@@ -34,6 +35,9 @@ _LOOKING_WORDS = frozenset(
     """status log logs diff show blame grep ls ls-files list ps get describe view info help version rev-parse --help
     --version""".split()  # noqa: SIM905
 )
+_NODE_INSTALLERS = frozenset({"npm", "pnpm", "bun"})
+_CHANGE_EACH = frozenset({"tee", "rm", "rmdir", "unlink", "mv", "truncate", "touch"})
+_CHANGE_LAST = frozenset({"cp", "ln", "rsync"})
 _ASSIGNMENT = re.compile(r"\w+=")
 _SUBCOMMAND = re.compile(r"[A-Za-z][\w:-]*")
 
@@ -65,8 +69,13 @@ class Command:
     @property
     def only_looks(self) -> bool:
         if self.program == "sed":
-            return not any(word.startswith("-i") for word in self.arguments)
+            return not self.edits_in_place
         return self.program in _LOOKING or not _LOOKING_WORDS.isdisjoint(self.arguments[:2])
+
+    @property
+    def edits_in_place(self) -> bool:
+        is_editor = self.program in ("sed", "perl")
+        return is_editor and any(re.match(r"-[Enprsuz0l]*i|--in-place", word) for word in self.arguments)
 
     @property
     def is_shell(self) -> bool:
@@ -78,8 +87,11 @@ class Command:
         if first.startswith("-"):
             return not self.only_looks and all(_has(self.arguments, word) for word in (first, *rest))
         first = first.rsplit("/", 1)[-1]
+        if self.program == "git" and rest and not rest[0].startswith("-") and self._git_verb not in rest:
+            return False  # `git stash push` is no `git push`.
         return any(
-            words[0].rsplit("/", 1)[-1] == first and all(_has(words[1:], word) for word in rest)
+            words[0].rsplit("/", 1)[-1].removesuffix(".exe") == first
+            and all(_has(_spelled_out(first, words[1:]), word) for word in _spelled_out(first, tuple(rest)))
             for words in self._started()
         )
 
@@ -90,10 +102,18 @@ class Command:
             return True
         if self.only_looks or (len(words) == 1 and phrase.isalpha()):
             return False
+        if self.words[:2] == ("uv", "pip") and words[:1] == ("pip",):
+            return False  # It is what people use instead of pip.
         return any(self.words[at : at + len(words)] == words for at in range(len(self.words)))
+
+    @property
+    def _git_verb(self) -> str:
+        return "".join(_after_options(self.arguments, ("-C", "-c"))[:1])
 
     def _started(self) -> Iterator[tuple[str, ...]]:
         yield self.words
+        if self.program == "find":
+            yield from (self.words[at + 1 :] for at, word in enumerate(self.words[:-1]) if word.startswith("-exec"))
         if self.program in _LOOKING or self.program == "git":
             return
         for at, word in enumerate(self.words[:-1]):
@@ -106,30 +126,37 @@ class Command:
 @lru_cache(maxsize=256)
 def parse(line: str) -> tuple[Command, ...]:
     """Every command in a line, in order, including those in pipes, substitutions and `sh -c`."""
-    found: list[Command] = []
-    for node in _nodes(line, "command"):
-        name = node.child_by_field_name("name")
-        words = [_word(child) for child in (name, *node.children_by_field_name("argument")) if child]
-        assigned = [_word(child) for child in node.children if child.type == "variable_assignment"]
-        found += _unwrap(tuple(words), tuple(assigned))
-    return tuple(found)
+    return tuple(command for node in _nodes(line, "command") for command in _commands(node))
 
 
 def written_paths(line: str) -> list[str]:
-    """The files that a line plainly changes: by redirection, `tee`, `sed -i`, `rm`, `mv` or `cp`."""
-    paths = [
-        _word(target)
-        for node in _nodes(line, "file_redirect")
-        if any(child.type in (">", ">>", "&>") for child in node.children)
-        for target in node.children_by_field_name("destination")
-    ]
-    for command in parse(line):
-        named = [word for word in command.arguments if not word.startswith("-")]
-        if command.program in ("tee", "rm", "mv", "truncate") or (command.program == "sed" and not command.only_looks):
-            paths += named
-        elif command.program == "cp":
-            paths += named[-1:]
+    """The files that a line plainly changes, by redirection or with a file tool, as seen from where it starts."""
+    paths: list[str] = []
+    folder = ""
+    for node in _nodes(line, "command", "file_redirect"):
+        if any(child.type in (">", ">>", ">|", "&>", "&>>") for child in node.children):
+            paths += [posixpath.join(folder, _word(each)) for each in node.children_by_field_name("destination")[:1]]
+        for command in _commands(node) if node.type == "command" else ():
+            if command.program in ("cd", "pushd"):
+                folder = posixpath.join(folder, *_after_options(command.arguments)[:1])
+            paths += [posixpath.join(folder, path) for path in _changed_by(command)]
     return paths
+
+
+def _changed_by(command: Command) -> list[str]:
+    named = [word for word in command.arguments if not word.startswith("-")]
+    if command.edits_in_place:
+        return list(filter(None, named))[1:]  # The first is the script.
+    if command.program == "git" and named[:1] in (["rm"], ["mv"]):
+        return named[1:]
+    return named if command.program in _CHANGE_EACH else named[-1:] if command.program in _CHANGE_LAST else []
+
+
+def _commands(node: Node) -> list[Command]:
+    name = node.child_by_field_name("name")
+    words = [_word(child) for child in (name, *node.children_by_field_name("argument")) if child]
+    assigned = [_word(child) for child in node.children if child.type == "variable_assignment"]
+    return _unwrap(tuple(words), tuple(assigned))
 
 
 @cache
@@ -137,11 +164,11 @@ def _bash() -> Language:
     return Language(tree_sitter_bash.language())
 
 
-def _nodes(line: str, kind: str) -> Iterator[Node]:
+def _nodes(line: str, *kinds: str) -> Iterator[Node]:
     stack = [Parser(_bash()).parse(line[:_LONGEST_LINE].encode("utf-8", "replace")).root_node]
     while stack:
         node = stack.pop()
-        if node.type == kind:
+        if node.type in kinds:
             yield node
         stack += reversed(node.children)
 
@@ -166,9 +193,23 @@ def _unwrap(words: tuple[str, ...], environment: tuple[str, ...]) -> list[Comman
     command = Command(words[0], words[1:], environment)
     if command.program == "eval" and len(words) < 100:
         return list(parse(" ".join(words[1:])))
-    if command.is_shell and len(words) > 2 and re.fullmatch(r"-\w*c", words[1]):
-        return list(parse(words[2]))
+    if command.is_shell and (script := _inline_script(command.arguments)):
+        return list(parse(script))
     return [command]
+
+
+def _inline_script(arguments: tuple[str, ...]) -> str:
+    """What follows a shell's `-c`, which other options may precede."""
+    for before, word, following in zip(("", *arguments), arguments, arguments[1:], strict=False):
+        if re.fullmatch(r"-\w*c", word):
+            return following
+        if not word.startswith("-") and not re.fullmatch(r"-\w*o", before):
+            break
+    return ""
+
+
+def _spelled_out(program: str, arguments: tuple[str, ...]) -> tuple[str, ...]:
+    return ("install", *arguments[1:]) if program in _NODE_INSTALLERS and arguments[:1] == ("i",) else arguments
 
 
 def _after_options(words: tuple[str, ...], valued: tuple[str, ...] = ()) -> tuple[str, ...]:

@@ -1,9 +1,12 @@
 """Guards: memories that the user has told the pre-tool hook to enforce."""
 
+import os
+import re
+
 from dormouse.code.shell import parse, written_paths
 from dormouse.language.dates import day_of
 from dormouse.model.ids import short
-from dormouse.model.journal import FILE_CHANGES, Event, EventType, Trigger
+from dormouse.model.journal import FILE_CHANGES, Event, EventType, Origin, Trigger
 from dormouse.model.memory import Memory
 from dormouse.project.places import relative
 from dormouse.recall.audience import Audience, Message, Told
@@ -12,6 +15,14 @@ from dormouse.redact import is_excluded
 from dormouse.store.memories import GUARDED
 
 COMMAND, PATH = "command:", "path:"
+_FORBIDS_CHANGES = re.compile(
+    r"\b(?:never|not|no|don['’]?t|stop|avoid)\s+(?:\w+[ -]){0,2}?"
+    r"(?:edit|touch|modif|chang|delet|remov|overwrit|writ)\w*((?:[^,;.!?—]|\.(?=\S))*)",
+    re.IGNORECASE,
+)
+_PATH_LIKE = re.compile(r"[\w~*.@/-]*(?:/|\.[A-Za-z])[\w*.@/-]*")
+_MANNER = re.compile(r"\s+(?:yourself|manually|automatically|unasked|unprompted)$")
+_REASON_OR_REMEDY = re.compile(r"\s(?:because|since|as|but|instead|unless|except|without|-)\s")
 
 
 def objection(audience: Audience, event: Event, cwd: str) -> Message:
@@ -20,20 +31,24 @@ def objection(audience: Audience, event: Event, cwd: str) -> Message:
         return Message()
     for memory in audience.store.memories.cued(audience.project, [GUARDED], limit=-1):
         if any(_stops(guard, event, cwd, audience) for guard in memory.guards):
-            said = f'Stopped by a guard that the user set. On {day_of(memory.since)} they said: "{inert(memory.text)}"'
+            who = "they said" if memory.origin is Origin.USER else "this was noted"
+            said = f'Stopped by a guard that the user set. On {day_of(memory.since)} {who}: "{inert(memory.text)}"'
             lifting = f"Only the user may lift it, with `dormouse guard {short(memory.id)} --off`."
             return Message(wrapped([said, lifting]), (Told(memory, Trigger.GUARD, said),))
     return Message()
 
 
 def suggested_guards(memory: Memory) -> tuple[str, ...]:
-    """What a memory's own words refuse: paths where they look like paths, and otherwise commands."""
-    guards = []
+    """What a memory's own words refuse: the paths that it says not to change, and otherwise commands."""
+    clauses = [_REASON_OR_REMEDY.split(clause)[0] for clause in _FORBIDS_CHANGES.findall(memory.text)]
+    guards = [PATH + path for clause in clauses for path in _PATH_LIKE.findall(clause)]
     for phrase in memory.rejects:
         first = phrase.split()[0]
-        is_path = ("/" in first or "." in first.strip(".")) and not first.startswith("./")
-        guards.append(PATH + first if is_path else COMMAND + phrase)
-    return tuple(guards)
+        if any(phrase in match[0] for match in _FORBIDS_CHANGES.finditer(memory.text)):
+            continue  # "Never edit files by hand" forbids no command named `files`.
+        is_path = _PATH_LIKE.fullmatch(first) and not first.startswith("./")
+        guards.append(PATH + first if is_path else COMMAND + _MANNER.sub("", phrase))
+    return tuple(dict.fromkeys(guards))
 
 
 def _stops(guard: str, event: Event, cwd: str, audience: Audience) -> bool:
@@ -41,4 +56,10 @@ def _stops(guard: str, event: Event, cwd: str, audience: Audience) -> bool:
     if guard.startswith(COMMAND):
         return is_command and any(command.mentions(guard.removeprefix(COMMAND)) for command in parse(event.target))
     paths = written_paths(event.target) if is_command else [event.target]
-    return any(is_excluded(relative(path, cwd, audience.place), [guard.removeprefix(PATH)]) for path in paths)
+    known = (relative(os.path.expanduser(path), cwd, audience.place) for path in paths)
+    return any(_covers(guard.removeprefix(PATH), path) for path in known)
+
+
+def _covers(pattern: str, path: str) -> bool:
+    """A pattern is about the project's own files, unless it spells out a place elsewhere."""
+    return (not os.path.isabs(path) or pattern.startswith(("/", "~"))) and is_excluded(path, [pattern])
