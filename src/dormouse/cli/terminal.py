@@ -113,4 +113,4 @@ def fetch_model(space: Workspace) -> None:
     try:
         models.download(show_progress=sys.stderr.isatty())
     except ModelError as error:
-        warn(f"{error} Search uses keywords until it arrives.")
+        warn(f"{error} Search uses keywords until `dormouse consolidate` fetches it.")

@@ -49,8 +49,15 @@ def download(*, show_progress: bool = False) -> None:
             with tempfile.TemporaryDirectory(dir=file.path.parent) as scratch:
                 _fetch(file, scratch, show_progress).replace(file.path)
         except Exception as error:  # The hub's client raises errors of several libraries.
-            cause = str(error).partition("\n")[0].rstrip(".") or type(error).__name__
-            raise ModelError(f"{REPOSITORY} could not be downloaded: {cause}.") from error
+            raise ModelError(f"{REPOSITORY} could not be downloaded: {_cause(error)}.") from error
+
+
+def _cause(error: Exception) -> str:
+    said = str(error).partition("\n")[0].rstrip(".") or type(error).__name__
+    if type(error).__name__ == "OfflineModeIsEnabled":
+        return "HF_HUB_OFFLINE is set"
+    is_unreachable = type(error).__name__ in ("ConnectError", "ConnectTimeout", "ReadTimeout", "ProxyError")
+    return f"the model hub cannot be reached ({said})" if is_unreachable else said
 
 
 def _fetch(file: ModelFile, folder: str, show_progress: bool) -> Path:
@@ -58,8 +65,10 @@ def _fetch(file: ModelFile, folder: str, show_progress: bool) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # Plain HTTP keeps no second cache, and logs nothing.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "0" if show_progress else "1")
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
+    # With no network the download itself retries for half a minute, and this does not.
+    get_hf_file_metadata(hf_hub_url(REPOSITORY, file.name, revision=REVISION), token=False)
     path = Path(hf_hub_download(REPOSITORY, file.name, revision=REVISION, local_dir=folder, token=False))
     if hashlib.sha256(path.read_bytes()).hexdigest() != file.sha256:
         raise ValueError(f"{file.name} has the wrong checksum")

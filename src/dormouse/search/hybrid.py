@@ -6,7 +6,7 @@ from math import log
 from typing import TYPE_CHECKING
 
 from dormouse.language.words import content_terms, storable, terms
-from dormouse.model.journal import Event
+from dormouse.model.journal import Event, EventType
 from dormouse.model.memory import LIVE, Memory, State
 from dormouse.model.scores import standing
 from dormouse.store import Store
@@ -22,6 +22,7 @@ COSINE_WEIGHT = 2.0
 NEAR_ENOUGH = 0.25
 # A memory is the distilled form of its evidence, so it goes before an event that matches as well.
 MEMORY_BONUS = 0.3
+_GIVEN = (EventType.DECISION, EventType.DISCOVERY)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,21 @@ def search(
         *_memories(store, meaning, project, query, wanted, pool, as_of),
         *_events(store, meaning, project, query, wanted, pool, as_of),
     ]
-    return sorted(found, key=lambda hit: -hit.score)[:limit]
+    return sorted(_without_echoes(found), key=lambda hit: -hit.score)[:limit]
+
+
+def _without_echoes(found: list[Found]) -> list[Found]:
+    """Words given directly are both an event and a memory. The memory stands for the two, at the better score."""
+    given = {hit.item.id: hit for hit in found if isinstance(hit.item, Event) and hit.item.act in _GIVEN}
+    kept = []
+    for hit in found:
+        if isinstance(hit.item, Memory):
+            twins = [id for id in hit.item.evidence if id in given and given[id].item.text == hit.item.text]
+            scores = [given.pop(id).score * standing(hit.item) for id in twins]
+            kept.append(Found(hit.item, max([hit.score, *scores])))
+        elif hit.item.act not in _GIVEN:
+            kept.append(hit)
+    return [*kept, *given.values()]
 
 
 def _events(
