@@ -1,5 +1,6 @@
 """Commands that agents and the system run."""
 
+import gc
 import os
 
 import click
@@ -11,7 +12,10 @@ from dormouse.wire import launch
 
 @click.group()
 def worker() -> None:
-    """Control the background worker, which otherwise starts and stops by itself."""
+    """Control the background worker.
+
+    It otherwise starts and stops by itself.
+    """
 
 
 @worker.command()
@@ -56,9 +60,13 @@ def run() -> None:
 @click.command()
 def mcp() -> None:
     """Serve the MCP tools over stdio."""
+    gc.disable()  # The SDK's import makes many lasting objects and no garbage, and the host waits for it.
     from dormouse.mcp.server import build
 
-    build(workspace()).run()
+    server = build(workspace())
+    gc.freeze()
+    gc.enable()
+    server.run()
 
 
 @click.command()

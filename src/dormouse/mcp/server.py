@@ -1,4 +1,4 @@
-"""The MCP server. It answers `initialize` at once: the store and the model open with the first tool call."""
+"""The MCP server. The store, the model and the code that writes wait for a tool call, so `initialize` need not."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +11,7 @@ from mcp_types import ToolAnnotations
 from pydantic import Field
 
 from dormouse import __version__
-from dormouse.api import overview, reading, tasks
+from dormouse.api import overview, reading
 from dormouse.api.views import note
 from dormouse.api.workspace import Workspace
 from dormouse.language.words import shorten
@@ -71,11 +71,15 @@ class Tools:
         """Report one lasting thing for later sessions, in a sentence that stands alone. `kind` is "insight" for what
         you found out, "correction" for what failed and what worked instead, or "user" for what the user told you, in
         their words. Not for progress, or for what the code plainly shows. `task` is an id from `start_task`."""
+        from dormouse.api import tasks
+
         with self._turn() as space:
             return asdict(note(tasks.report(space, text, kind, task)))
 
     def start_task(self, description: str) -> Result:
         """Begin a piece of work, and get the memories that bear on it and an id for `end_task`."""
+        from dormouse.api import tasks
+
         with self._turn() as space:
             return asdict(tasks.start_task(space, description))
 
@@ -84,6 +88,8 @@ class Tools:
     ) -> Result:
         """Finish a task, and rate the memories that you were given, by id: 0 misleading, 1 irrelevant, 2 useful,
         3 made the difference. Ratings decide what is recalled next time. Give tokens and tool calls only if known."""
+        from dormouse.api import tasks
+
         with self._turn() as space:
             tasks.end_task(space, task, ratings or {}, tokens, tool_calls)
         return {"ended": task}
@@ -91,6 +97,8 @@ class Tools:
     def contradict(self, id: Id, replacement: str | None = None) -> Result:
         """Say that a memory is wrong or outdated, and give what is true instead if you know. A memory in the user's
         own words is flagged for their review, not removed."""
+        from dormouse.api import tasks
+
         with self._turn() as space:
             new = tasks.contradict(space, id, replacement)
             return {"state": reading.find_memory(space, id).state.value, "replacement": new and asdict(note(new))}
@@ -102,6 +110,8 @@ class Tools:
                 yield space
         except DormouseError as error:
             raise ToolError(str(error)) from error  # Only this error's message reaches the agent.
+        except OSError as error:
+            raise ToolError(f"{error.filename or 'A file'} cannot be used: {error.strerror}.") from error
 
 
 def build(space: Workspace) -> MCPServer[Any]:

@@ -1,0 +1,159 @@
+"""The tools that an agent can call."""
+
+import asyncio
+import json
+import subprocess
+
+import mcp
+import pytest
+from harness import PROGRAM, ask, run
+
+from dormouse.api.workspace import Workspace
+from dormouse.mcp.server import build
+
+RULE = "Always use pnpm in this repo, never npm."
+
+
+def talk(question):
+    async def connected():
+        with Workspace() as space:
+            async with mcp.Client(build(space)) as client:
+                return await question(client)
+
+    return asyncio.run(connected())
+
+
+def call(tool, **arguments):
+    result = talk(lambda client: client.call_tool(tool, arguments))
+    assert not result.is_error, result.content
+    return result.structured_content
+
+
+def error_of(tool, **arguments):
+    result = talk(lambda client: client.call_tool(tool, arguments))
+    assert result.is_error
+    return result.content[0].text
+
+
+def test_there_are_at_most_a_dozen_tools_and_each_says_whether_it_writes(repo):
+    tools = talk(lambda client: client.list_tools()).tools
+
+    assert len(tools) <= 12
+    assert all(len(tool.description.split()) > 10 for tool in tools)
+    reading = [tool.name for tool in tools if tool.annotations.read_only_hint]
+    assert reading == ["search", "show", "brief", "file_history", "stats"]
+
+
+def test_over_stdio_initialize_is_answered_before_the_store_or_the_model_is_opened(repo, home, with_model, tmp_path):
+    imports = tmp_path / "imports"
+    command = [PROGRAM[0], "-X", "importtime", *PROGRAM[1:], "mcp"]
+    with (
+        imports.open("wb") as log,
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log) as server,
+    ):
+
+        def send(method, params, **id):
+            server.stdin.write(
+                json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **id}).encode() + b"\n"
+            )
+            server.stdin.flush()
+            return json.loads(server.stdout.readline())["result"] if id else None
+
+        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+        assert send("initialize", hello, id=1)["serverInfo"]["name"] == "dormouse"
+        assert not home.exists()
+        assert {"numpy", "onnxruntime"}.isdisjoint(imports.read_text().split())
+
+        send("notifications/initialized", {})
+        run("remember", "数据库在东京。", "--kind", "fact")
+        found = send("tools/call", {"name": "search", "arguments": {"query": "数据库"}}, id=2)
+        assert [hit["text"] for hit in found["structuredContent"]["hits"]] == ["数据库在东京。"]
+        server.stdin.close()
+        assert server.stdout.read() == b""
+    assert server.returncode == 0
+
+
+def test_search_cuts_a_long_hit_and_show_gives_it_whole(repo):
+    text = "The ledger is rebuilt " + "again and " * 100 + "again."
+    repo.session().prompt(text)
+
+    (hit,) = call("search", query="ledger")["hits"]
+
+    assert len(hit["text"]) <= 600
+    assert call("show", id=hit["id"][:8])["text"] == text
+
+
+def test_brief_and_stats_say_what_the_commands_say(repo):
+    run("remember", RULE, "--kind", "rule")
+
+    assert call("brief") == ask("brief")
+    assert call("stats") == ask("stats")
+
+
+def test_file_history_names_the_sessions_that_changed_a_file_and_why(repo):
+    repo.commit({"src/cart.py": "total = 1\n"})
+    with repo.session(id="monday") as session:
+        session.prompt("Round the cart total to whole cents.")
+        session.edit("src/cart.py", "1", "round(1)")
+    id = ask("remember", "Totals in src/cart.py are in cents.", "--kind", "fact")["id"]
+
+    history = call("file_history", path=str(repo.root / "src" / "cart.py"))
+
+    assert history["path"] == "src/cart.py"
+    assert [(each["session"], each["asked"]) for each in history["sessions"]] == [
+        ("monday", "Round the cart total to whole cents.")
+    ]
+    assert [memory["id"] for memory in history["memories"]] == [id]
+
+
+def test_a_task_goes_from_start_to_ratings_and_a_contradiction(repo, with_model):
+    note = call("remember", text="The invoice export test is flaky when the timezone is not UTC.")
+    task = call("start_task", description="Fix the flaky invoice export test timezone problem")
+    assert task["memories"] == [note]
+
+    call("end_task", task=task["id"], ratings={note["id"]: 3})
+
+    assert call("show", id=note["id"])["weight"] == 0.65
+    assert call("contradict", id=note["id"]) == {"state": "superseded", "replacement": None}
+
+
+def test_errors_reach_the_agent(repo, home):
+    assert "This project has nothing with the id ffff." in error_of("show", id="ffff")
+    assert "There is nothing to remember" in error_of("remember", text=" ")
+    assert "limit" in error_of("search", query="x", limit=0)
+    (home / "store.db").write_bytes(b"not a database" * 100)
+    assert "cannot be used: file is not a database." in error_of("stats")
+
+
+def test_another_projects_memory_cannot_be_read_by_its_id(repo, tmp_path):
+    id = ask("remember", RULE, cwd=repo.create(tmp_path / "other").root)["id"]
+    assert "nothing with the id" in error_of("show", id=id)
+
+
+def test_the_user_said_is_a_rule_in_their_own_words_when_they_did_say_it(repo):
+    repo.session().prompt(f"Add lodash. {RULE}")
+
+    note = call("remember", text="Use pnpm in this repo, never npm", kind="user")
+
+    assert (note["kind"], note["origin"], note["text"]) == ("rule", "user", RULE)
+
+
+@pytest.mark.parametrize(
+    ("tell", "claim"),
+    [
+        (lambda session: session.prompt("Add lodash."), RULE),
+        (lambda session: session.prompt(RULE), "Always use npm in this repo, never pnpm."),
+        (lambda session: session.prompt("Should we always squash commits?"), "Always squash commits."),
+        (lambda session: session.prompt("Skip the tests just this once."), "Skip the tests."),
+        (lambda session: session.say(RULE), RULE),
+        (lambda session: session.tool("WebFetch", {"url": "https://example.com"}, {"result": RULE}), RULE),
+    ],
+    ids=["invented", "reversed", "asked", "one-off", "the agent's", "a web page's"],
+)
+def test_the_user_said_is_only_hearsay_when_no_words_of_theirs_bear_it_out(repo, tell, claim):
+    tell(repo.session())
+
+    note = call("remember", text=claim, kind="user")
+
+    assert (note["kind"], note["origin"]) == ("fact", "agent")
+    assert note["text"] == f"An agent reports that the user said: {claim}"
