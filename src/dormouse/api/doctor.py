@@ -110,6 +110,7 @@ def _round_trip(space: Workspace) -> Iterator[Finding]:
     """Send an event as the host would, find it by keyword, and take it out again."""
     if not space.settings.capture:
         return
+    store = space.store  # If it does not open, an event sent now could not be taken out again.
     host, word = connect.HOSTS[0], "doctor" + new_id()
     payload = {"hook_event_name": "Notification", "session_id": word, "cwd": space.folder, "message": word}
     command = connect.inspect(host).hook_command or [*PYTHON, "-m", "dormouse", "hook", host]
@@ -123,7 +124,6 @@ def _round_trip(space: Workspace) -> Iterator[Finding]:
         timeout=30,
     )
     space.catch_up()
-    store = space.store
     with store.transaction():
         arrived = store.journal.at(store.journal.matching(space.project, terms(word)[:1], 1, None))
         for event in arrived:

@@ -1,5 +1,8 @@
 """How things stand: what needs the user's eye, and what memory has done for them."""
 
+from contextlib import suppress
+from pathlib import Path
+
 from dormouse.api import workers
 from dormouse.api.reading import viewed
 from dormouse.api.workspace import Workspace
@@ -27,7 +30,7 @@ def status(space: Workspace) -> Plain:
         "importing_history": space.home.imports.exists(),
         "model": "off" if not settings.embeddings else "ready" if models.is_downloaded() else "missing",
         "worker": workers.pid(space.home),
-        "store_bytes": space.home.store.stat().st_size,
+        "store_bytes": _store_bytes(space.home.store),
     }
 
 
@@ -64,6 +67,14 @@ def review(space: Workspace) -> Plain:
         "candidates": viewed(space, filter(is_candidate, live)),
         "drifted": [{**view, "why": why} for view, why in zip(viewed(space, drifted), drifted.values(), strict=True)],
     }
+
+
+def _store_bytes(store: Path) -> int:
+    """With the write-ahead log, which holds all of a new store."""
+    size = store.stat().st_size
+    with suppress(FileNotFoundError):
+        size += store.with_name(f"{store.name}-wal").stat().st_size
+    return size
 
 
 def _drift(space: Workspace, pin: Memory) -> str:

@@ -1,5 +1,6 @@
 """What the user can do to memories."""
 
+import os
 import time
 from dataclasses import replace
 
@@ -14,12 +15,13 @@ from dormouse.language.speech import classify
 from dormouse.language.stance import stance
 from dormouse.language.words import count_tokens, storable
 from dormouse.librarian import forgetting
-from dormouse.librarian.desk import FEEDBACK, UNDO, checked_text, desk
+from dormouse.librarian.desk import FEEDBACK, UNDO, checked_text, desk, series_of
 from dormouse.librarian.learning import Proposal, learn, supersede
 from dormouse.model.errors import InputError, NotFoundError
 from dormouse.model.ids import new_id, short
 from dormouse.model.journal import Entry, Event, EventType, Origin, Session
 from dormouse.model.memory import LIVE, Change, Cues, Kind, Memory, State
+from dormouse.project.places import relative
 from dormouse.recall.guards import COMMAND, PATH, suggested_guards
 from dormouse.search.calibration import calibrate
 from dormouse.search.embedding import embed_memories
@@ -79,11 +81,7 @@ def edit(
     with desk(space.store, USER) as batch:
         memory = find_memory(space, id)
         if text is not None and text.strip() != memory.text:
-            session, event = witness(space, checked_text(text), Origin.USER)
-            worded = memory_of(space, session, event, memory.kind)
-            taken, cues = stance(worded.text), replace(memory.cues, anchors=worded.cues.anchors)
-            memory = replace(memory, text=worded.text, origin=Origin.USER, evidence=(*memory.evidence, event.id))
-            memory = replace(memory, cues=cues, favours=taken.favours, rejects=taken.rejects, confidence=1.0)
+            memory = _reworded(space, memory, text)
         if archived is not None:
             clock = space.store.projects.clock(memory.project)
             restored = replace(memory, state=State.ACTIVE, until=None, rival="", refreshed=clock)
@@ -95,6 +93,25 @@ def edit(
     return memory
 
 
+def _reworded(space: Workspace, old: Memory, text: str) -> Memory:
+    """Guards that were taken from the old words follow the new. Those that the user spelled out stay."""
+    session, event = witness(space, checked_text(text), Origin.USER)
+    worded = memory_of(space, session, event, old.kind)
+    taken = stance(worded.text)
+    files = tuple(dict.fromkeys((*old.cues.files, *worded.cues.files)))
+    new = replace(
+        old,
+        text=worded.text,
+        origin=Origin.USER,
+        evidence=(*old.evidence, event.id),
+        cues=replace(old.cues, files=files, anchors=worded.cues.anchors),
+        favours=taken.favours,
+        rejects=taken.rejects,
+        confidence=1.0,
+    )
+    return replace(new, guards=suggested_guards(new)) if old.guards and old.guards == suggested_guards(old) else new
+
+
 def guard(space: Workspace, id: str, commands: list[str], paths: list[str], *, off: bool = False) -> Memory:
     with desk(space.store, USER) as batch:
         memory = find_memory(space, id)
@@ -102,13 +119,17 @@ def guard(space: Workspace, id: str, commands: list[str], paths: list[str], *, o
             return batch.put(replace(memory, guards=()), "guard lifted")
         if memory.state not in LIVE:
             raise InputError(f"Memory {short(memory.id)} is {memory.state}, so a guard on it would never act.")
-        given = [
-            f"{sort}{storable(each).strip()}" for sort, all in ((COMMAND, commands), (PATH, paths)) for each in all
-        ]
+        given = [COMMAND + storable(each).strip() for each in commands]
+        given += [PATH + _as_the_project_knows(space, storable(each).strip()) for each in paths]
         guards = tuple(each for each in given or suggested_guards(memory) if each not in (COMMAND, PATH))
         if not guards:
             raise InputError("That memory names no command or path to stop; say which with --command or --path.")
         return batch.put(replace(memory, guards=guards), "guarded")
+
+
+def _as_the_project_knows(space: Workspace, pattern: str) -> str:
+    is_placed = os.path.isabs(pattern) or pattern.startswith(("./", "../"))
+    return relative(pattern, space.folder, space.place) if is_placed else pattern
 
 
 def resolve(space: Workspace, id: str, *, both: bool) -> list[Change]:
@@ -129,24 +150,31 @@ def resolve(space: Workspace, id: str, *, both: bool) -> list[Change]:
 
 
 def undo(space: Workspace, id: str | None = None) -> list[Change]:
-    """Undo a change, or a memory's latest; with no id, the project's latest but for feedback."""
-    audit = space.store.audit
+    """Undo a change, or a memory's latest; with no id, the project's latest but for feedback, or its whole sleep."""
     with desk(space.store, UNDO) as batch:
-        if id is None:
-            target = audit.last_batch(space.project, passing_over=(UNDO, FEEDBACK))
-        elif len(id) >= 4 and audit.of_batch(storable(id).lower()):
-            target = id.lower()
-        else:
-            history = audit.of_memory(find_memory(space, id).id)
-            target = next(
-                (c.batch for c in reversed(history) if not c.undone and c.actor not in (UNDO, FEEDBACK)), None
-            )
+        target = _latest_change(space) if id is None else _named_change(space, id)
         if target is None:
             raise NotFoundError("There is nothing to undo.")
         batch.undo(target)
+        while id is None and (earlier := _latest_change(space)) and series_of(earlier) == series_of(target):
+            batch.undo(earlier)
     if space.store.vectors.waiting_memories(1):
         make_findable(space)
     return batch.changes
+
+
+def _latest_change(space: Workspace) -> str | None:
+    return space.store.audit.last_batch(space.project, passing_over=(UNDO, FEEDBACK))
+
+
+def _named_change(space: Workspace, id: str) -> str | None:
+    audit, prefix = space.store.audit, storable(id).strip().lower()
+    if len(prefix) >= 4 and audit.of_batch(prefix):
+        return prefix
+    history = reversed(audit.of_memory(find_memory(space, id).id))
+    return next(
+        (change.batch for change in history if not change.undone and change.actor not in (UNDO, FEEDBACK)), None
+    )
 
 
 def forget(space: Workspace, id: str) -> forgetting.Forgotten:

@@ -67,8 +67,8 @@ def guard(id: str, commands: tuple[str, ...], paths: tuple[str, ...], off: bool,
     space = workspace()
     memory = writing.guard(space, id, list(commands), list(paths), off=off)
     _print(space, memory, as_json)
-    for sort, _, what in (each.partition(":") for each in (() if as_json else memory.guards)):
-        click.echo(f"Stops {'the command' if sort == 'command' else 'changes to'} `{terminal.printable(what)}`.")
+    if memory.guards and not space.settings.inject:
+        terminal.warn("Injection is paused here, so no guard acts until `dormouse resume`.")
 
 
 @click.command()
@@ -99,7 +99,7 @@ def forget(id: str, yes: bool, as_json: bool) -> None:
 @click.argument("id", required=False)
 @json_option
 def undo(id: str | None, as_json: bool) -> None:
-    """Undo the latest change to memories.
+    """Undo the latest change to memories, or the whole of the latest sleep.
 
     ID may name a change, as `show` lists them, or a memory whose latest change is meant.
     """
@@ -109,4 +109,8 @@ def undo(id: str | None, as_json: bool) -> None:
 
 def _print(space: Workspace, memory: Memory, as_json: bool) -> None:
     view = reading.viewed(space, [memory])[0]
-    print_json(view) if as_json else terminal.memory_row(view)
+    if as_json:
+        return print_json(view)
+    terminal.memory_row(view)
+    for sort, _, what in (each.partition(":") for each in memory.guards):
+        click.echo(f"Stops {'the command' if sort == 'command' else 'changes to'} `{terminal.printable(what)}`.")

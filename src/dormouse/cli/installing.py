@@ -52,7 +52,8 @@ def uninstall(hosts: tuple[str, ...], yes: bool, dry_run: bool) -> None:
     for host in hosts:
         connect.disconnect(host)
     workers.stop(space.home)
-    click.echo(f"Disconnected. Your memories are still in {space.home.path}.")
+    if planned:
+        click.echo(f"Disconnected. Your memories are still in {space.home.path}.")
 
 
 @click.command()

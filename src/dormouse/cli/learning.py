@@ -45,10 +45,12 @@ def import_files(paths: tuple[Path, ...], git: bool, as_json: bool) -> None:
 def consolidate(dry_run: bool, agent: str | None, as_json: bool) -> None:
     """Sleep now: learn from all that is captured, and tidy up."""
     from dormouse.api import sleeping
+    from dormouse.librarian.desk import series
 
     space = workspace()
     terminal.fetch_model(space)
-    night = sleeping.consolidate(space, agent=agent, dry_run=dry_run)
+    with series():
+        night = sleeping.consolidate(space, agent=agent, dry_run=dry_run)
     changes = [change_view(change) for change in night.changes]
     for notice in (*night.notices, *(f"Trouble {problem}" for problem in night.problems)):
         warn(notice)
@@ -67,7 +69,7 @@ def consolidate(dry_run: bool, agent: str | None, as_json: bool) -> None:
 @click.option("--both", metavar="ID", help="Settle a conflict: this memory and its rival both hold.")
 @json_option
 def review(keep: str | None, both: str | None, as_json: bool) -> None:
-    """List conflicts, candidates for the briefing and pins that have drifted."""
+    """List conflicts, briefing candidates and drifted pins."""
     space = workspace()
     if keep and both:
         raise click.UsageError("Give --keep or --both, not the two.")

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import fields, replace
 
 from dormouse.language.words import storable
@@ -15,6 +16,9 @@ from dormouse.store import Store
 
 UNDO = "undo"
 FEEDBACK = "feedback"
+# The batches of one series end in the same characters. People see only an id's start, which stays its own.
+_SERIES_LENGTH = 10
+_series = ContextVar("series", default="")
 
 
 class Desk:
@@ -23,7 +27,7 @@ class Desk:
     def __init__(self, store: Store, actor: str) -> None:
         self.store = store
         self.actor = actor
-        self.batch = new_id()
+        self.batch = new_id()[:-_SERIES_LENGTH] + (_series.get() or series_of(new_id()))
         self.now = time.time()
         self.changes: list[Change] = []
 
@@ -63,6 +67,20 @@ class Desk:
 def desk(store: Store, actor: str) -> Iterator[Desk]:
     with store.transaction():
         yield Desk(store, actor)
+
+
+@contextmanager
+def series() -> Iterator[None]:
+    """The batches made inside, though each has its own transaction, are one step to an `undo` that names none."""
+    token = _series.set(series_of(new_id()))
+    try:
+        yield
+    finally:
+        _series.reset(token)
+
+
+def series_of(batch: str) -> str:
+    return batch[-_SERIES_LENGTH:]
 
 
 def checked_text(text: str) -> str:
