@@ -72,7 +72,7 @@ def noting_spawns(log):
 
 def test_thirty_hooks_at_once_start_one_worker_and_lose_no_event(tmp_path):
     # On a busy machine, thirty interpreters may take longer than the deadline only to load.
-    patient = "import dormouse.hook; dormouse.hook.DEADLINE_SECONDS = 50"
+    patient = "import dormouse.hook; dormouse.hook._STUCK_SECONDS = 50"
     program = hook_after(f"{patient}\n{noting_spawns(tmp_path / 'spawned')}")
     with ThreadPoolExecutor(30) as pool:
         list(pool.map(lambda n: hook(command(f"echo {n}", tool_use_id=f"call{n}"), program), range(30)))
@@ -109,6 +109,15 @@ def test_it_exits_when_its_home_is_deleted_and_does_not_bring_it_back(home, busy
     home.rename(tmp_path / "bin")
     wait_for_end(*busy_child)
     assert not home.exists()
+
+
+def test_a_home_made_again_gets_a_worker_of_its_own(home):
+    old = start()
+    shutil.rmtree(home)
+    assert start() != old
+    wait_for_end(old)
+    hook(prompt("Where is the walrus?"))
+    eventually(lambda: column("SELECT 1 FROM events WHERE text LIKE '%walrus%'"))
 
 
 def test_its_child_does_not_bring_back_a_deleted_home(home):
@@ -245,3 +254,11 @@ def test_an_open_session_is_learned_each_time_it_goes_quiet(monkeypatch):
     wait_for_memory("pnpm")
     hook(prompt("From now on, always indent with tabs, never spaces."))
     wait_for_memory("tabs")
+
+
+def test_it_embeds_by_itself_and_recalls_by_meaning(with_model):
+    run("remember", "Doctors prescribe medication to sick children.")
+    hook(prompt("Hello there"))
+    hook(event("SessionEnd"))
+    eventually(lambda: column("SELECT 1 FROM event_vectors"))
+    assert "Doctors" in context(hook(prompt("Physicians give drugs to ill kids", session="two")))

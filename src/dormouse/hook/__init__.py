@@ -9,9 +9,10 @@ import time
 
 from dormouse import wire
 
-DEADLINE_SECONDS = 3.0
+DEADLINE_SECONDS = 4.4  # Hosts are told to wait for 5.
 LARGEST_INPUT = 32 << 20
 _WORKER_SECONDS = 1.5
+_STUCK_SECONDS = 2.4
 
 
 def serve(arguments: list[str]) -> None:
@@ -71,7 +72,12 @@ def _write_output(reply: bytes) -> None:
 
 
 def _keep_deadline() -> None:
-    time.sleep(DEADLINE_SECONDS)
+    """A hook that is stuck leaves early. One that is only slow, on a busy machine, gets all the time there is."""
+    deadline, used = time.monotonic() + DEADLINE_SECONDS, -1.0
+    time.sleep(_STUCK_SECONDS)
+    while time.monotonic() < deadline - 0.1 and time.process_time() - used > 0.001:
+        used = time.process_time()
+        time.sleep(0.5)
     _thread.start_new_thread(_report, ("running a hook", TimeoutError(0, "It reached its deadline, and gave up")))
     time.sleep(0.3)  # The disk may be what hangs, so the report gets only this long.
     os._exit(0)

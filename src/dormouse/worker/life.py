@@ -13,6 +13,7 @@ import dormouse
 from dormouse import wire
 from dormouse.api.hooking import Hooks
 from dormouse.api.resources import has_model, load_meaning
+from dormouse.api.telling import Teller
 from dormouse.api.upkeep import Due, Upkeep
 from dormouse.model.errors import DormouseError
 from dormouse.settings import faults, values
@@ -31,6 +32,7 @@ class Worker:
         self._home = home = replace(home, may_create=False)
         self._lock = lock
         self._hooks = Hooks(home)
+        self._hooks.teller = Teller(home)  # Loaded now, so that the first hook does not wait for it.
         self._upkeep = Upkeep(home)
         self._listener = Listener(home, self._handle)
         self._install = _identity(dormouse.__file__)
@@ -49,7 +51,6 @@ class Worker:
         os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Before numpy loads: its idle threads would spin beside each hook.
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, self._stop)
-        self._hooks.teller  # noqa: B018  Its imports are paid for here, and not by the first hook.
         try:
             self._listener.open()
         except (OSError, DormouseError) as error:
