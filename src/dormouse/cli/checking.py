@@ -77,6 +77,6 @@ def doctor(as_json: bool) -> None:
         print_json([asdict(check) for check in checks])
     for check in [] if as_json else checks:
         mark = click.style(f"{check.status:7}", fg=_COLOURS[check.status])
-        click.echo(f"{mark}  {check.name:10}  {terminal.printable(check.detail)}")
+        click.echo(f"{mark}  {check.name:10}  {terminal.hanging(check.detail, 21)}")
     if any(check.status == FAILED for check in checks):
         sys.exit(1)

@@ -36,7 +36,9 @@ def init(hosts: tuple[str, ...], yes: bool, dry_run: bool, history: bool | None)
     terminal.fetch_model(space)
     if history is not False:
         _offer_history(space, hosts, is_wanted=yes or bool(history))
-    click.echo(f"Connected to {', '.join(hosts)}. New sessions will be remembered; `dormouse doctor` checks it.")
+    click.echo(
+        f"Connected to {', '.join(hosts)}. New sessions will be remembered.\n`dormouse doctor` checks that it works."
+    )
 
 
 @click.command()

@@ -47,7 +47,7 @@ def heading(text: str) -> None:
 
 
 def warn(text: str) -> None:
-    click.secho(printable(text), fg="yellow", err=True)
+    click.secho(hanging(text, 0), fg="yellow", err=True)
 
 
 def day(time: str) -> str:
@@ -65,13 +65,23 @@ def tally(counts: Mapping[str, int]) -> str:
 
 def row(id: str, label: str, text: str, remark: str = "", most_lines: int | None = None) -> None:
     """An id and a label, with the text wrapped beside them."""
-    width = max(30, min(shutil.get_terminal_size().columns, 120) - _INDENT - 1) if sys.stdout.isatty() else 1000
+    width = _room(_INDENT)
     lines = textwrap.wrap(" ".join(printable(text).split()), width, max_lines=most_lines, placeholder="…") or [""]
     if remark:
         fits = len(lines[-1]) + len(remark) + 2 <= width
         lines = [*lines[:-1], f"{lines[-1]}  {dim(remark)}"] if fits else [*lines, dim(remark)]
     start = click.style(f"{short(id):8}", fg="yellow") + "  " + click.style(f"{label:11}", fg="cyan") + " "
     click.echo(start + ("\n" + " " * _INDENT).join(lines))
+
+
+def hanging(text: str, indent: int) -> str:
+    """Wrapped for a place this far from the margin. Paths stay whole, so that they can be copied."""
+    lines = textwrap.wrap(printable(text), _room(indent), break_long_words=False, break_on_hyphens=False)
+    return ("\n" + " " * indent).join(lines)
+
+
+def _room(indent: int) -> int:
+    return max(30, min(shutil.get_terminal_size().columns, 120) - indent - 1) if sys.stdout.isatty() else 1000
 
 
 def memory_row(memory: Plain, remark: str = "") -> None:

@@ -12,6 +12,7 @@ from dormouse.settings.home import model_cache
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 NAME = f"{REPOSITORY}@{REVISION[:8]}"
+_BAR = "  [{bar:36}] {percentage:3.0f}% of {total_fmt}B  {remaining}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +66,7 @@ def _fetch(file: ModelFile, folder: str, show_progress: bool) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # Plain HTTP keeps no second cache, and logs nothing.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "0" if show_progress else "1")
+    os.environ.setdefault("TQDM_BAR_FORMAT", _BAR)  # The client's own is mostly a cut-off address.
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     # With no network the download itself retries for half a minute, and this does not.

@@ -18,8 +18,9 @@ LONGEST_QUERY = 2000
 _MOST_TERMS = 48
 _CANDIDATES = 200
 COSINE_WEIGHT = 2.0
-# With no word in common, anything further than this is unrelated.
-NEAR_ENOUGH = 0.25
+# With no word in common, anything further than this is unrelated. "Use pnpm, never npm" is 0.21 from "package
+# manager", and 0.1 from "database".
+NEAR_ENOUGH = 0.2
 # A memory is the distilled form of its evidence, so it goes before an event that matches as well.
 MEMORY_BONUS = 0.3
 _GIVEN = (EventType.DECISION, EventType.DISCOVERY)
