@@ -4,6 +4,7 @@ Nothing is ever read from a repository, so a clone cannot set an endpoint or a c
 """
 
 import codecs
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
@@ -45,21 +46,23 @@ DEFAULTS: dict[str, Value] = {field.name: getattr(Settings(), field.name) for fi
 
 
 def load(home: Home, overrides: Mapping[str, str], place: Place | None = None) -> Settings:
-    document = _parse(home)
-    tables = [document]
-    if place:
-        tables += [document["projects"][key] for key in project_keys(place) if key in document["projects"]]
-    chosen = {
-        name: convert(name, value, f"{name} in {home.config}")
-        for table in tables
-        for name, value in _flatten(table)
-        if name in DEFAULTS
-    }
-    for name in DEFAULTS:
-        variable = f"DORMOUSE_{name.upper()}"
-        if overrides.get(variable):
-            chosen[name] = convert(name, overrides[variable], variable)
-    return Settings(**chosen)  # type: ignore[arg-type]
+    document = parse(home)
+    tables = [document, *(tables_for(document["projects"], place) if place else ())]
+    given = [(name, value, f"{name} in {home.config}") for table in tables for name, value in _flatten(table)]
+    variables = {name: f"DORMOUSE_{name.upper()}" for name in DEFAULTS}
+    given += [(name, overrides[variable], variable) for name, variable in variables.items() if overrides.get(variable)]
+    chosen: dict[str, Any] = {}
+    for name, value, where in given:
+        if name in DEFAULTS:
+            new = convert(name, value, where)
+            # Lists add up, so that excluding one more path in a project does not let the others in.
+            chosen[name] = (*chosen.get(name, ()), *new) if isinstance(new, tuple) else new
+    return Settings(**chosen)
+
+
+def tables_for(projects: Mapping[str, Any], place: Place) -> list[Any]:
+    """The project's tables, weakest first, however their keys spell its path or its remote."""
+    return [projects[key] for wanted in project_keys(place) for key in projects if wanted in (key, _plain_key(key))]
 
 
 def project_keys(place: Place) -> list[str]:
@@ -68,7 +71,7 @@ def project_keys(place: Place) -> list[str]:
 
 
 def unknown_names(home: Home) -> list[str]:
-    document = _parse(home)
+    document = parse(home)
     tables = [document, *document["projects"].values()]
     return sorted({name for table in tables for name, _ in _flatten(table)} - DEFAULTS.keys())
 
@@ -104,7 +107,7 @@ def setting_name(*keys: str) -> str:
     return "_".join(keys).lower().replace("-", "_")
 
 
-def _parse(home: Home) -> dict[str, Any]:
+def parse(home: Home) -> dict[str, Any]:
     document: dict[str, Any] = {}
     if text := config_text(home):
         import tomllib
@@ -117,6 +120,13 @@ def _parse(home: Home) -> dict[str, Any]:
     if not isinstance(projects, dict) or not all(isinstance(table, dict) for table in projects.values()):
         raise InputError(f'projects in {home.config} must hold tables, such as [projects."/path/to/app"].')
     return document
+
+
+def _plain_key(key: str) -> str:
+    if os.path.isabs(path := os.path.expanduser(key.replace("\0", ""))):
+        return os.path.realpath(path)
+    address = key.lower().rpartition("://")[2].rpartition("@")[2]
+    return address.replace(":", "/", 1).rstrip("/").removesuffix(".git")
 
 
 def _flatten(table: Mapping[str, Any], *prefix: str) -> Iterator[tuple[str, object]]:
