@@ -8,7 +8,9 @@ from dormouse.model.journal import Place
 # Outside git, the nearest folder with one of these is the project.
 _MARKERS = (".hg", ".jj", ".svn", "pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml", "CLAUDE.md")
 _REMOTE = re.compile(r'^\s*\[remote "([^"\n]*)"\][^\[]*?^\s*url\s*=\s*"?([^"\n]+?)"?\s*$', re.M | re.I)
-_URL = re.compile(r"(?:\w[\w+.-]*://(?:[^/]*@)?([^/:]+)(?::\d+)?/|(?:[^@/]+@)?([^/:]{2,}):(?!//))(.*)")
+_URL = re.compile(r"(?:\w[\w+.-]*://(\[[^/]+\]|[^/:]+)(?::\d*)?/|(?:[^@/]+@)?([^/:]{2,}):(?!//))([^?#]*).*")
+# A transport helper's prefix, and credentials, in which a careless password may hold a slash.
+_NOT_ADDRESS = re.compile(r"^\w+::|(?<=://)(?:[^/:\[]*:(?!\d+/).*@|[^/]*@)")
 
 
 def locate(folder: str) -> Place:
@@ -51,9 +53,10 @@ def _git_folder(root: str) -> str | None:
 def _checkout(root: str, git: str) -> Place:
     common = _common_folder(git)
     head = _read(git, "HEAD")
+    main = os.path.dirname(common) if os.path.basename(common) == ".git" else common
     return Place(
         root=root,
-        main=os.path.dirname(common) if os.path.basename(common) == ".git" else common,
+        main=root if git == common else main,
         remote=_remote(common),
         birthmark=_birthmark(common),
         branch=head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else "",
@@ -69,10 +72,10 @@ def _remote(common: str, hops: int = 3) -> str:
     """`host/owner/name`, without credentials. A clone of a local repository takes that one's remote, or its path."""
     remotes = dict(_REMOTE.findall(_read(common, "config")))
     url: str = remotes.get("origin") or next(iter(remotes.values()), "")
-    if not url:
+    if not (url := _NOT_ADDRESS.sub("", url)):
         return ""
     if match := _URL.fullmatch(url):
-        return f"{match[1] or match[2]}/{match[3].split('?')[0].strip('/').removesuffix('.git')}".lower()
+        return f"{match[1] or match[2]}/{match[3].strip('/')}".lower().removesuffix(".git")
     source = os.path.realpath(os.path.join(os.path.dirname(common), url.removeprefix("file://"))).removesuffix("/.git")
     git = _git_folder(source)
     return (git and hops and _remote(_common_folder(git), hops - 1)) or source
