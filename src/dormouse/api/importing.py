@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from dormouse.api.workspace import Workspace
-from dormouse.capture.importing import Importer, Report, find_files
+from dormouse.capture.files import find_files
+from dormouse.capture.importing import Importer
+from dormouse.capture.intake import Report
 from dormouse.model.errors import InputError
 from dormouse.settings.faults import report
 from dormouse.settings.home import write_whole

@@ -1,14 +1,17 @@
 """The one way from a raw event to one that may touch the disk."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 
+from dormouse.capture.exclusion import EXCLUDED, carries_content, without_excluded_files
 from dormouse.language.words import count_tokens, storable
 from dormouse.model.ids import derive_id
 from dormouse.model.journal import FILE_ACTS, SPOKEN, Event, EventType, Origin, Place
 from dormouse.project.places import relative
-from dormouse.redact import DEFAULT_EXCLUDES, excerpt, is_excluded, names_excluded
+from dormouse.redact import DEFAULT_EXCLUDES, excerpt, is_excluded, names_excluded, redact_name
 from dormouse.settings.values import Settings
 
 # Characters kept. Words are the source of memories; a failure's output is the cue for its fix; a file is on disk.
@@ -26,16 +29,9 @@ _OWN_BLOCKS = (("<dormouse>", "</dormouse>"), ("&lt;dormouse&gt;", "&lt;/dormous
 
 def clean(raw: Event, cwd: str, place: Place, settings: Settings) -> Event | None:
     """The event redacted and cut, or None if nothing of it may be kept."""
-    excluded = (*DEFAULT_EXCLUDES, *settings.exclude)
-    target, text = raw.target, raw.text
-    if raw.act in FILE_ACTS and target:
-        target = relative(storable(target[:TARGET_LIMIT]), cwd, place)
-        if any(is_excluded(path, excluded) for path in (target, f"{place.root}/{target}", raw.target)):
-            return None
-    elif target and names_excluded(target, excluded):
-        text = "[excluded]"
-    elif raw.act in (EventType.SEARCH, EventType.COMMAND_RUN):
-        text = _without_excluded_matches(_cut(text, SPOKEN_LIMIT), excluded)
+    if (shown := _outside_excluded(raw, cwd, place, (*DEFAULT_EXCLUDES, *settings.exclude))) is None:
+        return None
+    target, text = shown
     if _OWN_TOOL.search(target[:TARGET_LIMIT]):
         text = ""
     limit = SPOKEN_LIMIT if raw.origin in SPOKEN else FAILURE_LIMIT if raw.failed else OUTPUT_LIMIT
@@ -46,7 +42,7 @@ def clean(raw: Event, cwd: str, place: Place, settings: Settings) -> Event | Non
         replaced=_cut(raw.replaced, OUTPUT_LIMIT),
         tokens=count_tokens(raw.text),
         turn=label(raw.turn),
-        speaker=_cut(raw.speaker, LABEL_LIMIT),
+        speaker=_speaker(raw.speaker),
         subagent=label(raw.subagent),
         source_id=raw.source_id and label(raw.source_id),
     )
@@ -59,14 +55,48 @@ def identify(event: Event, scope: tuple[str, ...], occurrence: Callable[[str], i
     The source's key alone names a tool call. Words add their text, since one turn may hold several messages.
     With no key, the content and the count of its earlier occurrences stand in.
     """
-    content = " ".join(event.whole.split()) if event.origin not in (Origin.TOOL, Origin.WEB) or not event.id else ""
-    id = derive_id(*scope, event.id, content)
-    return replace(event, id=id if event.id else derive_id(id, occurrence(id)))
+    if not event.id:
+        return replace(event, id=keyless_id(event, scope, occurrence(derive_id(*scope, _content(event)))))
+    is_call = event.origin in (Origin.TOOL, Origin.WEB) and event.act is not EventType.CONVERSATION
+    return replace(event, id=derive_id(*scope, event.id, "" if is_call else _content(event)))
 
 
+def keyless_id(event: Event, scope: tuple[str, ...], earlier: int) -> str:
+    return derive_id(*scope, "", _content(event), earlier)
+
+
+@lru_cache(maxsize=256)
 def label(name: str) -> str:
-    """A host's id or name. It is kept as it is, since ids look just like secrets."""
-    return storable(name[:LABEL_LIMIT])
+    """A source's id or name. Names that held different secrets stay different."""
+    plain = storable(name)
+    kept = redact_name(plain)
+    return kept[:LABEL_LIMIT] if kept == plain else f"{kept[:LABEL_LIMIT]}#{derive_id(plain)[:4]}"
+
+
+@lru_cache(maxsize=256)
+def _speaker(name: str) -> str:
+    return _cut(name, LABEL_LIMIT)
+
+
+def _content(event: Event) -> str:
+    return " ".join(event.whole.split())
+
+
+def _outside_excluded(raw: Event, cwd: str, place: Place, patterns: tuple[str, ...]) -> tuple[str, str] | None:
+    """The event's target and text, without what came from an excluded file or went into one."""
+    if not raw.target:
+        return raw.target, raw.text
+    if raw.act in FILE_ACTS:
+        named = storable(raw.target[:TARGET_LIMIT])
+        target, real = relative(named, cwd, place), os.path.realpath(os.path.join(cwd, named))
+        is_hidden = any(is_excluded(path, patterns) for path in (target, real, named))
+        return None if is_hidden else (target, raw.text)
+    folder = "" if cwd in ("", place.root) else relative(cwd, cwd, place)
+    if names_excluded(raw.target, patterns, folder):
+        return EXCLUDED if carries_content(raw.target) else raw.target, EXCLUDED
+    if raw.act in (EventType.SEARCH, EventType.COMMAND_RUN):
+        return raw.target, without_excluded_files(_TERMINAL_CODE.sub("", raw.text), folder, patterns)
+    return raw.target, raw.text
 
 
 def _cut(text: str, limit: int) -> str:
@@ -80,13 +110,3 @@ def _cut(text: str, limit: int) -> str:
         head, *rest = text.split(opening)
         text = head + "".join(part.partition(closing)[2] if closing in part else opening + part for part in rest)
     return excerpt(storable(text), limit).strip()
-
-
-def _without_excluded_matches(output: str, excluded: tuple[str, ...]) -> str:
-    """A recursive search prints `path:line` from files that its command never named."""
-
-    def is_from_excluded(line: str) -> bool:
-        path, colon, _ = line[:300].partition(":")
-        return bool(colon) and " " not in path and ("." in path or "/" in path) and is_excluded(path, excluded)
-
-    return "\n".join(line for line in output.split("\n") if not is_from_excluded(line))

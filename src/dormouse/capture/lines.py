@@ -10,7 +10,10 @@ from typing import Any, BinaryIO
 LONGEST_LINE = 32 << 20
 _SAMPLE = 4096
 _CHUNK = 1 << 20
-_WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_WIDE = {
+    **dict.fromkeys((codecs.BOM_UTF16_LE, b"{\0"), "utf-16-le"),
+    **dict.fromkeys((codecs.BOM_UTF16_BE, b"\0{"), "utf-16-be"),
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,16 +1,18 @@
-"""The one act that destroys: a memory, its evidence, its earlier versions and every copy of its sentences."""
+"""The one act that destroys: a memory, its evidence, its earlier versions, and every copy of its words."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from dormouse.language.erasing import erased_from, eraser, phrases, tombstone
+from dormouse.language.erasing import erased_from, eraser, is_blank, names, phrases, spelled, tombstone
 from dormouse.language.sentences import split
-from dormouse.language.words import overlap, terms
-from dormouse.model.journal import SPOKEN, Event
+from dormouse.language.words import overlap
+from dormouse.model.journal import FILE_ACTS, SPOKEN, Event, Origin
 from dormouse.model.memory import EPISODES, Memory, State
 from dormouse.store import Store
 
+Erase = Callable[[str], str]
 _SOURCE_OF_CLAIM = 0.6  # The share of a sentence's content that shows a memory was worded from it.
+_SHORTEST_OUTPUT = 24  # Shorter lines of output, such as "Exit code 1", recur by chance.
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,68 +26,119 @@ def forget(store: Store, target: Memory | Event) -> Forgotten:
     """Forgetting an event takes with it the memories that it began."""
     with store.transaction():
         everything = store.memories.everywhere()
-        memories = _doomed(target, everything)
-        versions = [*memories, *(change.after for memory in memories for change in store.audit.of_memory(memory.id))]
-        evidence = {id for memory in versions if memory.kind not in EPISODES for id in memory.evidence}
-        events = store.journal.get({*evidence, target.id})
-        erased = _phrases(versions, events, target)
+        doomed = _doomed(target, everything)
+        others = [memory for memory in everything if memory not in doomed]
+        versions = [*doomed, *(change.after for memory in doomed for change in store.audit.of_memory(memory.id))]
+        claims = [version for version in versions if version.kind not in EPISODES]
+        events = store.journal.get({target.id, *(id for claim in claims for id in claim.evidence)})
         project = target.project if isinstance(target, Memory) else _project_of(store, target)
-        for memory in memories:
-            store.memories.delete(memory.id)
-            store.audit.erase(memory.id)
+        texts = [*(claim.text for claim in claims), *([target.whole] if isinstance(target, Event) else [])]
+        erased = _sentences(versions, events, target) | _own_names(store, project, names(texts), events, others)
+        erase = eraser(erased)
+        for memory in doomed:
+            _delete(store, memory)
         for event in events:
             store.journal.rewrite(event, replace(event, text="", target="", replaced=""))
-        erase = eraser(erased)
-        touched = _scrub_events(store, project, erased, erase)
-        elsewhere = _scrub_memories(store, project, [m for m in everything if m not in memories], erase)
+        touched = _scrub_events(store, project, erase)
+        emptied, elsewhere = _scrub_memories(store, project, others, erase, {memory.id for memory in doomed})
         store.audit.bury(tombstone(project, phrase) for phrase in erased)
     store.database.purge()
-    return Forgotten(len(memories), len(events) + touched, elsewhere)
+    return Forgotten(len(doomed) + emptied, len(events) + touched, elsewhere)
 
 
 def _doomed(target: Memory | Event, everything: list[Memory]) -> list[Memory]:
-    if isinstance(target, Event):
-        return [memory for memory in everything if memory.evidence[0] == target.id]
-    merged = [memory for memory in everything if memory.rival == target.id and memory.state is State.ARCHIVED]
-    return [target, *merged]
+    """With the memories that it absorbed or superseded, which are its earlier versions."""
+    doomed = [target] if isinstance(target, Memory) else [m for m in everything if m.evidence[0] == target.id]
+    retired = [m for m in everything if m.state in (State.ARCHIVED, State.SUPERSEDED) and m.kind not in EPISODES]
+    for memory in doomed:
+        doomed += [earlier for earlier in retired if earlier.rival == memory.id and earlier not in doomed]
+    return doomed
 
 
-def _phrases(versions: list[Memory], events: list[Event], target: Memory | Event) -> set[str]:
+def _sentences(versions: list[Memory], events: list[Event], target: Memory | Event) -> set[str]:
     """The memory's own sentences, and the ones that it was worded from."""
     texts = {version.text for version in versions}
     said = [sentence for event in events if event.origin in SPOKEN for sentence in split(event.text)]
     sources = [s for s in said if any(overlap(s, text) >= _SOURCE_OF_CLAIM for text in texts)]
+    if isinstance(target, Event) and target.origin not in SPOKEN:
+        return phrases([*texts, *sources]) | phrases([target.whole], _SHORTEST_OUTPUT)
     return phrases([*texts, *sources, target.text])
+
+
+def _own_names(
+    store: Store, project: str | None, found: set[str], evidence: list[Event], others: list[Memory]
+) -> set[str]:
+    """Without the names that the project has anyway: in a path, in earlier work, or in a memory that stays."""
+    start = min((event.at for event in evidence), default=0)
+    sessions, ids = {event.session for event in evidence}, {event.id for event in evidence}
+    claims = [m for m in others if m.kind not in EPISODES and (project is None or m.project in (None, project))]
+    found = _absent(found, [m.text for m in claims if m.origin is Origin.USER or m.since < start])
+    for page in store.journal.pages(project) if found else ():
+        work = [event for event in page if event.origin is Origin.TOOL and event.id not in ids]
+        found = _absent(found, [event.target for event in work if event.act in FILE_ACTS])
+        found = _absent(found, [event.whole for event in work if event.at < start and event.session not in sessions])
+    return found
+
+
+def _absent(found: set[str], texts: list[str]) -> set[str]:
+    whole = f" {spelled(' '.join(texts))} "
+    return {name for name in found if f" {name} " not in whole}
 
 
 def _project_of(store: Store, event: Event) -> str:
     return store.sessions.get([event.session])[event.session].project
 
 
-def _scrub_events(store: Store, project: str | None, erased: set[str], erase: Callable[[str], str]) -> int:
-    suspects = {event for phrase in erased for event in store.journal.mentioning(project, terms(phrase))}
-    changed = {event: scrubbed for event in suspects if (scrubbed := erased_from(event, erase)) != event}
-    for event, scrubbed in changed.items():
-        store.journal.rewrite(event, scrubbed)
-    return len(changed)
+def _delete(store: Store, memory: Memory) -> None:
+    store.memories.delete(memory.id)
+    store.audit.erase(memory.id)
 
 
-def _scrub_memories(store: Store, project: str | None, others: list[Memory], erase: Callable[[str], str]) -> int:
-    """Returns how many lie outside the project."""
+def _scrub_events(store: Store, project: str | None, erase: Erase) -> int:
+    """Every event is read, since the index does not find a name inside a longer word."""
+    count = 0
+    for event in (event for page in store.journal.pages(project) for event in page):
+        if (scrubbed := erased_from(event, erase)) is not event:
+            store.journal.rewrite(event, scrubbed)
+            count += 1
+    return count
 
-    def scrub(memory: Memory) -> Memory:
-        cues = memory.cues
-        cues = replace(cues, situations=tuple(map(erase, cues.situations)), errors=tuple(map(erase, cues.errors)))
-        text = erase(memory.text)
-        named = {"favours": memory.favours, "rejects": memory.rejects}
-        kept = {name: tuple(v for v in values if v.lower() in text.lower()) for name, values in named.items()}
-        if text == memory.text:
-            return replace(memory, cues=cues)
-        return replace(memory, text=text, cues=cues, favours=kept["favours"], rejects=kept["rejects"])
 
-    changed = [memory for memory in others if scrub(memory) != memory]
-    inside = [memory for memory in changed if project in (None, memory.project)]
-    for memory in inside:
-        store.memories.put(scrub(memory), memory)
-    store.audit.rewrite(project, scrub)
-    return len(changed) - len(inside)
+def _scrub_memories(
+    store: Store, project: str | None, others: list[Memory], erase: Erase, gone: set[str]
+) -> tuple[int, int]:
+    """How many had nothing else to say and were deleted, and how many lie outside the project."""
+    emptied = elsewhere = 0
+    for memory in others:
+        scrubbed = _scrubbed(memory, erase)
+        if project not in (None, memory.project):
+            elsewhere += scrubbed.text != memory.text and memory.kind not in EPISODES
+        elif scrubbed.text != memory.text and is_blank(scrubbed.text):
+            _delete(store, memory)
+            emptied += 1
+        elif memory.state is State.DOUBTED and memory.rival in gone:
+            store.memories.put(replace(scrubbed, state=State.ACTIVE, rival=""), memory)
+        elif scrubbed != memory:
+            store.memories.put(scrubbed, memory)
+    store.audit.rewrite(project, lambda memory: _scrubbed(memory, erase))
+    return emptied, elsewhere
+
+
+def _scrubbed(memory: Memory, erase: Erase) -> Memory:
+    def untouched(values: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(value for value in values if erase(value) == value)
+
+    def still_said(values: tuple[str, ...]) -> tuple[str, ...]:
+        return untouched(values if text == memory.text else tuple(v for v in values if v.lower() in text.lower()))
+
+    text, old = erase(memory.text), memory.cues
+    situations, errors = tuple(map(erase, old.situations)), tuple(map(erase, old.errors))
+    files, commands, anchors = map(untouched, (old.files, old.commands, old.anchors))
+    return replace(
+        memory,
+        text=text,
+        cues=replace(old, situations=situations, errors=errors, files=files, commands=commands, anchors=anchors),
+        favours=still_said(memory.favours),
+        rejects=still_said(memory.rejects),
+        guards=untouched(memory.guards),
+    )

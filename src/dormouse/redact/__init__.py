@@ -4,8 +4,9 @@ This room is on the hook's path, so it imports nothing slow: even `re` waits unt
 some pattern.
 """
 
+from dormouse.redact._everyday import everyday_words
 from dormouse.redact._excerpt import excerpt
 from dormouse.redact._paths import DEFAULT_EXCLUDES, is_excluded, names_excluded
-from dormouse.redact._redact import redact
+from dormouse.redact._redact import redact, redact_name
 
-__all__ = ["DEFAULT_EXCLUDES", "excerpt", "is_excluded", "names_excluded", "redact"]
+__all__ = ["DEFAULT_EXCLUDES", "everyday_words", "excerpt", "is_excluded", "names_excluded", "redact", "redact_name"]

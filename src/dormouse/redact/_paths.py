@@ -73,10 +73,11 @@ def is_excluded(path: str, patterns: Sequence[str]) -> bool:
     return _excluded(path, _parse(patterns))
 
 
-def names_excluded(command: str, patterns: Sequence[str]) -> bool:
-    """Whether a shell command names an excluded path."""
-    rules = _parse(patterns)
-    return any(_excluded(word, rules) for word in _possible_paths(command))
+def names_excluded(command: str, patterns: Sequence[str], folder: str = "") -> bool:
+    """Whether a shell command, run in `folder`, names an excluded path."""
+    rules, words = _parse(patterns), _possible_paths(command)
+    inside = {f"{folder}/{word}" for word in words if folder and not word.startswith(("/", "~"))}
+    return any(_excluded(word, rules) for word in words | inside)
 
 
 def _possible_paths(command: str) -> set[str]:
@@ -110,9 +111,14 @@ class _Rule:
         return bool(starts)
 
 
+_parsed: dict[tuple[str, ...], list[_Rule]] = {}
+
+
 def _parse(patterns: Sequence[str]) -> list[_Rule]:
     """The rules, the last and so the strongest first."""
-    return [rule for pattern in reversed(patterns) if (rule := _Rule(pattern.strip())).globs]
+    if (key := tuple(patterns)) not in _parsed:
+        _parsed[key] = [rule for pattern in reversed(key) if (rule := _Rule(pattern.strip())).globs]
+    return _parsed[key]
 
 
 def _excluded(path: str, rules: list[_Rule]) -> bool:

@@ -1,12 +1,22 @@
 """The steps of redaction: remove whole blocks, find values, find their repeats, and replace them."""
 
+from __future__ import annotations
+
 from dormouse.redact import _assignments, _commands, _http, _prose, _random, _vendors
 from dormouse.redact._blocks import remove_blocks
 from dormouse.redact._repeats import find_repeats
 from dormouse.redact._scan import REDACTED, Span, Text
 from dormouse.redact._values import LONGEST_WORD, end_of_word
 
-_FINDERS = (_vendors.find, _http.find, _assignments.find, _commands.find, _prose.find, _random.find)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+    Finder = Callable[[Text], Iterable[Span]]
+
+_LABELLED = (_vendors.find, _http.find, _assignments.find, _commands.find, _prose.find)
+_FINDERS = (*_LABELLED, _random.find)
+_SHORTEST_KEY = 16
 
 # Replacing a value changes what stands around its neighbours, so the text is read again until it settles. That takes
 # two passes; the cap keeps the time linear on a text built not to settle.
@@ -22,9 +32,16 @@ def redact(text: str) -> str:
     return text
 
 
-def _remove_values(raw: str) -> str:
+def redact_name(name: str) -> str:
+    """For an id or a name, which may look random without being secret."""
+    if len(name) < _SHORTEST_KEY and " " not in name and "=" not in name:
+        return remove_blocks(name)
+    return _remove_values(remove_blocks(name), _LABELLED)
+
+
+def _remove_values(raw: str, finders: tuple[Finder, ...] = _FINDERS) -> str:
     text = Text(raw)
-    spans = {span for find in _FINDERS for span in find(text)}
+    spans = {span for find in finders for span in find(text)}
     spans.update(find_repeats(raw, {raw[start:end] for start, end in spans}))
     return _replace(raw, sorted(spans))
 

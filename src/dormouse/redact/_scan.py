@@ -5,7 +5,7 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import re
-    from collections.abc import Iterator
+    from collections.abc import Iterable
 
 Span = tuple[int, int]
 
@@ -45,9 +45,11 @@ class Pattern:
             self._compiled = re.compile(self._source)
         return self._compiled
 
-    def matches(self, text: str) -> Iterator[re.Match[str]]:
-        if any(literal in text for literal in self._literals):
-            yield from self.compiled.finditer(text)
+    def matches(self, text: str) -> Iterable[re.Match[str]]:
+        for literal in self._literals:  # Every text passes here fifty times, and `any` would double the cost.
+            if literal in text:
+                return self.compiled.finditer(text)
+        return ()
 
     def at(self, text: str, position: int = 0) -> re.Match[str] | None:
         return self.compiled.match(text, position)

@@ -1,6 +1,7 @@
 """The ordered log of changes to memories, and the tombstones of forgotten text."""
 
 import json
+import time
 from collections.abc import Callable, Iterable
 
 from dormouse.model.memory import Change, Memory
@@ -68,6 +69,10 @@ class Audit:
 
     def bury(self, hashes: Iterable[str]) -> None:
         self._db.write_each("INSERT INTO tombstones VALUES (?) ON CONFLICT DO NOTHING", [(hash,) for hash in hashes])
+        self._db.set_fact("last_burial", time.time())
+
+    def last_burial(self) -> float:
+        return float(self._db.fact("last_burial") or 0)
 
     def tombstones(self) -> frozenset[str]:
         return frozenset(self._db.column("SELECT hash FROM tombstones"))

@@ -1,6 +1,6 @@
 """Events, their keyword index, and the cursors of the files that they came from."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, fields
 
 from dormouse.model.journal import SPOKEN, Cursor, Event, EventType, Origin
@@ -56,9 +56,17 @@ class Journal:
 
     def reindex(self) -> None:
         self._db.write("INSERT INTO event_words (event_words) VALUES ('delete-all')")
-        seq = 0
-        while page := self._select("WHERE seq > ? ORDER BY seq LIMIT ?", (seq, _PAGE)):
+        for page in self.pages(None):
             self._index_words([(event.seq, event) for event in page])
+
+    def name_turn(self, seq: int, turn: str) -> None:
+        self._db.write("UPDATE events SET turn = ? WHERE seq = ?", (turn, seq))
+
+    def pages(self, project: str | None) -> Iterator[list[Event]]:
+        """All events of one project, or of every one."""
+        seq, clauses = 0, "WHERE seq > ?1 AND (?2 IS NULL OR project = ?2) ORDER BY seq LIMIT ?3"
+        while page := self._select(clauses, (seq, project, _PAGE)):
+            yield page
             seq = page[-1].seq
 
     def get(self, ids: Iterable[str]) -> list[Event]:
@@ -82,13 +90,17 @@ class Journal:
             (project, path, limit),
         )
 
-    def mentioning(self, project: str | None, terms: Sequence[str]) -> list[Event]:
-        """Events that may hold a phrase: those with all its terms, and those with text that is not indexed."""
-        return self._select(
-            """WHERE (:project IS NULL OR project = :project) AND (replaced != '' OR :query = '""'
-               OR seq IN (SELECT rowid FROM event_words WHERE event_words MATCH :query))""",
-            {"project": project, "query": any_of(terms).replace('" OR "', '" "') or '""'},
-        )
+    def turns_saying(self, session: str, texts: Iterable[str]) -> dict[tuple[str, str], dict[int, str]]:
+        """For each origin and text, the turns in which it was said, by seq."""
+        found: dict[tuple[str, str], dict[int, str]] = {}
+        for origin, text, seq, turn in self._db.rows(
+            """SELECT origin, text, seq, turn FROM events
+               WHERE session = ? AND act IN ('conversation', 'notification')
+               AND text IN (SELECT value FROM json_each(?)) ORDER BY seq""",
+            (session, listed(texts)),
+        ):
+            found.setdefault((origin, text), {})[seq] = turn
+        return found
 
     def matching(self, project: str, terms: Sequence[str], limit: int, until: float | None) -> dict[int, float]:
         """BM25 scores by seq."""

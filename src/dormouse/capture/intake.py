@@ -1,0 +1,85 @@
+"""From what a file held to the journal: placed in its project, cleaned, named and checked against tombstones."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+
+from dormouse.capture.cleaning import clean, identify, label
+from dormouse.capture.recording import record
+from dormouse.hosts.contract import Sighting
+from dormouse.language.erasing import without_buried
+from dormouse.language.words import storable
+from dormouse.model.journal import Entry, Event, Origin, Place, Session
+from dormouse.project.places import locate
+from dormouse.settings.values import Settings
+from dormouse.store import Store
+
+Grouped = dict[Session, list[Event]]
+
+
+@dataclass(slots=True)
+class Report:
+    files: int = 0
+    events: int = 0
+    known: int = 0  # Events that the store had already.
+    paused: int = 0  # Events of projects whose capture is paused.
+    bad_lines: int = 0
+    problems: list[str] = field(default_factory=list)  # The first few bad lines.
+    refused: list[str] = field(default_factory=list)  # Whole files.
+
+
+class Intake:
+    def __init__(self, store: Store, here: Place, settings_for: Callable[[Place], Settings], report: Report) -> None:
+        self._store = store
+        self._here = here
+        self._settings_for = settings_for
+        self._report = report
+        self._places: dict[str, tuple[Place, Settings]] = {}
+
+    def cleaned(self, sightings: Iterable[Sighting], agent: str, seen: dict[str, int], *, is_portable: bool) -> Grouped:
+        """The slow part, which needs no lock. `seen` counts the repeats of events that have no key."""
+
+        def occurrence(key: str) -> int:
+            seen[key] = seen.get(key, -1) + 1
+            return seen[key]
+
+        corpus = (self._store.projects.find(self._here),) if is_portable else ()
+        sessions: Grouped = {}
+        for sighting in sightings:
+            place, settings = self._locate(sighting.cwd)
+            if not settings.capture:
+                self._report.paused += 1
+            elif event := clean(sighting.event, sighting.cwd, place, settings):
+                session = Session(label(sighting.session), agent, _on_its_branch(place, sighting))
+                sessions.setdefault(session, []).append(identify(event, (*corpus, agent, session.name), occurrence))
+        return sessions
+
+    def write(self, sessions: Grouped, *, is_live: bool = False) -> None:
+        with self._store.transaction():
+            tombstones = self._store.audit.tombstones()
+            for session, events in sessions.items():
+                kept = self._unburied(session, events, tombstones, is_live) if tombstones else events
+                _, added = record(self._store, Entry(session, tuple(kept), ended=not is_live))
+                self._report.events += added
+                self._report.known += len(events) - added
+
+    def _unburied(self, session: Session, events: list[Event], stones: frozenset[str], is_live: bool) -> list[Event]:
+        """What the user says in a live session after forgetting it, they are teaching again."""
+        project, buried_at = self._store.projects.find(session.place), self._store.audit.last_burial()
+        return [
+            e if is_live and e.origin is Origin.USER and e.at > buried_at else without_buried(e, project, stones)
+            for e in events
+        ]
+
+    def _locate(self, cwd: str) -> tuple[Place, Settings]:
+        if cwd not in self._places:
+            folder = storable(cwd)
+            place = self._here if not cwd else locate(folder) if os.path.isabs(folder) else Place(folder, folder)
+            self._places[cwd] = (place, self._settings_for(place))
+        return self._places[cwd]
+
+
+def _on_its_branch(place: Place, sighting: Sighting) -> Place:
+    if not sighting.cwd or sighting.branch == place.branch:
+        return place
+    return replace(place, branch="" if sighting.branch == "HEAD" else label(sighting.branch))
