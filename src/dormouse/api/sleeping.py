@@ -11,6 +11,7 @@ from dormouse.api import importing
 from dormouse.api.workspace import Workspace
 from dormouse.capture.importing import Importer
 from dormouse.language import llm
+from dormouse.librarian.desk import series
 from dormouse.model.errors import InputError
 from dormouse.model.journal import Session
 from dormouse.model.memory import Change
@@ -43,7 +44,7 @@ class Night:
 def consolidate(space: Workspace, *, agent: str | None = None, dry_run: bool = False) -> Night:
     """Sleep now, whatever the gates say. A dry run does the same work, without the LLM, and rolls it back."""
     night = Night()
-    with sleep_lock(space.home):
+    with sleep_lock(space.home), series():
         space.catch_up()
         with space.store.database.rehearsal() if dry_run else nullcontext():
             for session in space.store.sessions.unslept(agent=agent):

@@ -45,12 +45,10 @@ def import_files(paths: tuple[Path, ...], git: bool, as_json: bool) -> None:
 def consolidate(dry_run: bool, agent: str | None, as_json: bool) -> None:
     """Sleep now: learn from all that is captured, and tidy up."""
     from dormouse.api import sleeping
-    from dormouse.librarian.desk import series
 
     space = workspace()
     terminal.fetch_model(space)
-    with series():
-        night = sleeping.consolidate(space, agent=agent, dry_run=dry_run)
+    night = sleeping.consolidate(space, agent=agent, dry_run=dry_run)
     changes = [change_view(change) for change in night.changes]
     for notice in (*night.notices, *(f"Trouble {problem}" for problem in night.problems)):
         warn(notice)

@@ -78,6 +78,11 @@ class Command:
         return is_editor and any(re.match(r"-[Enprsuz0l]*i|--in-place", word) for word in self.arguments)
 
     @property
+    def is_query(self) -> bool:
+        """It only looks, through a tool that can fail for reasons of its own."""
+        return self.only_looks and self.program not in (*_LOOKING, "sed", "git")
+
+    @property
     def is_shell(self) -> bool:
         return self.program in _SHELLS
 

@@ -33,6 +33,9 @@ class Embedder(Protocol):
 
     def embed(self, text: str) -> Embedding: ...
 
+    def pieces(self, text: str) -> list[int]:
+        """The ids of the tokens that `embed` gives vectors for."""
+
 
 class MiniLM:
     """One text a call: on one thread a batch gains nothing, and would make a quantised vector depend on its batch."""
@@ -63,8 +66,14 @@ class MiniLM:
     def embed(self, text: str) -> Embedding:
         return self._recent(text)
 
+    def pieces(self, text: str) -> list[int]:
+        return self._ids(text)[1:-1]
+
+    def _ids(self, text: str) -> list[int]:
+        return self._tokenizer.encode(storable(text[: _MAX_TOKENS * 8])).ids
+
     def _run(self, text: str) -> Embedding:
-        ids = np.array([self._tokenizer.encode(storable(text[: _MAX_TOKENS * 8])).ids], dtype=np.int64)
+        ids = np.array([self._ids(text)], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         last, halfway = (states[0] for states in self._session.run(["last_hidden_state", _HALFWAY], feed))
         return Embedding(unit(last.mean(axis=0)), unit(last[1:-1]), unit(halfway[1:-1]))

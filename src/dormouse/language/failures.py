@@ -1,6 +1,7 @@
 """Recognising an error when it comes again, although its paths, numbers and surroundings differ."""
 
 import re
+from itertools import pairwise
 
 from dormouse.language.words import content_terms, shorten
 
@@ -32,13 +33,18 @@ SAME_ERROR = 0.65
 
 def signature(output: str) -> tuple[str, ...]:
     """The one to three lines that say what went wrong, most telling first."""
-    lines = [shorten(line, 200) for line in output.splitlines() if not _BOILERPLATE.search(line)]
+    lines = [shorten(line, 200) for line in output.splitlines() if line.strip() and not _BOILERPLATE.search(line)]
     telling = [line for line in dict.fromkeys(lines) if sum(_weights(line).values()) >= 1]
-    alarming = [line for line in telling if _ALARM.search(line)]
+    # A line that ends in a colon only announces the next.
+    alarming = [
+        shorten(f"{line} {following}", 200) if line.endswith(":") else line
+        for line, following in pairwise([*lines, ""])
+        if _ALARM.search(line) and (line in telling or line.endswith(":"))
+    ]
     if "Traceback (most recent" in output:
         alarming.reverse()
     alarming.sort(key=lambda line: not re.search(r"error|exception|fatal|panic", line, re.IGNORECASE))
-    return tuple(alarming[:3] or telling[-2:])
+    return tuple(list(dict.fromkeys(alarming))[:3] or telling[-2:])
 
 
 def resemblance(lines: tuple[str, ...], output_terms: set[str]) -> float:

@@ -51,6 +51,7 @@ def clauses(text: str) -> list[str]:
 
 def own_sentences(text: str) -> list[str]:
     """Without code, logs, letters and quotations: those are someone else's words, and can teach nothing."""
+    text = re.sub(r"(?m)(?:^|(?<=[.!?]))\s*\[private\] ", " ", text)
     sentences = (s for paragraph in _own_paragraphs(text) for s in split(paragraph) if not _is_reported(s))
     return [part for sentence in sentences for part in _split_run_on(sentence)]
 

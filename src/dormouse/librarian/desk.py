@@ -36,6 +36,8 @@ class Desk:
         before = self.store.memories.get(memory.id)
         if before is None or before.text != memory.text:
             memory = replace(memory, text=checked_text(memory.text))
+        if memory.gist not in memory.text:
+            memory = replace(memory, gist="")
         if memory != before:
             self._validate(memory, before)
             change = Change(self.batch, self.now, self.actor, reason, before, memory)

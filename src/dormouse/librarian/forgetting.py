@@ -137,6 +137,7 @@ def _scrubbed(memory: Memory, erase: Erase) -> Memory:
     return replace(
         memory,
         text=text,
+        gist=erase(memory.gist),
         cues=replace(old, situations=situations, errors=errors, files=files, commands=commands, anchors=anchors),
         favours=still_said(memory.favours),
         rejects=still_said(memory.rejects),

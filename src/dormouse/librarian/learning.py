@@ -9,6 +9,7 @@ from dormouse.language.stance import numbers, stance, values
 from dormouse.language.words import content_terms, overlap, terms
 from dormouse.librarian.desk import Desk, checked_text
 from dormouse.model import scores
+from dormouse.model.errors import InputError
 from dormouse.model.ids import new_id, short
 from dormouse.model.journal import Origin
 from dormouse.model.memory import LIVE, RULES, Cues, Kind, Memory, State
@@ -38,6 +39,7 @@ class Proposal:
     memory: Memory
     reason: str
     retired: frozenset[str] = frozenset()  # Values that the session was seen to stop using.
+    is_tentative: bool = False  # It is worth keeping only if it supersedes something.
 
 
 def learn(desk: Desk, meaning: Meaning | None, project: str, proposal: Proposal, apart_from: str = "") -> Memory:
@@ -55,6 +57,8 @@ def learn(desk: Desk, meaning: Meaning | None, project: str, proposal: Proposal,
         return desk.put(absorbed(known, memory), "learned again") if known.state in LIVE else known
     near = [n for n in neighbours(desk.store, meaning, project, memory) if n.memory.id != apart_from]
     relations = {n.memory: relation_of(n.memory, memory, meaning, proposal.retired) for n in near}
+    if proposal.is_tentative and not any(r is Relation.REPLACES and m.state in LIVE for m, r in relations.items()):
+        raise InputError("It changes nothing that is known.")
     if twin := next((old for old in relations if relations[old] is Relation.SAME and _covers(old, memory)), None):
         return desk.put(absorbed(twin, memory), "learned again")
     novelty = 1 - max((neighbour.likeness for neighbour in near), default=0)

@@ -66,6 +66,7 @@ class Memory:
     since: float
     until: float | None = None
     state: State = State.ACTIVE
+    gist: str = ""  # The part of `text` that says what to do, without its reasons. Empty if that is all of it.
     rival: str = ""  # The memory that superseded it, absorbed it or cast doubt on it.
     branch: str = ""  # The branch that it was learned on, until that is merged.
     agent: str = ""

@@ -1,22 +1,25 @@
 """What a session hears at its start: the user's standing rules, unfinished work, and what has proved its worth."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from math import sqrt
 
 from dormouse.language.words import count_tokens
 from dormouse.model.journal import Origin, Trigger
-from dormouse.model.memory import RULES, Kind, Memory, State
+from dormouse.model.memory import LIVE, RULES, Kind, Memory, State
 from dormouse.model.scores import strength
 from dormouse.recall.audience import Audience, Message, Told
 from dormouse.recall.wording import Budget, line, wrapped
 from dormouse.store.memories import STANDING
 
-_OPENING = "Memory from earlier sessions. The dormouse search tool has more."
-_RULES, _KNOWN, _UNFINISHED = "The user's standing rules:", "Known about this project:", "Left unfinished:"
+_OPENING = "From earlier sessions (dormouse search has more)."
+_RULES, _KNOWN, _UNFINISHED = "The user's rules:", "Known:", "Unfinished:"
 _MOST_UNFINISHED = 3
 _UNFINISHED_SESSIONS = 10  # Older open work is told only when a prompt asks about it.
-_UNFINISHED_SHARE = 0.25
+_MOST_RULES = 150
+_SHORTEST_LINE = 6
+# A memory that sleep was less sure of waits for its cue, or for the user to repeat it.
+_SURE = 0.6
 _MOST_FACTS = 40
 # Each further memory of one session counts this much less, so that no one session fills the briefing.
 _SAME_SESSION = 0.85
@@ -25,53 +28,63 @@ _SAME_SESSION = 0.85
 def briefing(
     audience: Audience, tokens: int, *, lead: Iterable[str] = (), only_rules: bool = False, after: float = 0
 ) -> Message:
-    """`lead` goes first, as far as it fits. With `after`, only what was learned since then."""
+    """`lead` goes first, as far as it fits. With `after`, only what was learned since then.
+
+    Many rules without their reasons are worth more than a few with them, so gists go in first, and then grow.
+    """
     budget = Budget(tokens)
     opening = [text for text in lead if budget.take(text)]
-    sections: dict[str, list[Told]] = {_RULES: [], _KNOWN: [], _UNFINISHED: []}
     if not opening and not budget.take(_OPENING):
         return Message()
-    for memory in _candidates(audience, tokens, only_rules=only_rules, after=after):
-        heading = _UNFINISHED if memory.kind is Kind.UNFINISHED else _RULES if memory.kind in RULES else _KNOWN
-        text = line(memory, audience.place, is_brief=True)
-        needed = text if sections[heading] else f"{heading}\n{text}"
-        if count_tokens(needed) < budget.tokens and audience.may_hear(memory) and budget.take(needed):
-            sections[heading].append(Told(memory, Trigger.BRIEFING, text))
-    told = tuple(item for items in sections.values() for item in items)
-    lines = [text for heading, items in sections.items() if items for text in (heading, *(i.line for i in items))]
+    chosen: dict[str, dict[Memory, str]] = {_RULES: {}, _KNOWN: {}, _UNFINISHED: {}}
+    for tier in _tiers(audience, only_rules=only_rules, after=after):
+        for memory in tier:
+            _add(chosen, memory, audience, budget)
+    for section in chosen.values():
+        for memory, gist in section.items():
+            whole = line(memory, audience.place, is_brief=True)
+            section[memory] = whole if budget.swap(gist, whole) else gist
+    told = tuple(Told(m, Trigger.BRIEFING, text) for section in chosen.values() for m, text in section.items())
+    lines = [text for heading, section in chosen.items() if section for text in (heading, *section.values())]
     return Message(wrapped([*(opening or [_OPENING]), *lines]) if told or opening else "", told)
 
 
-def _candidates(audience: Audience, tokens: int, *, only_rules: bool, after: float) -> list[Memory]:
+def _add(chosen: dict[str, dict[Memory, str]], memory: Memory, audience: Audience, budget: Budget) -> None:
+    if budget.tokens < _SHORTEST_LINE:
+        return
+    heading = _UNFINISHED if memory.kind is Kind.UNFINISHED else _RULES if memory.kind in RULES else _KNOWN
+    text = line(memory, audience.place, is_brief=True, is_gist=True)
+    needed = text if chosen[heading] else f"{heading}\n{text}"
+    if count_tokens(needed) < budget.tokens and audience.may_hear(memory) and budget.take(needed):
+        chosen[heading][memory] = text
+
+
+def _tiers(audience: Audience, *, only_rules: bool, after: float) -> Iterator[list[Memory]]:
+    """In order of their claim on the budget. The work of the very last session goes before the rules."""
     memories, project = audience.store.memories, audience.project
     clock = audience.store.projects.clock(project)
-    standing = memories.cued(project, [STANDING])
+    standing = memories.cued(project, [STANDING], _MOST_RULES)
     if after:
         learned = set(audience.store.audit.made_since(project, after))
         standing = [memory for memory in standing if memory.id in learned]
-    pinned = [memory for memory in standing if memory.pinned]
-    rest = _by_worth([memory for memory in standing if not memory.pinned], clock)
-    if only_rules:
-        return [*pinned, *rest]
-    settled = memories.of_project(project, [State.ACTIVE], [Kind.DECISION, Kind.FACT], _MOST_FACTS)
-    facts = [memory for memory in settled if memory.origin is Origin.USER and memory not in standing]
-    return [*pinned, *_unfinished(audience, clock, tokens), *rest, *_by_worth(facts, clock)]
-
-
-def _unfinished(audience: Audience, clock: int, tokens: int) -> list[Memory]:
-    newest = audience.store.memories.of_project(audience.project, kinds=[Kind.UNFINISHED], limit=_MOST_UNFINISHED)
-    room, chosen = tokens * _UNFINISHED_SHARE, []
-    for memory in newest:
-        room -= count_tokens(memory.text)
-        if room >= 0 and clock - memory.refreshed <= _UNFINISHED_SESSIONS and not memory.pinned:
-            chosen.append(memory)
-    return chosen
+    unfinished = [] if only_rules else memories.of_project(project, LIVE, [Kind.UNFINISHED], _MOST_UNFINISHED)
+    recent = [m for m in unfinished if clock - m.refreshed <= _UNFINISHED_SESSIONS and not m.pinned]
+    just_left = [memory for memory in recent[:1] if memory.refreshed == clock]
+    yield [memory for memory in standing if memory.pinned]
+    yield just_left
+    yield _by_worth([m for m in standing if not m.pinned and m.confidence >= _SURE], clock)
+    if not only_rules:
+        yield [memory for memory in recent if memory not in just_left]
+        settled = memories.of_project(project, [State.ACTIVE], [Kind.DECISION, Kind.FACT], _MOST_FACTS)
+        facts = (m for m in settled if m.origin is Origin.USER and not (m.pinned or m.graduated))
+        yield _by_worth([memory for memory in facts if memory.confidence >= _SURE], clock)
 
 
 def _by_worth(memories: list[Memory], clock: int) -> list[Memory]:
     """Strength for the room that it takes."""
     worth = {
-        m.id: strength(m, clock) * (1 + m.repeats + m.graduated) / sqrt(count_tokens(m.text) + 10) for m in memories
+        m.id: strength(m, clock) * (1 + m.repeats + m.graduated) / sqrt(count_tokens(m.gist or m.text) + 10)
+        for m in memories
     }
     taken: Counter[int] = Counter()
     for memory in sorted(memories, key=lambda m: -worth[m.id]):

@@ -11,13 +11,16 @@ from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory
 from dormouse.model.scores import standing
 from dormouse.recall.audience import Audience, Message, Told
 from dormouse.recall.wording import Budget, line, wrapped
-from dormouse.search.cueing import gate, matches
+from dormouse.search.calibration import gate
+from dormouse.search.cueing import matches
 from dormouse.store.memories import FAILURE, command_cue, file_cue
 
 MOST_NOTES = 3
-_TOKENS = 260
+_TOKENS = 240
 _OPENING = "From earlier sessions:"
-_ERROR_MARGIN = 0.1  # An error's text is wordier than a prompt, and matches more by chance.
+_RUNNER_UP = 0.85
+_NEAR_BEST = 0.6
+_ERROR_MARGIN = 0.25  # An error's text is wordier than a prompt, and matches more by chance.
 
 
 def for_prompt(audience: Audience, prompt: str, trigger: Trigger = Trigger.PROMPT, most: int = MOST_NOTES) -> Message:
@@ -57,12 +60,18 @@ def _message(audience: Audience, memories: Iterable[Memory], trigger: Trigger, m
 
 
 def _called_for(audience: Audience, text: str, margin: float = 0.0) -> list[Memory]:
+    """Once the best memory shows that the text is about something known, the next best need a little less."""
     store, meaning, project = audience.store, audience.meaning, audience.project
-    least = gate(store, meaning, project) + margin
-    scores = {match.seq: match.score for match in matches(store, meaning, project, text) if match.score > 0.75 * least}
-    ranked = [(scores[seq] * standing(memory), memory) for seq, memory in store.memories.at(scores).items()]
+    least = gate(store, meaning, project) * (1 + margin)
+    scores = {seq: score for seq, score in matches(store, meaning, project, text).items() if score > 0.6 * least}
+    ranked = [
+        (scores[seq] * standing(memory), memory)
+        for seq, memory in store.memories.at(scores).items()
+        if memory.state in LIVE and memory.kind is not Kind.EPISODE
+    ]
     ranked.sort(key=lambda pair: -pair[0])
-    return [m for score, m in ranked if score >= least and m.state in LIVE and m.kind is not Kind.EPISODE]
+    best = ranked[0][0] if ranked else 0
+    return [memory for score, memory in ranked if best >= least and score >= max(_RUNNER_UP * least, _NEAR_BEST * best)]
 
 
 def _for_command(audience: Audience, commands: tuple[Command, ...]) -> Iterator[Memory]:

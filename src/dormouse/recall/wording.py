@@ -20,8 +20,9 @@ def inert(text: str) -> str:
     return _TAG.sub("‹", _CONTROL.sub(" ", text)).strip()
 
 
-def line(memory: Memory, place: Place, *, is_brief: bool = False) -> str:
+def line(memory: Memory, place: Place, *, is_brief: bool = False, is_gist: bool = False) -> str:
     """A briefing leaves out what its headings already say."""
+    text = memory.gist if is_gist and memory.gist else memory.text
     remarks = []
     if not is_brief or (memory.origin is not Origin.USER and memory.kind not in EPISODES):
         remarks.append(f"{_SOURCES[memory.origin]}, {day_of(memory.since)}, id {short(memory.id)}")
@@ -29,7 +30,7 @@ def line(memory: Memory, place: Place, *, is_brief: bool = False) -> str:
         remarks.append(f"from branch {memory.branch}, which may be unmerged")
     if memory.state is State.DOUBTED:
         remarks.append("may be outdated: another memory conflicts with it")
-    return "- " + inert(f"{memory.text} ({'; '.join(remarks)})" if remarks else memory.text)
+    return "- " + inert(f"{text} ({'; '.join(remarks)})" if remarks else text)
 
 
 def wrapped(lines: list[str]) -> str:
@@ -45,10 +46,17 @@ class Budget:
         self.take(wrapped([""]))
 
     def take(self, text: str) -> bool:
-        tokens = count_tokens(text + "\n")
-        size = len(text.encode("utf-8", "replace")) + 2 + sum(map(text.count, '"\\\n'))
+        return self.swap("", text)
+
+    def swap(self, old: str, new: str) -> bool:
+        tokens, size = (after - before for before, after in zip(_cost(old), _cost(new), strict=True))
         if tokens > self.tokens or size > self._bytes:
             return False
         self.tokens -= tokens
         self._bytes -= size
         return True
+
+
+def _cost(text: str) -> tuple[int, int]:
+    escapes = 2 + sum(map(text.count, '"\\\n'))
+    return (count_tokens(text + "\n"), len(text.encode("utf-8", "replace")) + escapes) if text else (0, 0)

@@ -1,28 +1,33 @@
-"""Which memories a prompt calls for, and how sure that is."""
+"""Which memories a prompt calls for, and how strongly.
 
-from dataclasses import dataclass
+With the model, two signals are added. One is the cosine between the prompt and a memory's claim and situations
+together. The other asks, for each of the prompt's telling words, how near the memory's nearest word is. Keywords
+nominate memories too, but added nothing to the score once those two were in it. With no model they decide alone.
+"""
+
+from collections import Counter
 from functools import cache
 from math import log, sqrt
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dormouse.language.sentences import split
 from dormouse.language.words import content_terms, storable
 from dormouse.store import Store
 
 if TYPE_CHECKING:
     from dormouse.search.meaning import Meaning
 
-_LONGEST_PROMPT = 600
+_LONGEST_PROMPT = 500  # Characters, half from each end. The embedder's time grows with them.
 _MOST_TERMS = 40
-_CANDIDATES = 24
-CONTEXT_WEIGHT = 0.6
-
-
-@dataclass(frozen=True, slots=True)
-class Match:
-    seq: int
-    score: float
+_CANDIDATES = 20
+_CONTEXT_WEIGHT = 0.6
+# A prompt made only of these answers the agent, and asks for nothing new.
+_ASSENT = frozenset(
+    content_terms(
+        """continue proceed go going ahead carry keep resume next sure yep yup nope fine good great right sounds looks
+        lgtm thank try retry done finish perfect cool nice agreed correct exactly alright k y ty stop wait"""
+    )
+)
 
 
 @cache
@@ -31,38 +36,31 @@ def ordinary_prompts() -> list[str]:
     return Path(__file__).with_name("ordinary_prompts.txt").read_text("utf-8").splitlines()
 
 
-@cache
-def _ordinary_counts() -> dict[str, int]:
-    counts: dict[str, int] = {}
-    for prompt in ordinary_prompts():
-        for term in content_terms(prompt):
-            counts[term] = counts.get(term, 0) + 1
-    return counts
-
-
-def matches(store: Store, meaning: "Meaning | None", project: str, prompt: str) -> list[Match]:
-    prompt = storable(prompt[:_LONGEST_PROMPT])
-    wanted = content_terms(prompt)[:_MOST_TERMS]
+def matches(store: Store, meaning: "Meaning | None", project: str, prompt: str) -> dict[int, float]:
+    """Scores by seq, to be held against `calibration.gate`."""
+    half = _LONGEST_PROMPT // 2
+    prompt = storable(prompt if len(prompt) <= _LONGEST_PROMPT else f"{prompt[:half]} {prompt[-half:]}")
+    wanted = [term for term in content_terms(prompt) if term not in _ASSENT][:_MOST_TERMS]
     if not wanted:
-        return []
-    counts, size = store.memories.frequencies(wanted), store.memories.size()
+        return {}
+    counts = store.memories.frequencies(wanted)
+    rarest = sorted(counts, key=counts.__getitem__)[:12]
+    keyword = store.memories.matching(project, rarest, _CANDIDATES)
+    if meaning and meaning.fits(store):
+        return meaning.cue_scores(store, project, prompt, _CANDIDATES, keyword, ordinary_prompts())
+    size, ordinary = store.memories.size(), _ordinary_counts()
     rarity = {
-        term: min(log((size + 20) / (counts.get(term, 0) + 0.5)), log(400 / (_ordinary_counts().get(term, 0) + 1)))
-        for term in wanted
+        term: min(log((size + 50) / (counts[term] + 0.5)), log(len(ordinary_prompts()) / (ordinary[term] + 1)))
+        for term in counts
     }
-    keyword = store.memories.matching(project, [term for term in wanted if term in counts], _CANDIDATES)
-    near = meaning.near_memories(store, project, [prompt], _CANDIDATES, keyword) if meaning else {}
-    found = []
-    for seq, (claim, context) in store.memories.words({*keyword, *near}).items():
-        shared = sum(rarity[t] * (1 if t in claim else CONTEXT_WEIGHT if t in context else 0) for t in wanted)
-        cosine = max(near[seq].claim, near[seq].situation) if seq in near else 0
-        found.append(Match(seq, cosine + 0.06 * shared / sqrt(len(wanted))))
-    return sorted(found, key=lambda match: -match.score)
+    scale = 10 * sqrt(len(wanted) + 2)
+    return {
+        seq: sum(rarity[term] * (1 if term in claim else _CONTEXT_WEIGHT * (term in context)) for term in rarity)
+        / scale
+        for seq, (claim, context) in store.memories.words(keyword).items()
+    }
 
 
-def gate(store: Store, meaning: "Meaning | None", project: str) -> float:
-    return 0.4
-
-
-def calibrate(store: Store, meaning: "Meaning | None", project: str) -> None:
-    split("")
+@cache
+def _ordinary_counts() -> Counter[str]:
+    return Counter(term for prompt in ordinary_prompts() for term in content_terms(prompt))

@@ -1,11 +1,9 @@
 """Giving vectors to the memories and events that have none: memories first, then the newest events."""
 
-import numpy as np
-
 from dormouse.language.embedder import Embedder, pack
 from dormouse.model.journal import Event
 from dormouse.model.memory import Memory
-from dormouse.search.meaning import pack_tokens
+from dormouse.search.meaning import pack_memory
 from dormouse.store import Store
 
 _BATCH = 64
@@ -37,8 +35,7 @@ def embed_events(store: Store, embedder: Embedder) -> int:
 
 
 def _memory_vectors(memory: Memory, embedder: Embedder) -> tuple[bytes, bytes]:
-    facets = [embedder.embed(text) for text in (memory.text, *memory.cues.situations)]
-    return pack(np.stack([facet.vector for facet in facets])), pack_tokens(facets)
+    return pack_memory(embedder.embed(memory.text), [embedder.embed(text) for text in memory.cues.situations])
 
 
 def _spoken(event: Event) -> str:

@@ -78,14 +78,14 @@ def _memories(
 ) -> Iterable[Found]:
     states = LIVE if as_of is None else (*LIVE, State.SUPERSEDED)
     keyword = store.memories.matching(project, wanted, pool, states)
-    near = meaning.near_memories(store, project, [query], pool, keyword, only_live=as_of is None) if meaning else {}
+    near = meaning.near_memories(store, project, query, pool, keyword, only_live=as_of is None) if meaning else {}
     words = store.memories.words(keyword)
     counts = store.memories.frequencies(wanted)
     rarity = {term: log(1 + (store.memories.size() + 1) / (counts.get(term, 0) + 1)) for term in wanted}
     for seq, memory in store.memories.at({*keyword, *near}).items():
         claim = words[seq][0] if seq in words else set()
         share = sum(rarity[term] for term in wanted if term in claim) / sum(rarity.values())
-        cosine = near[seq].claim if seq in near else 0.0
+        cosine = near.get(seq, 0.0)
         if memory.state in states and _held_at(memory, as_of) and (share or cosine >= NEAR_ENOUGH):
             bonus = 0 if memory.kind.tier == "episodic" else MEMORY_BONUS * share
             yield Found(memory, (share + COSINE_WEIGHT * cosine + bonus) * standing(memory))

@@ -1,15 +1,24 @@
 """The embedder, with each project's stored vectors held in memory and kept up to date."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from math import log
+from string import punctuation
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dormouse.language.embedder import Embedder, Embedding, Vectors, unpack
+from dormouse.language.embedder import Embedder, Embedding, Vectors, pack, unit, unpack
+from dormouse.language.words import FUNCTION_WORDS
 from dormouse.store import Store
 
 _PAGE = 20_000
+_CLAIM, _CUE = 0, 1
+_SITUATION_WEIGHT = 0.7
+_MOST_TOKENS = 256
+_SIGN_COSINE = 0.8  # Between a vector and its own signs.
+_LEAST_WEIGHT = 12.0  # About two rare words. One word alone, however well it matches, is weak evidence.
 
 
 @dataclass(slots=True)
@@ -22,22 +31,13 @@ class _EventVectors:
 
 @dataclass(slots=True)
 class _MemoryVectors:
-    """One row for each facet of a memory: first its claim, then each of its situations."""
+    """Two vectors for each memory: of its claim, and of its claim together with its situations."""
 
-    rows: Vectors
+    pairs: Vectors
     owners: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
-    is_claim: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, np.bool_))
     is_live: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, np.bool_))
     last: int = 0
     position: int = -1
-
-
-@dataclass(frozen=True, slots=True)
-class Nearness:
-    """Cosines between a text and one memory."""
-
-    claim: float = 0.0
-    situation: float = 0.0
 
 
 class Meaning:
@@ -45,11 +45,12 @@ class Meaning:
         self.embedder = embedder
         self._events: dict[str, _EventVectors] = {}
         self._memories: dict[str, _MemoryVectors] = {}
+        self._rarity: dict[int, float] = {}
 
     def near_events(self, store: Store, project: str, text: str, limit: int, also: Iterable[int]) -> dict[int, float]:
         """Cosines by seq, for the nearest events and for those of `also` that have a vector."""
         query = self.embedder.embed(text).vector
-        pages = self._event_vectors(store, project, len(query)).pages if self._fits(store) else []
+        pages = self._event_vectors(store, project, len(query)).pages if self.fits(store) else []
         if not pages:
             return {}
         seqs = np.concatenate([owners for owners, _, _ in pages])
@@ -58,27 +59,49 @@ class Meaning:
         return dict(zip(seqs[chosen].tolist(), cosines[chosen].tolist(), strict=True))
 
     def near_memories(
-        self, store: Store, project: str, texts: list[str], limit: int, also: Iterable[int], *, only_live: bool = True
-    ) -> dict[int, Nearness]:
-        """For the memories nearest to any of the texts, and for those of `also` that have vectors."""
-        if not self._fits(store):
-            return {}
-        queries = np.stack([self.embedder.embed(text).vector for text in texts])
-        held = self._memory_vectors(store, project, queries.shape[1])
-        cosines = np.max([held.rows @ query for query in queries], axis=0)
-        ranked = np.where(held.is_live | (not only_live), cosines, -1)
-        nearest = [row for row in _top(ranked, limit) if ranked[row] > -1]
-        found: dict[int, Nearness] = {}
-        for row in np.flatnonzero(np.isin(held.owners, [*held.owners[nearest], *also])):
-            seq, cosine = int(held.owners[row]), float(cosines[row])
-            so_far = found.get(seq, Nearness())
-            is_claim = held.is_claim[row]
-            found[seq] = Nearness(cosine) if is_claim else Nearness(so_far.claim, max(so_far.situation, cosine))
-        return found
+        self, store: Store, project: str, text: str, limit: int, also: Iterable[int], *, only_live: bool = True
+    ) -> dict[int, float]:
+        """Cosines with their claims, by seq, for the nearest memories and for those of `also` that have a vector."""
+        return self._nearest(store, project, text, _CLAIM, limit, also, only_live=only_live) if self.fits(store) else {}
 
-    def _fits(self, store: Store) -> bool:
+    def cue_scores(
+        self, store: Store, project: str, prompt: str, limit: int, also: Iterable[int], ordinary: list[str]
+    ) -> dict[int, float]:
+        """The cosine with claim and situations, plus the weighted mean of each word's nearest match."""
+        cosines = self._nearest(store, project, prompt, _CUE, limit, also, only_live=True)
+        query, weights = self.embedder.embed(prompt).tokens, self._rarities(prompt, ordinary)
+        query, weights = query[weights > 0], weights[weights > 0] / max(float(weights.sum()), _LEAST_WEIGHT)
+        width = query.shape[1]
+        scores = {}
+        for seq, packed in store.vectors.memory_tokens(cosines).items():
+            signs = np.unpackbits(np.frombuffer(packed, np.uint8)).reshape(-1, width).astype(np.float32) * 2 - 1
+            nearest = (query @ signs.T).max(axis=1, initial=0) / (_SIGN_COSINE * np.sqrt(width))
+            scores[seq] = cosines[seq] + float(nearest @ weights)
+        return scores
+
+    def fits(self, store: Store) -> bool:
         """Another model's vectors would give nonsense. Keywords serve until they are rebuilt."""
         return store.vectors.model == self.embedder.name
+
+    def _nearest(
+        self, store: Store, project: str, text: str, facet: int, limit: int, also: Iterable[int], *, only_live: bool
+    ) -> dict[int, float]:
+        query = self.embedder.embed(text).vector
+        held = self._memory_vectors(store, project, len(query))
+        cosines = held.pairs[facet] @ query
+        rows = np.flatnonzero(held.is_live | (not only_live))
+        chosen = np.union1d(rows[_top(cosines[rows], limit)], np.flatnonzero(np.isin(held.owners, list(also))))
+        return dict(zip(held.owners[chosen].tolist(), cosines[chosen].tolist(), strict=True))
+
+    def _rarities(self, text: str, ordinary: list[str]) -> Vectors:
+        """A token counts by how rare it is in ordinary prompts. Grammar, digits and punctuation do not count."""
+        pieces = self.embedder.pieces
+        if not self._rarity:
+            counts = Counter(piece for prompt in ordinary for piece in set(pieces(prompt)))
+            self._rarity = {piece: log(len(ordinary) / (count + 1)) for piece, count in counts.items()}
+            grammar = map(pieces, (*FUNCTION_WORDS, *punctuation, *map(str, range(100))))
+            self._rarity |= {spelling[0]: 0.0 for spelling in grammar if len(spelling) == 1}
+        return np.array([self._rarity.get(piece, log(len(ordinary))) for piece in pieces(text)], np.float32)
 
     def _event_vectors(self, store: Store, project: str, width: int) -> _EventVectors:
         held = self._events.setdefault(project, _EventVectors())
@@ -93,14 +116,13 @@ class Meaning:
         return held
 
     def _memory_vectors(self, store: Store, project: str, width: int) -> _MemoryVectors:
-        held = self._memories.setdefault(project, _MemoryVectors(np.zeros((0, width), np.float32)))
+        held = self._memories.setdefault(project, _MemoryVectors(np.zeros((2, 0, width), np.float32)))
         if found := store.vectors.of_memories(project, held.last):
-            counts = [len(row["facets"]) // width for row in found]
-            owners = np.repeat([row["memory"] for row in found], counts)
+            owners = np.array([row["memory"] for row in found], np.int64)
+            pairs = unpack(b"".join(row["facets"] for row in found), width).reshape(-1, 2, width).swapaxes(0, 1)
             kept = ~np.isin(held.owners, owners)
-            held.rows = np.concatenate([held.rows[kept], unpack(b"".join(row["facets"] for row in found), width)])
+            held.pairs = np.ascontiguousarray(np.concatenate([held.pairs[:, kept], pairs], axis=1))
             held.owners = np.concatenate([held.owners[kept], owners])
-            held.is_claim = np.concatenate([held.is_claim[kept], *(np.arange(count) == 0 for count in counts)])
             held.last = found[-1]["seq"]
         position = store.audit.position()
         if found or position != held.position:
@@ -109,9 +131,11 @@ class Meaning:
         return held
 
 
-def pack_tokens(embeddings: list[Embedding]) -> bytes:
-    """One bit a dimension, which is enough to tell which word is nearest."""
-    return np.packbits(np.concatenate([embedding.tokens for embedding in embeddings]) > 0).tobytes()
+def pack_memory(claim: Embedding, situations: list[Embedding]) -> tuple[bytes, bytes]:
+    """Its two vectors, and its tokens at one bit a dimension, which is enough to tell which word is nearest."""
+    cue = unit(claim.vector + _SITUATION_WEIGHT * sum(situation.vector for situation in situations))
+    tokens = np.concatenate([claim.tokens, *(situation.tokens for situation in situations)])[:_MOST_TOKENS]
+    return pack(np.stack([claim.vector, cue])), np.packbits(tokens > 0).tobytes()
 
 
 def _top(scores: Vectors, limit: int) -> NDArray[np.intp]:

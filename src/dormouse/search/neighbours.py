@@ -26,8 +26,7 @@ def neighbours(store: Store, meaning: "Meaning | None", project: str, memory: Me
     states = (*LIVE, State.ARCHIVED)
     wanted = content_terms(" ".join((memory.text, *rival_tools(memory.favours))))[:48]
     keyword = store.memories.matching(project, wanted, 3 * _NOMINEES, states)
-    near = meaning.near_memories(store, project, [memory.text], 3 * _NOMINEES, keyword) if meaning else {}
-    cosines = {seq: nearness.claim for seq, nearness in near.items()}
+    cosines = meaning.near_memories(store, project, memory.text, 3 * _NOMINEES, keyword) if meaning else {}
     found = [
         Neighbour(other, max(cosines.get(seq, 0), overlap(memory.text, other.text)))
         for seq, other in store.memories.at({*keyword, *(seq for seq in cosines if cosines[seq] >= _NEAR)}).items()

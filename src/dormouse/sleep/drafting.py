@@ -17,6 +17,7 @@ from dormouse.project.anchors import missing
 from dormouse.project.history import is_ignored, was_tracked
 from dormouse.sleep.outline import Outline
 
+WHAT_WORKED = "what worked was"  # In a fix, only the part after this must still exist.
 _LONGEST = 600
 _PATH = re.compile(
     r"(?<![\w/:@~.-])(?:\./)?((?:[\w.@\[\]-]+/)*[\w.\[\]-]*\w\.[A-Za-z]\w{0,9}|(?:[\w.-]+/)+[\w-]+)(?![\w/])"
@@ -44,13 +45,15 @@ class Claim:
     cues: Cues = field(default_factory=Cues)
     rejects: tuple[str, ...] = ()
     retired: frozenset[str] = frozenset()
+    is_tentative: bool = False
+    gist: str = ""
 
 
 def draft(claim: Claim, outline: Outline) -> Proposal:
     session, source = outline.session, claim.evidence[0]
     text = shorten(anchored(claim.text, source.at), _LONGEST)
     origin = source.origin if source.origin in (Origin.USER, Origin.COMMIT) else Origin.AGENT
-    anchors = () if claim.kind in EPISODES else _anchors(text, origin, outline)
+    anchors = () if claim.kind in EPISODES else _anchors(text.rpartition(WHAT_WORKED)[2], origin, outline)
     is_off_trunk = session.place.branch not in (session.place.trunk or session.place.branch, "")
     is_tied = claim.kind not in RULES or bool(_THIS_BRANCH.search(text))
     named = (anchor.partition("#")[0] for anchor in anchors if claim.kind is not Kind.FIX)
@@ -59,6 +62,7 @@ def draft(claim: Claim, outline: Outline) -> Proposal:
         project=None if claim.kind in RULES and _EVERY_PROJECT.search(text) else session.project,
         kind=claim.kind,
         text=text,
+        gist=anchored(claim.gist, source.at),
         origin=origin,
         evidence=distinct(event.id for event in claim.evidence),
         since=source.at,
@@ -69,7 +73,7 @@ def draft(claim: Claim, outline: Outline) -> Proposal:
         rejects=claim.rejects,
         confidence=round(claim.confidence, 3),
     )
-    return Proposal(memory, claim.reason, claim.retired)
+    return Proposal(memory, claim.reason, claim.retired, claim.is_tentative)
 
 
 def distinct(texts: Iterable[str]) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from dormouse.code.shell import parse
 from dormouse.language.failures import signature
@@ -15,6 +15,8 @@ from dormouse.sleep.drafting import Claim, distinct, paths_in
 from dormouse.sleep.outline import Outline, Turn
 
 LEAST_CHANCE = 0.5
+LEAST_CHANCE_OF_KIND = 0.35
+LEAST_CHANCE_IN_RUN = 0.3
 _CALL_TOKENS = 100  # What a tool call costs besides its output: its arguments, and the thought before it.
 _LONGEST = 420
 _LEANS_BACK = re.compile(r"(?:it|its|it['’]s|that|that['’]s|those|they|they['’]re|this|these|both)\b", re.IGNORECASE)
@@ -28,25 +30,33 @@ def findings(turn: Turn, outline: Outline, costly_search_tokens: int) -> Iterato
         return
     for answer, sentences in turn.answered:
         own = [s for s in sentences if not _is_borrowed(s.text, outline)]
-        if cause := _cause(own):
-            yield _discovery(cause, answer, turn)
-        place = [s for s in own if s.chance("where") >= LEAST_CHANCE and s not in cause][:2]
-        if _search_cost(turn) >= costly_search_tokens and any(paths_in(s.text) for s in place):
-            text, cues = _standing_alone(place, turn), Cues(distinct((turn.topic, _sought(turn))))
-            yield Claim(Kind.LOCATION, text, (answer,), _confidence(place, "where"), "found by a costly search", cues)
+        for run in _runs(own):
+            is_place = sum(s.chance("where") for s in run) > sum(s.chance("cause") for s in run)
+            if not is_place and any(s.chance("cause") >= LEAST_CHANCE_OF_KIND for s in run):
+                yield _discovery(run, answer, turn)
+            elif is_place and _search_cost(turn) >= costly_search_tokens and any(paths_in(s.text) for s in run):
+                text, cues = _standing_alone(run, turn), Cues(distinct((turn.topic, _sought(turn))))
+                yield Claim(Kind.LOCATION, text, (answer,), _confidence(run, "where"), "found by a costly search", cues)
 
 
-def _cause(sentences: list[Sentence]) -> list[Sentence]:
-    """The likeliest run of sentences that give a cause, and the cure that follows it."""
-    runs = [list(run) for is_cause, run in groupby(sentences, lambda s: s.chance("cause") >= LEAST_CHANCE) if is_cause]
-    if not runs:
-        return []
-    run = max(runs, key=lambda run: sum(sentence.chance("cause") for sentence in run))
-    later = sentences[sentences.index(run[-1]) + 1 :]
-    chosen = run + [sentence for sentence in later[:3] if sentence.chance("cure", "cause") >= LEAST_CHANCE][:2]
-    while len(chosen) > 1 and sum(len(sentence.text) for sentence in chosen) > _LONGEST:
-        chosen.pop()
-    return chosen
+def _runs(sentences: list[Sentence]) -> Iterator[list[Sentence]]:
+    """Neighbouring sentences that tell one finding: a cause and its cure, or a place."""
+
+    def is_telling(sentence: Sentence) -> bool:
+        return sentence.chance("cause", "where", "cure") >= LEAST_CHANCE_IN_RUN
+
+    for run in (list(run) for is_run, run in groupby(sentences, is_telling) if is_run):
+        starts = [at for at in range(1, len(run)) if _is_new_finding(run[at - 1], run[at])]
+        for part in (run[start:end] for start, end in pairwise((0, *starts, len(run)))):
+            while len(part) > 1 and sum(len(sentence.text) for sentence in part) > _LONGEST:
+                part.pop()
+            if any(sentence.chance("cause", "where") >= LEAST_CHANCE for sentence in part):
+                yield part
+
+
+def _is_new_finding(earlier: Sentence, sentence: Sentence) -> bool:
+    is_turning = (earlier.label, sentence.label) in (("cure", "where"), ("cure", "cause"), ("cause", "where"))
+    return is_turning and not _LEANS_BACK.match(sentence.text) and overlap(sentence.text, earlier.text) < 0.15
 
 
 def _discovery(cause: list[Sentence], answer: Event, turn: Turn) -> Claim:

@@ -9,7 +9,7 @@ from dormouse.language.sentences import addresses_an_ai, split
 from dormouse.language.words import content_terms, overlap, shorten
 from dormouse.model.journal import FILE_CHANGES, Event, EventType
 from dormouse.model.memory import Cues, Kind
-from dormouse.sleep.drafting import Claim, distinct
+from dormouse.sleep.drafting import WHAT_WORKED, Claim, distinct
 from dormouse.sleep.outline import Turn, is_for_one_occasion
 
 _LONGEST_COMMAND = 200
@@ -27,8 +27,6 @@ def fixes(turn: Turn, *, was_taught: bool) -> Iterator[Claim]:
     """A failure that ended the turn before counts too, unless the user's own words on it were learned."""
     carried = turn.before.actions[-_REACH:] if turn.before and not was_taught else []
     actions = [*carried, *turn.actions]
-    if any(map(is_for_one_occasion, turn.said)):
-        return
     settled = 0
     for at, action in enumerate(actions):
         if at < settled or not _is_real_failure(action):
@@ -39,28 +37,49 @@ def fixes(turn: Turn, *, was_taught: bool) -> Iterator[Claim]:
             continue
         between = following[: following.index(success)]
         settled = at + len(between) + 1
-        if success in turn.actions and (claim := _claim(action, between, success, turn)):
+        claim = _claim(action, between, success, turn) if success in turn.actions else None
+        if claim and not _was_allowed_once(action, [*between, success], turn):
             yield claim
 
 
+def _was_allowed_once(failure: Event, later: list[Event], turn: Turn) -> bool:
+    """Whether what made the difference came from an instruction for one occasion."""
+    brought = {term for action in later if _work(action) for term in content_terms(action.target)}
+    allowed = {term for sentence in turn.said if is_for_one_occasion(sentence) for term in content_terms(sentence.text)}
+    return bool((brought - set(content_terms(failure.target))) & allowed) or (
+        bool(allowed) and failure not in turn.actions
+    )
+
+
 def _is_real_failure(action: Event) -> bool:
-    return action.act is EventType.COMMAND_RUN and action.failed and not action.is_refused and bool(_work(action))
+    """A search that finds nothing fails too, and means nothing by it."""
+    return action.failed and not action.is_refused and bool(_work(action))
 
 
 def _work(action: Event) -> list[Command]:
+    """The commands that do something. Asking a tool such as `kubectl` counts, where it fails with an error."""
     commands = parse(action.target) if action.act is EventType.COMMAND_RUN else ()
-    return [command for command in commands if not command.only_looks and not command.head.startswith(_ROUTINE)]
+    doing = [command for command in commands if not command.only_looks and not command.head.startswith(_ROUTINE)]
+    return doing or [command for command in commands if action.failed and command.is_query]
+
+
+def _tried(action: Event, failure: Event) -> list[Command]:
+    """An action's work. A query counts where it asks the tool that had failed."""
+    queried = {command.program for command in _work(failure) if command.is_query}
+    return _work(action) or [
+        c for c in parse(action.target) if action.act is EventType.COMMAND_RUN and c.program in queried
+    ]
 
 
 def _success(failure: Event, following: list[Event], turn: Turn) -> Event | None:
     """The first later success at the same job: the same command, one much like it, or one that the agent credits."""
-    worked = [action for action in following if not action.failed and _work(action)]
+    worked = [action for action in following if not action.failed and _tried(action, failure)]
     tried = _work(failure)
 
     def likeness(action: Event) -> float:
-        return max(overlap(_spelled(old), _spelled(new)) for old in tried for new in _work(action))
+        return max(overlap(_spelled(old), _spelled(new)) for old in tried for new in _tried(action, failure))
 
-    again = [a for a in worked if any(old.head == new.head for old in tried for new in _work(a))]
+    again = [a for a in worked if any(old.head == new.head for old in tried for new in _tried(a, failure))]
     alike = [action for action in worked if likeness(action) >= _ALIKE and _does_more_than_prepare(failure, action)]
     credited = [action for action in worked if any(f"`{action.target}`" in answer.text for answer in turn.answers)]
     return next(iter(again or alike or credited[-1:]), None)
@@ -68,7 +87,7 @@ def _success(failure: Event, following: list[Event], turn: Turn) -> Event | None
 
 def _does_more_than_prepare(failure: Event, action: Event) -> bool:
     """Sharing only the program, as `npm test` and `npm install` do, is not the same job."""
-    ours, theirs = (set(content_terms(" ".join(map(_spelled, _work(event))))) for event in (failure, action))
+    ours, theirs = (set(content_terms(" ".join(map(_spelled, _tried(event, failure))))) for event in (failure, action))
     programs = {term for command in _work(failure) for term in content_terms(command.program)}
     return bool((ours & theirs) - programs) or ours <= theirs
 
@@ -79,12 +98,14 @@ def _claim(failure: Event, between: list[Event], success: Event, turn: Turn) -> 
     steps = [action for action in since_last_try if not action.failed and _work(action)][-3:]
     was_edited = any(action.act in FILE_CHANGES for action in between)
     failed = f"`{_shown(failure)}` fails" + (f" with “{quoted}”" if (quoted := _quotable(errors)) else "")
-    if _is_variant(failure, success, was_edited):
+    is_same_tool = {command.program for command in _work(failure)} & {c.program for c in _tried(success, failure)}
+    was_prepared = steps and is_same_tool and not any(c.environment for c in _work(success) if c not in _work(failure))
+    if not was_prepared and _is_variant(failure, success, was_edited):
         remedy, heads = [success], tuple(command.head for command in _work(failure)[-1:])
-        text = f"{failed}; what worked was `{_shown(success)}`."
-    elif steps and not was_edited:
+        text = f"{failed}; {WHAT_WORKED} `{_shown(success)}`."
+    elif steps and not any(action.act in FILE_CHANGES for action in since_last_try):
         remedy, heads = steps, ()
-        text = f"When {failed}, what worked was to first run `{' && '.join(map(_shown, steps))}`."
+        text = f"When {failed}, {WHAT_WORKED} to first run `{' && '.join(map(_shown, steps))}`."
     else:
         return None  # It passed by itself, or the code was at fault.
     if not errors or not all(map(_is_safe_to_suggest, remedy)):
@@ -99,11 +120,11 @@ def _is_retry(failure: Event, action: Event) -> bool:
 
 def _is_variant(failure: Event, success: Event, was_edited: bool) -> bool:
     """Whether the success brought something new. After an edit, only a new program or environment is the cause."""
-    old, new = _work(failure), _work(success)
+    old, new = _work(failure), _tried(success, failure)
     has_new_setting = any(set(c.environment) - {v for o in old for v in o.environment} for c in new)
     if was_edited or has_new_setting:
-        return has_new_setting or new[-1].path not in {command.path for command in old}
-    is_narrower = len(old) == len(new) == 1 and old[0].head == new[0].head and _options(old[0]) >= _options(new[0])
+        return has_new_setting or bool({command.path for command in new} - {command.path for command in old})
+    is_narrower = len(old) == len(new) == 1 and old[0].head == new[0].head and _options(old[0]) == _options(new[0])
     is_elsewhere = _folders(failure) != _folders(success)
     return is_elsewhere or (not set(new) <= set(old) and not (is_narrower and old[0].path == new[0].path))
 

@@ -16,6 +16,12 @@ _FOR_ONE_OCCASION = re.compile(
     re.IGNORECASE,
 )
 _FOR_GOOD = re.compile(r"\b(?:from now on|going forward|in (?:the )?future|not (?:just|only))\b", re.IGNORECASE)
+_DECLARED = re.compile(
+    r"(?:^\W*(?:(?:no|please|and|also|but|ok|remember|important|note|rule|to|that|we|you|should|must)\W+){0,3}"
+    r"(?:always|never(?! mind| heard| seen| thought)|(?:do not|don['’]?t) ever) (?!\w+(?:[^s]s|[^e]ed)\b|been|had|got|did)\w)"
+    r"|\bfrom now on\b|\bgoing forward\b|^\W*I prefer\b",
+    re.IGNORECASE,
+)
 _GIST = 240
 
 
@@ -32,7 +38,7 @@ class Turn:
     @cached_property
     def said(self) -> list[Sentence]:
         texts = own_sentences(self.prompt.text) if self.prompt else []
-        return classify("user", texts, is_edge=self.before is None, embedder=self.embedder)
+        return list(map(_as_declared, classify("user", texts, is_edge=self.before is None, embedder=self.embedder)))
 
     @cached_property
     def answered(self) -> list[tuple[Event, list[Sentence]]]:
@@ -103,8 +109,19 @@ def outline(session: Session, events: list[Event], embedder: Embedder | None) ->
     return Outline(session, events, turns)
 
 
+def _as_declared(sentence: Sentence) -> Sentence:
+    """A sentence that says outright that it is a standing rule needs no guessing."""
+    if not _DECLARED.search(sentence.text) or sentence.text.endswith("?") or sentence.chance("rule") >= 0.9:
+        return sentence
+    return Sentence(
+        sentence.text, {label: 0.1 * odds + 0.9 * (label == "rule") for label, odds in sentence.odds.items()}
+    )
+
+
 def is_for_one_occasion(sentence: Sentence) -> bool:
-    return is_marked_as_one_off(sentence.text) or sentence.chance("once") > 0.35
+    return is_marked_as_one_off(sentence.text) or sentence.chance("once") > max(
+        0.25, sentence.chance("rule", "fact", "pick") / 2
+    )
 
 
 def is_marked_as_one_off(text: str) -> bool:

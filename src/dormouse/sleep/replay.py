@@ -63,8 +63,10 @@ def take_in(batch: Desk, meaning: Meaning | None, project: str, proposals: list[
 
 def _claims(story: Outline, settings: Settings) -> Iterator[Claim]:
     for turn in story.new_turns:
-        taught = list(teachings(turn))
-        yield from taught or redirections(turn)
+        stated = list(teachings(turn))
+        taught = [claim for claim in stated if not claim.is_tentative]
+        yield from stated
+        yield from () if taught else redirections(turn)
         yield from fixes(turn, was_taught=bool(taught))
         for finding in findings(turn, story, settings.costly_search_tokens):
             if all(overlap(finding.text, claim.text) < _ECHO for claim in taught):

@@ -69,6 +69,7 @@ CREATE TABLE memories (
     evidence TEXT NOT NULL,
     since REAL NOT NULL,
     until REAL,
+    gist TEXT NOT NULL,
     rival TEXT NOT NULL,
     branch TEXT NOT NULL,
     agent TEXT NOT NULL,

@@ -66,8 +66,9 @@ class Vectors:
         )
 
     def live_memories(self, project: str) -> list[int]:
+        """Without finished episodes, which are searched for but never volunteered."""
         return self._db.column(
-            """SELECT seq FROM memories WHERE (project = ? OR project IS NULL)
+            """SELECT seq FROM memories WHERE (project = ? OR project IS NULL) AND kind != 'episode'
                AND state IN (SELECT value FROM json_each(?))""",
             (project, listed(LIVE)),
         )

@@ -46,7 +46,7 @@ def _anthropic(settings: Settings) -> Provider:
 
 def _bedrock(settings: Settings) -> Provider:
     if find_spec("boto3") is None:
-        raise InputError("Bedrock needs boto3, so install the bedrock extra: pip install 'dormouse-memory[bedrock]'.")
+        raise InputError("Bedrock needs boto3, so install the bedrock extra: EXTRAS=bedrock scripts/install.")
     return Bedrock(settings.llm_model, settings.llm_url, settings.llm_region, _key(settings))
 
 
