@@ -24,30 +24,70 @@ from dormouse.language import models
 TASKS = 200
 WINDOW = 50
 CARELESS = 0.2  # The share of ratings that are drawn at random.
-TOPICS = (
-    "the invoice PDF export times out",
-    "the avatar image upload is rejected",
-    "the nightly warehouse sync stalls",
-    "the password reset email never arrives",
-    "the checkout coupon discount is wrong",
-    "the websocket chat connection drops",
-    "the product search autocomplete lags",
-    "the calendar reminder notification repeats",
-    "the payroll tax report is empty",
-    "the video thumbnail preview flickers",
-)
-# Each names a setting of its own, so that none can be taken for a repeat of another.
-ADVICE = (
-    "look for a stale cache entry outliving `cache_ttl` after an earlier deploy",
-    "compare the server clock against `db_timezone` on the primary database",
-    "inspect `dead_letters` for a poisoned message blocking queue consumers",
-    "check whether a feature was flipped in `tenant_flags` for that organisation",
-    "see if leaked handles have exhausted the `pool_size` of open cursors",
-    "verify that the `service_role` account still holds its granted permissions",
-    "read the proxy configuration for an overly strict `body_limit` value",
-    "confirm in `schema_history` that the latest migration reached every replica",
-)
-ASKS = ("Find out why {}.", "A customer says that {}.", "Fix this: {}.", "Again {}, please investigate.")
+# Each is worded apart from the rest, so that none is taken for a repeat or a rival of another.
+TOPICS = {
+    "invoice export": (
+        "streams pages through `render_chunks`, so memory stays flat",
+        "slows down because fonts are fetched from `cdn_origin` per page",
+        "needs an index covering `ledger_lines` before any big quarter",
+        "waits on a cold currency cache, warmed by `prime_rates`",
+    ),
+    "avatar upload": (
+        "is refused by nginx above `client_max_body_size`",
+        "loses orientation unless `exif_transpose` is applied first",
+        "requires a CORS entry in `bucket_policy` for each new domain",
+        "rejects HEIC files since `sniff_mime` predates that format",
+    ),
+    "warehouse sync": (
+        "deadlocks against vacuum when `batch_rows` is large",
+        "skips pallets whose `updated_at` lies in the future",
+        "depends on an SFTP key rotated by `renew_keys` quarterly",
+        "resumes from the watermark saved in `etl_cursor`",
+    ),
+    "password reset": (
+        "mail bounces without a DKIM record for `mail_domain`",
+        "links expire early if `token_ttl` is given in minutes",
+        "is throttled per address by `abuse_guard`, silently",
+        "looks accounts up case-sensitively in `find_user`",
+    ),
+    "checkout coupon": (
+        "stacking is decided by priority inside `promo_engine`",
+        "percentages get rounded twice, once in `line_total`",
+        "validity follows the shop timezone from `store_locale`",
+        "codes keep trailing whitespace unless `normalise_code` trims them",
+    ),
+    "chat socket": (
+        "closes when the balancer hits `idle_timeout` between pings",
+        "reconnects in a storm without jitter in `backoff_delay`",
+        "needs sticky routing through the `affinity_cookie` header",
+        "drops frames bigger than `max_payload` with no warning",
+    ),
+    "search autocomplete": (
+        "fires on every keystroke unless wrapped in `useDebounce`",
+        "ranks by popularity, recomputed hourly by `boost_job`",
+        "ignores accents only where `ascii_folding` is configured",
+        "shows stale suggestions until `swap_alias` finishes reindexing",
+    ),
+    "calendar reminder": (
+        "duplicates come from two schedulers sharing no `leader_lock`",
+        "shifts an hour around daylight saving in `expand_rrule`",
+        "pushes fail for devices missing from `apns_tokens`",
+        "snoozes are stored apart from events, under `deferred_alerts`",
+    ),
+    "payroll report": (
+        "comes out empty until `close_period` has been run",
+        "omits contractors, who are filtered by `worker_class`",
+        "reads tax bands out of `brackets.csv`, updated every April",
+        "double counts bonuses joined through `adjustment_items`",
+    ),
+    "video thumbnail": (
+        "turns black when `seek_offset` lands before a keyframe",
+        "flickers in Safari without `playsinline_attr` on the element",
+        "generation is queued behind transcodes on `gpu_pool`",
+        "colours wash out for HDR sources lacking `tone_map`",
+    ),
+}
+ASKS = ("Fix the {}.", "The {} is broken.", "Debug the {}.", "What is wrong with the {}?")
 
 
 @dataclass(frozen=True)
@@ -65,8 +105,8 @@ class Figures:
 def plant(memory: dormouse.Client, chance: random.Random) -> dict[str, set[str]]:
     """Returns each topic's helpful memories. They are drawn by lot, so that neither wording nor age favours them."""
     helpful = {}
-    for topic in TOPICS:
-        ids = [memory.report(f"When {topic}, {advice}.", "insight").id for advice in chance.sample(ADVICE, 4)]
+    for topic, findings in TOPICS.items():
+        ids = [memory.report(f"The {topic} {finding}.", "insight").id for finding in findings]
         helpful[topic] = set(chance.sample(ids, 2))
     return helpful
 
@@ -95,7 +135,7 @@ def simulate(seed: int, *, is_rated: bool) -> list[list[bool]]:
             helpful = plant(memory, world)
             check_all_active(project)
             for _ in range(TASKS):
-                topic = world.choice(TOPICS)
+                topic = world.choice(list(TOPICS))
                 task = memory.start_task(world.choice(ASKS).format(topic))
                 helped = {note.id: note.id in helpful[topic] for note in task.memories}
                 memory.end_task(task.id, {id: rating(helped[id], rater) for id in helped} if is_rated else None)

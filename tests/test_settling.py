@@ -137,6 +137,16 @@ def test_different_advice_for_one_symptom_is_not_merged(repo):
 
 
 @both_modes
+def test_one_piece_of_advice_for_different_symptoms_stays_with_each(repo):
+    symptoms = ("the invoice export times out", "the nightly warehouse sync stalls", "the payroll tax report is empty")
+    texts = [f"When {each}, confirm that the latest schema migration reached every replica." for each in symptoms]
+    for text in texts:
+        insight(text)
+    run("consolidate")
+    assert states() == dict.fromkeys(texts, "active")
+
+
+@both_modes
 def test_opposites_are_never_merged(repo):
     run("remember", "Use mocks in tests.")
     run("remember", "Do not use mocks in tests.")
