@@ -2,7 +2,7 @@
 
     pip install torch && python training/train.py [user] [agent] [pair]
 
-Each network is first scored on a tenth of the examples that it has not seen, and then trained on all of them.
+Each member of a committee is trained without one twentieth of the examples, and is scored on that twentieth.
 PyTorch is needed only here: the product runs the same layers in numpy.
 """
 
@@ -55,16 +55,16 @@ class Wording(nn.EmbeddingBag):
 class SpeechNetwork(nn.Module):
     def __init__(self, labels: int, has_tokens: bool) -> None:
         super().__init__()
-        self.wording = None if has_tokens else Wording(24)
-        self.tokens = nn.Linear(386, 256) if has_tokens else None
-        self.sentence = nn.Linear(512 if has_tokens else 24, 96)
+        self.wording = None if has_tokens else Wording(16)
+        self.tokens = nn.Linear(386, 192) if has_tokens else None
+        self.sentence = nn.Linear(384 if has_tokens else 16, 96)
         self.context = nn.Linear(4 * 96 + 3, 96)
         self.labels = nn.Linear(96, labels)
 
     def forward(self, batch: Sequence[Example]) -> Tensor:
         if self.tokens:
             rows = [row for example in batch for row in example.tokens]
-            pooled = torch.cat(pool(self.tokens, rows, 0.35), 1)
+            pooled = torch.cat(pool(self.tokens, rows, 0.2), 1)
         else:
             pooled = self.wording.of(batch)
         described = relu(self.sentence(dropout(pooled, 0.3, self.training)))
@@ -142,9 +142,9 @@ def pairs(embedder: Embedder | None) -> list[Example]:
     ]
 
 
-def fit(make: Callable[[], nn.Module], examples: list[Example], epochs: int) -> nn.Module:
-    torch.manual_seed(0)
-    network, order = make(), random.Random(0)
+def fit(make: Callable[[], nn.Module], examples: list[Example], epochs: int, seed: int) -> nn.Module:
+    torch.manual_seed(seed)
+    network, order = make(), random.Random(seed)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
     steps = epochs * (len(examples) // 32 + 1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps)
@@ -158,10 +158,7 @@ def fit(make: Callable[[], nn.Module], examples: list[Example], epochs: int) -> 
     return network.eval()
 
 
-def score(network: nn.Module, examples: list[Example], lasting: list[int]) -> str:
-    with torch.no_grad():
-        odds = network(examples).softmax(1)
-    truth = torch.cat([example.labels for example in examples])
+def score(odds: Tensor, truth: Tensor, lasting: list[int]) -> str:
     is_lasting, is_kept = torch.isin(truth, torch.tensor(lasting)), odds[:, lasting].sum(1) >= 0.5
     right = (is_lasting & is_kept).sum()
     accuracy = (odds.argmax(1) == truth).float().mean()
@@ -171,23 +168,25 @@ def score(network: nn.Module, examples: list[Example], lasting: list[int]) -> st
 def rebuild(name: str, embedder: Embedder | None) -> None:
     labels = relation.LABELS if name == "pair" else speech.LABELS[name]
     examples = pairs(embedder) if name == "pair" else messages(name, embedder)
-    epochs = 10 if name == "pair" else 8 if embedder else 5
+    members, epochs = (4, 10) if name == "pair" else (4, 6) if embedder else (2, 4)
 
     def make() -> nn.Module:
-        return (
-            PairNetwork(len(examples[0].features), bool(embedder))
-            if name == "pair"
-            else SpeechNetwork(len(labels), bool(embedder))
-        )
+        if name == "pair":
+            return PairNetwork(len(examples[0].features), bool(embedder))
+        return SpeechNetwork(len(labels), bool(embedder))
 
-    # Runs of lines share a voice and a project, so whole runs are held out.
-    held = [example for at, example in enumerate(examples) if at // 30 % 10 == 0]
-    rest = [example for at, example in enumerate(examples) if at // 30 % 10 != 0]
+    layers, odds, truth = {}, [], []
+    for member in range(members):
+        # Runs of lines share a voice and a project, so whole runs are held out.
+        held = [example for at, example in enumerate(examples) if at // 30 % 20 == member]
+        network = fit(make, [example for at, example in enumerate(examples) if at // 30 % 20 != member], epochs, member)
+        odds.append(network(held).detach().softmax(1))
+        truth += [example.labels for example in held]
+        layers |= {f"{member}/{key}": values.numpy().astype(np.float16) for key, values in network.state_dict().items()}
     file = FOLDER / f"{name}-{'model' if embedder else 'words'}.npz"
-    figures = score(fit(make, rest, epochs), held, [labels.index(label) for label in LASTING[name]])
+    figures = score(torch.cat(odds), torch.cat(truth), [labels.index(label) for label in LASTING[name]])
     print(f"{file.stem}: {len(examples)} examples; held out: {figures}", flush=True)
-    layers = fit(make, examples, epochs).state_dict()
-    np.savez_compressed(file, **{layer: values.numpy().astype(np.float16) for layer, values in layers.items()})
+    np.savez_compressed(file, **layers)
 
 
 if __name__ == "__main__":

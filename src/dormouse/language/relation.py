@@ -14,13 +14,24 @@ from dormouse.language.embedder import Embedder, Vectors
 from dormouse.language.sentences import clauses
 from dormouse.language.speech import wording
 from dormouse.language.stance import are_rivals, is_negative, numbers, stance, values, without_values
-from dormouse.language.weights import bagged, dense, load_weights, softmax
+from dormouse.language.weights import Weights, bagged, dense, load_committee, softmax
 from dormouse.language.words import content_terms, terms
 
 LABELS = ("same", "replaces", "apart")
 SURE_SAME = 0.8
 SURE_REPLACES = 0.8
 MAYBE_REPLACES = 0.55
+
+_CHANGE = re.compile(
+    r"\b(?:now|moved|switched|migrated|changed|instead|any ?more|no longer|these days)\b", re.IGNORECASE
+)
+# Words that frame a statement without saying what it is about.
+_FILLER = frozenset(
+    content_terms(
+        """use always never prefer like want run repo repository project codebase team move switch migrate change
+        instead longer anymore actually going forward future remember rather stop avoid everywhere everything"""
+    )
+)
 
 
 class Relation(Enum):
@@ -33,20 +44,42 @@ class Relation(Enum):
 def relate(old: str, new: str, embedder: Embedder | None) -> Relation:
     if terms(old) == terms(new):
         return Relation.SAME
+    if _contradicts(old, new):
+        return Relation.REPLACES
     if embedder and embedder.name != models.NAME:
         embedder = None
-    weights = load_weights(f"pair-{'model' if embedder else 'words'}")
-    parts = [compare(old, new, embedder), bagged(wording(new), weights)]
-    if embedder:
-        sides = zip(differences(old, new, embedder), ("old", "new"), strict=True)
-        parts += [dense(tokens, weights, side).max(axis=0, initial=0) for tokens, side in sides]
-    hidden = np.maximum(dense(np.concatenate(parts), weights, "hidden"), 0)
-    same, replaces, _ = softmax(dense(hidden, weights, "labels"))
+    committee = load_committee(f"pair-{'model' if embedder else 'words'}")
+    features, sides = compare(old, new, embedder), differences(old, new, embedder) if embedder else ()
+    same, replaces, _ = np.mean([_weigh(features, wording(new), sides, weights) for weights in committee], axis=0)
     if same >= SURE_SAME and could_be_same(old, new):
         return Relation.SAME
-    if replaces >= MAYBE_REPLACES:
+    if replaces >= MAYBE_REPLACES and _share(_subject(new), _subject(old)):
         return Relation.REPLACES if replaces >= SURE_REPLACES else Relation.UNCLEAR
     return Relation.APART
+
+
+def _weigh(features: Vectors, said: list[int], sides: tuple[Vectors, ...], weights: Weights) -> Vectors:
+    peaks = (
+        dense(tokens, weights, side).max(axis=0, initial=0) for tokens, side in zip(sides, ("old", "new"), strict=False)
+    )
+    hidden = np.maximum(dense(np.concatenate([features, bagged(said, weights), *peaks]), weights, "hidden"), 0)
+    return softmax(dense(hidden, weights, "labels"))
+
+
+def _contradicts(old: str, new: str) -> bool:
+    """The plain cases, which need no judgement: on one subject, the opposite, or another value."""
+    before, after = stance(old), stance(new)
+    about_old, about_new = (set(_subject(text)) - _FILLER for text in (old, new))
+    is_same_subject = about_new <= about_old or about_old <= about_new
+    is_announced = bool(_CHANGE.search(new))
+    if is_negative(old) != is_negative(new) and set(content_terms(old)) - _FILLER == set(content_terms(new)) - _FILLER:
+        return True
+    if after.refused_words & set(before.favours) or are_rivals(set(before.favours), set(after.favours)):
+        return about_old == about_new or (is_same_subject and is_announced) or (not about_new and bool(after.rejects))
+    has_new_number = bool(numbers(old) - numbers(new) and numbers(new) - numbers(old))
+    return (
+        has_new_number and len(about_new) > 1 and (about_old == about_new or (about_new < about_old and is_announced))
+    )
 
 
 def could_be_same(old: str, new: str) -> bool:

@@ -20,7 +20,8 @@ _LOG_LINE = re.compile(
     r"""^(?:\s*(?:\$\s|=>|-->|at\s\S+[(:]|File\s"|Traceback|npm\s(?:ERR|WARN|warn|error|notice)|E\s{3}|[{}<|✘✖×❯]|
       \[[\w:./ -]{1,40}\](?<!\[private\])(?<!\[redacted\])(?<!\d\])|\[?\d{2,4}[-/:]\d\d[-/:]\d\d\S*\s|
       \w*(?:Error|Exception|Warning)\b:|(?i:error|warn(?:ing)?|fatal|panic|hint|info|debug|remote|caused\sby)[:\[]|
-      (?:ERROR|WARN(?:ING)?|FAIL(?:ED)?|FATAL|INFO|DEBUG|NOTICE)\b|\S+:\d+:)|\S+\s{2,}\S+\s{2,}\S)""",
+      (?:ERROR|WARN(?:ING)?|FAIL(?:ED)?|FATAL|INFO|DEBUG|NOTICE)\b|\S+:\d+:|(?:const|let|var|import|def|return|export)\s.*[;{:)]$)|
+      \S+\s{2,}\S+\s{2,}\S)""",
     re.VERBOSE,
 )
 _LETTER = re.compile(r"\s*(?:(?:From|Subject|To|Sent):\s|Dear\s|-+\s*(?:Forwarded|Original))")

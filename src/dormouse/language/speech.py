@@ -1,7 +1,7 @@
 """What each sentence of a message is doing: setting a task, stating a rule, naming a cause.
 
-A small network decides, from the sentence's token vectors and its neighbours'. `training/` holds its
-model-labelled examples and the script that rebuilds its weights. Until the embedding model has arrived, a second set
+A few small networks decide, from the sentence's token vectors and its neighbours'. `training/` holds their
+model-labelled examples and the script that rebuilds them. Until the embedding model has arrived, a second set
 of weights works from hashed words.
 """
 
@@ -15,7 +15,7 @@ import numpy as np
 
 from dormouse.language import models
 from dormouse.language.embedder import Embedder, Vectors
-from dormouse.language.weights import bagged, dense, load_weights, softmax
+from dormouse.language.weights import Weights, bagged, dense, load_committee, softmax
 
 LABELS = {
     "user": ("task", "ask", "chat", "once", "gripe", "rule", "fact", "pick", "why"),
@@ -48,13 +48,10 @@ def classify(voice: str, texts: Sequence[str], *, is_edge: bool, embedder: Embed
         return []
     if embedder and embedder.name != models.NAME:
         embedder = None
-    weights = load_weights(f"{voice}-{'model' if embedder else 'words'}")
-    own = np.stack([_describe(text, weights, embedder) for text in texts])
-    nothing = np.zeros_like(own[:1])
-    around = [np.concatenate([nothing, own[:-1]]), np.concatenate([own[1:], nothing]), own.max(axis=0) + 0 * own]
+    committee = load_committee(f"{voice}-{'model' if embedder else 'words'}")
+    inputs = [token_features(embedder.embed(text).phrasing) if embedder else wording(text) for text in texts]
     flags = np.array([position_flags(at, len(texts), is_edge) for at in range(len(texts))], dtype=np.float32)
-    hidden = np.maximum(dense(np.hstack([own, *around, flags]), weights, "context"), 0)
-    odds = softmax(dense(hidden, weights, "labels"))
+    odds = np.mean([_read(inputs, flags, weights) for weights in committee], axis=0)
     return [
         Sentence(text, dict(zip(LABELS[voice], row.tolist(), strict=True)))
         for text, row in zip(texts, odds, strict=True)
@@ -79,12 +76,21 @@ def token_features(phrasing: Vectors) -> Vectors:
     return np.hstack([20 * phrasing, 3 * (steps == 0), 3 / (1 + steps / 3)], dtype=np.float32)
 
 
-def _describe(text: str, weights: Mapping[str, Vectors], embedder: Embedder | None) -> Vectors:
-    if embedder:
-        tokens = np.maximum(dense(token_features(embedder.embed(text).phrasing), weights, "tokens"), 0)
-        pooled = np.concatenate([tokens.max(axis=0, initial=0), tokens.sum(axis=0) / max(len(tokens), 1)])
+def _read(inputs: Sequence[Vectors | list[int]], flags: Vectors, weights: Weights) -> Vectors:
+    own = np.stack([_describe(sentence, weights) for sentence in inputs])
+    nothing = np.zeros_like(own[:1])
+    before, after = np.concatenate([nothing, own[:-1]]), np.concatenate([own[1:], nothing])
+    message = np.broadcast_to(own.max(axis=0), own.shape)
+    hidden = np.maximum(dense(np.hstack([own, before, after, message, flags]), weights, "context"), 0)
+    return softmax(dense(hidden, weights, "labels"))
+
+
+def _describe(sentence: Vectors | list[int], weights: Weights) -> Vectors:
+    if isinstance(sentence, list):
+        pooled = bagged(sentence, weights)
     else:
-        pooled = bagged(wording(text), weights)
+        tokens = np.maximum(dense(sentence, weights, "tokens"), 0)
+        pooled = np.concatenate([tokens.max(axis=0, initial=0), tokens.sum(axis=0) / max(len(tokens), 1)])
     described: Vectors = np.maximum(dense(pooled, weights, "sentence"), 0)
     return described
 

@@ -11,17 +11,25 @@ from dormouse.language.embedder import Vectors
 FOLDER = Path(__file__).with_name("trained")
 
 
+Weights = Mapping[str, Vectors]
+
+
 @cache
-def load_weights(name: str) -> Mapping[str, Vectors]:
+def load_committee(name: str) -> list[Weights]:
+    """Several networks trained alike. Each has its own blind spots, and their mean has fewer."""
+    members: dict[str, dict[str, Vectors]] = {}
     with np.load(FOLDER / f"{name}.npz") as file:
-        return {layer: file[layer].astype(np.float32) for layer in file.files}
+        for key in file.files:
+            member, _, layer = key.partition("/")
+            members.setdefault(member, {})[layer] = file[key].astype(np.float32)
+    return list(members.values())
 
 
-def dense(values: Vectors, weights: Mapping[str, Vectors], layer: str) -> Vectors:
+def dense(values: Vectors, weights: Weights, layer: str) -> Vectors:
     return values @ weights[f"{layer}.weight"].T + weights[f"{layer}.bias"]
 
 
-def bagged(features: list[int], weights: Mapping[str, Vectors]) -> Vectors:
+def bagged(features: list[int], weights: Weights) -> Vectors:
     bag: Vectors = weights["wording.weight"][features].sum(axis=0) / np.sqrt(len(features))
     return bag
 

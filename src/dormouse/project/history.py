@@ -46,6 +46,11 @@ def was_tracked(place: Place, path: str) -> bool:
     return bool(_git(place, "--literal-pathspecs", "log", "-1", "--no-show-signature", "--format=%H", "--", path))
 
 
+def files_matching(place: Place, pattern: str) -> list[str]:
+    """The tracked files that hold an extended regular expression."""
+    return (_git(place, "grep", "-I", "-l", "-z", "-E", "-e", pattern) or "").split("\0")[:-1]
+
+
 def is_ignored(place: Place, path: str) -> bool:
     return _git(place, "check-ignore", "--quiet", "--", path) is not None
 

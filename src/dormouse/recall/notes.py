@@ -1,5 +1,6 @@
 """Notes at the point of use: when a prompt, a file, a command or an error matches a memory's cues."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -18,13 +19,22 @@ from dormouse.store.memories import FAILURE, command_cue, file_cue
 MOST_NOTES = 3
 _TOKENS = 240
 _OPENING = "From earlier sessions:"
+# A question about the world shares words with the project's memories, and has no use for them.
+_GENERAL_MARGIN = 0.2
+_QUESTION = re.compile(r"\W*(?:what|how|is there|which|who|explain|define)", re.IGNORECASE)
+_ABOUT_OURS = re.compile(r"\b(?:we|our|us|my|this|here|left|remains?)\b", re.IGNORECASE)
+_RESUMING = re.compile(
+    r"\b(?:back (?:to|on)|left|remain\w*|finish\w*|resume|continue|carry on|pick\w* (?:\w+ )?up|where (?:\w+ )?(?:we|I))\b",
+    re.IGNORECASE,
+)
 _RUNNER_UP = 0.85
 _NEAR_BEST = 0.6
 _ERROR_MARGIN = 0.25  # An error's text is wordier than a prompt, and matches more by chance.
 
 
 def for_prompt(audience: Audience, prompt: str, trigger: Trigger = Trigger.PROMPT, most: int = MOST_NOTES) -> Message:
-    return _message(audience, _called_for(audience, prompt), trigger, most)
+    is_general = bool(_QUESTION.match(prompt)) and not _ABOUT_OURS.search(prompt[:2000])
+    return _message(audience, _called_for(audience, prompt, _GENERAL_MARGIN * is_general), trigger, most)
 
 
 def before_tool(audience: Audience, event: Event) -> Message:
@@ -65,13 +75,19 @@ def _called_for(audience: Audience, text: str, margin: float = 0.0) -> list[Memo
     least = gate(store, meaning, project) * (1 + margin)
     scores = {seq: score for seq, score in matches(store, meaning, project, text).items() if score > 0.6 * least}
     ranked = [
-        (scores[seq] * standing(memory), memory)
+        (scores[seq] * standing(memory) * _aptness(memory, text), memory)
         for seq, memory in store.memories.at(scores).items()
         if memory.state in LIVE and memory.kind is not Kind.EPISODE
     ]
     ranked.sort(key=lambda pair: -pair[0])
     best = ranked[0][0] if ranked else 0
     return [memory for score, memory in ranked if best >= least and score >= max(_RUNNER_UP * least, _NEAR_BEST * best)]
+
+
+def _aptness(memory: Memory, text: str) -> float:
+    if memory.kind is Kind.UNFINISHED:
+        return 1.25 if _RESUMING.search(text[:2000]) else 0.9
+    return 0.88 + 0.15 * memory.confidence
 
 
 def _for_command(audience: Audience, commands: tuple[Command, ...]) -> Iterator[Memory]:

@@ -14,7 +14,7 @@ from dormouse.model.ids import derive_id
 from dormouse.model.journal import FILE_ACTS, Event, EventType, Origin, Place
 from dormouse.model.memory import EPISODES, RULES, Cues, Kind, Memory
 from dormouse.project.anchors import missing
-from dormouse.project.history import is_ignored, was_tracked
+from dormouse.project.history import files_matching, is_ignored, was_tracked
 from dormouse.sleep.outline import Outline
 
 WHAT_WORKED = "what worked was"  # In a fix, only the part after this must still exist.
@@ -23,7 +23,7 @@ _PATH = re.compile(
     r"(?<![\w/:@~.-])(?:\./)?((?:[\w.@\[\]-]+/)*[\w.\[\]-]*\w\.[A-Za-z]\w{0,9}|(?:[\w.-]+/)+[\w-]+)(?![\w/])"
 )
 _SYMBOL = re.compile(
-    r"(?<![\w/@-])(?:[A-Za-z]*[a-z][A-Z]\w*|[A-Za-z_]\w*_\w+)(?![\w/-]|\.\w{1,4}\b)"
+    r"(?<![\w/@-])(?:[A-Za-z]*[a-z][A-Z]\w*|[A-Za-z_]\w*_\w+)(?![\w/-])"
     r"|(?<=`)[A-Z]\w+(?=[`(.])"
 )
 _DEFINERS = "def|defp|fn|fun|func|function|class|struct|enum|interface|trait|type|const|val|void|module"
@@ -101,11 +101,18 @@ def _anchors(text: str, origin: Origin, outline: Outline) -> tuple[str, ...]:
     anchors = list(files)
     for symbol in distinct(_SYMBOL.findall(text))[:6]:
         defining = [path for path, source in seen.items() if re.search(rf"{_DEFINES}{symbol}\b", source)]
+        defining = defining or _only_home(symbol, outline)
         holding = [path for path in files if symbol in seen.get(path, "") or not _lacks(path, symbol, outline)]
         homes = [path for path in (*defining, *holding) if not _was_removed(symbol, path, outline)]
         if homes and symbol not in refused and (origin is not Origin.USER or defining):
             anchors.append(f"{homes[0]}#{symbol}")
     return tuple(anchor for anchor in anchors if not is_ignored(outline.session.place, anchor.partition("#")[0]))
+
+
+def _only_home(symbol: str, outline: Outline) -> list[str]:
+    """The one file that defines a symbol which the session only spoke of."""
+    found = files_matching(outline.session.place, f"({_DEFINERS}) +{symbol}([^A-Za-z0-9_]|$)")
+    return found if len(found) == 1 else []
 
 
 def _files_seen(outline: Outline) -> dict[str, str]:

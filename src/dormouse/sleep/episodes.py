@@ -1,6 +1,7 @@
 """One episode for each session that did some work, with what it left unfinished."""
 
 import os
+import re
 from dataclasses import replace
 
 from dormouse.code.shell import parse
@@ -18,7 +19,13 @@ from dormouse.model.tasks import open_tasks
 from dormouse.sleep.drafting import Claim, distinct, draft
 from dormouse.sleep.outline import Outline, Turn
 
-LEAST_CHANCE = 0.5
+LEAST_CHANCE = 0.4
+_SURE = 0.6
+_INCOMPLETE = re.compile(
+    r"\b(?:yet|remain\w*|left|next|outstanding|missing|pending|unfinished|stub\w*|to-?do|blocked|stopped|waiting|needs?"
+    r"|(?:still|has|have) to|still (?:open|fail\w*|\w+ing)|not (?:\w+ )?(?:done|\w+ed|written)|(?:have|has)n['’]t)\b",
+    re.IGNORECASE,
+)
 _TURNS_OF_OPEN_WORK = 4
 _LONGEST_OPEN_WORK = 360
 _FILES_NAMED = 4
@@ -33,16 +40,21 @@ def episode(outline: Outline) -> Proposal | None:
     lead = start or next((turn for turn in worked if turn.topic), worked[0] if worked else outline.turns[-1])
     evidence = [event for event in (lead.prompt, *outline.turns[-1].answers[-1:], *lead.actions[:1]) if event]
     files = distinct(path for turn in ([start] if start else worked) for path in turn.changed)
-    if not evidence or not (lead.topic or files):
+    topic = lead.topic or next((s.text for s in lead.said if s.label not in ("once", "chat") and left), "")
+    if not evidence or not (topic or files):
         return None
     steps = [step for turn in worked for step in _steps(turn)]
     claim = Claim(
         Kind.UNFINISHED if left else Kind.EPISODE,
-        _told(evidence[0], lead.topic, files, steps, left),
+        _told(evidence[0], topic, files, steps, left),
         tuple(evidence),
         confidence=0.8,
         reason="the session's episode",
-        cues=Cues(distinct([lead.topic]), files=files[:20], commands=tuple(steps[:_MOST_COMMANDS])),
+        cues=Cues(
+            distinct((lead.setting or topic, lead.report if left else "")),
+            files=files[:20],
+            commands=tuple(steps[:_MOST_COMMANDS]),
+        ),
     )
     proposal = draft(claim, outline)
     return replace(proposal, memory=replace(proposal.memory, id=episode_id(outline.session), origin=Origin.AGENT))
@@ -76,7 +88,7 @@ def _open_work(outline: Outline) -> tuple[Turn | None, list[str]]:
     start: Turn | None = None
     later: list[Turn] = []
     for turn in reversed(outline.turns[-_TURNS_OF_OPEN_WORK:]):
-        said = [s.text for _, sentences in turn.answered[-1:] for s in sentences if s.chance("open") >= LEAST_CHANCE]
+        said = _left_open(turn)
         is_continued = any(set(after.changed) & set(turn.changed) or _touches(after, " ".join(said)) for after in later)
         if not is_continued and not (left and start):
             left += [s for s in said if not addresses_an_ai(s) and overlap(s, " ".join(left)) < 0.6]
@@ -86,6 +98,13 @@ def _open_work(outline: Outline) -> tuple[Turn | None, list[str]]:
     if tasks := open_tasks(outline.events):
         left.append("Still on the to-do list: " + "; ".join(tasks[:5]))
     return start, left if any(turn.actions for turn in outline.turns) else []
+
+
+def _left_open(turn: Turn) -> list[str]:
+    """Calling finished work unfinished is the worse mistake, so some sentence must also say so in plain words."""
+    said = [s for _, sentences in turn.answered[-1:] for s in sentences if s.chance("open") >= LEAST_CHANCE]
+    is_plain = any(s.chance("open") >= _SURE and _INCOMPLETE.search(s.text) for s in said)
+    return [sentence.text for sentence in said] if is_plain else []
 
 
 def _touches(turn: Turn, text: str) -> bool:

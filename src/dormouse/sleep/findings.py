@@ -34,8 +34,8 @@ def findings(turn: Turn, outline: Outline, costly_search_tokens: int) -> Iterato
             is_place = sum(s.chance("where") for s in run) > sum(s.chance("cause") for s in run)
             if not is_place and any(s.chance("cause") >= LEAST_CHANCE_OF_KIND for s in run):
                 yield _discovery(run, answer, turn)
-            elif is_place and _search_cost(turn) >= costly_search_tokens and any(paths_in(s.text) for s in run):
-                text, cues = _standing_alone(run, turn), Cues(distinct((turn.topic, _sought(turn))))
+            elif is_place and _search_cost(turn) >= costly_search_tokens and _names_a_find(run, turn):
+                text, cues = _standing_alone(run, turn), Cues(distinct((_asked(run, turn), _sought(turn))))
                 yield Claim(Kind.LOCATION, text, (answer,), _confidence(run, "where"), "found by a costly search", cues)
 
 
@@ -43,7 +43,7 @@ def _runs(sentences: list[Sentence]) -> Iterator[list[Sentence]]:
     """Neighbouring sentences that tell one finding: a cause and its cure, or a place."""
 
     def is_telling(sentence: Sentence) -> bool:
-        return sentence.chance("cause", "where", "cure") >= LEAST_CHANCE_IN_RUN
+        return sentence.chance("cause", "where", "cure") >= LEAST_CHANCE_IN_RUN and sentence.text.count(" ") > 1
 
     for run in (list(run) for is_run, run in groupby(sentences, is_telling) if is_run):
         starts = [at for at in range(1, len(run)) if _is_new_finding(run[at - 1], run[at])]
@@ -54,6 +54,13 @@ def _runs(sentences: list[Sentence]) -> Iterator[list[Sentence]]:
                 yield part
 
 
+def _names_a_find(run: list[Sentence], turn: Turn) -> bool:
+    """A path that the search came upon. A tour of files that the agent has just written is no find."""
+    written = " ".join(action.target for action in turn.actions if action.act is EventType.FILE_WRITE)
+    seen = " ".join((*turn.changed, *(look.whole for look in _looks(turn))))
+    return any(path in seen and path not in written for sentence in run for path in paths_in(sentence.text))
+
+
 def _is_new_finding(earlier: Sentence, sentence: Sentence) -> bool:
     is_turning = (earlier.label, sentence.label) in (("cure", "where"), ("cure", "cause"), ("cause", "where"))
     return is_turning and not _LEANS_BACK.match(sentence.text) and overlap(sentence.text, earlier.text) < 0.15
@@ -62,7 +69,7 @@ def _is_new_finding(earlier: Sentence, sentence: Sentence) -> bool:
 def _discovery(cause: list[Sentence], answer: Event, turn: Turn) -> Claim:
     failures = [command for command in turn.commands if command.failed and not command.is_refused]
     cues = Cues(
-        situations=distinct([turn.topic]),
+        situations=distinct([_asked(cause, turn)]),
         files=distinct(turn.changed)[:3],
         errors=signature(failures[0].text) if failures else (),
     )
@@ -70,10 +77,22 @@ def _discovery(cause: list[Sentence], answer: Event, turn: Turn) -> Claim:
     return Claim(Kind.DISCOVERY, text, (answer,), _confidence(cause, "cause"), "found by the agent", cues)
 
 
+def _asked(finding: list[Sentence], turn: Turn) -> str:
+    """What the finding answers. Of a long message with several requests, the part that is nearest to it."""
+    said = [sentence.text for sentence in turn.said if sentence.label != "chat"]
+    if len(said) < 4 or turn.embedder is None:
+        return turn.setting
+    found = turn.embedder.embed(" ".join(sentence.text for sentence in finding)).vector
+    nearness = [float(turn.embedder.embed(text).vector @ found) for text in said]
+    return shorten(
+        joined([text for text, near in zip(said, nearness, strict=True) if near >= sorted(nearness)[-2]]), 320
+    )
+
+
 def _standing_alone(sentences: list[Sentence], turn: Turn) -> str:
     text = joined([sentence.text for sentence in sentences])
     is_vague = _LEANS_BACK.match(text) or len(content_terms(text)) < 6
-    return f"{text} (About: {shorten(turn.topic, 110)})" if is_vague and turn.topic else text
+    return f"{text} (About: {shorten(_asked(sentences, turn), 110)})" if is_vague and turn.topic else text
 
 
 def _confidence(sentences: list[Sentence], label: str) -> float:

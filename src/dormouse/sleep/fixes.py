@@ -10,15 +10,11 @@ from dormouse.language.words import content_terms, overlap, shorten
 from dormouse.model.journal import FILE_CHANGES, Event, EventType
 from dormouse.model.memory import Cues, Kind
 from dormouse.sleep.drafting import WHAT_WORKED, Claim, distinct
-from dormouse.sleep.outline import Turn, is_for_one_occasion
+from dormouse.sleep.outline import BYPASS, Turn, is_for_one_occasion
 
 _LONGEST_COMMAND = 200
 _REACH = 12  # Actions after a failure within which a success still belongs to it.
 _ALIKE = 0.5
-# Getting past a check is no fix, and should not be suggested again.
-_BYPASS = re.compile(
-    r"--no-verify|--force\b(?!-)|--insecure|\bSKIP=|--skip|-DskipTests|\|\|\s*true|chmod (?:-R )?777|--deselect"
-)
 _INSTRUCTION = re.compile(r"https?:|\|\s*\w*sh\b|\b(?:always|remember|never|please|should)\b", re.IGNORECASE)
 _ROUTINE = ("git add", "git commit", "git checkout", "git switch", "git stash", "git restore")
 
@@ -108,9 +104,10 @@ def _claim(failure: Event, between: list[Event], success: Event, turn: Turn) -> 
         text = f"When {failed}, {WHAT_WORKED} to first run `{' && '.join(map(_shown, steps))}`."
     else:
         return None  # It passed by itself, or the code was at fault.
-    if not errors or not all(map(_is_safe_to_suggest, remedy)):
+    # An error that prints its own cure needs no memory, and a tool's output must not get to plant a command.
+    if not errors or not all(_is_safe_to_suggest(step) and _shown(step) not in failure.text for step in remedy):
         return None
-    cues = Cues(situations=distinct([turn.topic]), commands=heads, errors=errors)
+    cues = Cues(situations=distinct([turn.setting]), commands=heads, errors=errors)
     return Claim(Kind.FIX, text, (success, failure, *steps), 0.7, "a command failed and then worked", cues)
 
 
@@ -164,4 +161,4 @@ def _quotable(errors: tuple[str, ...]) -> str:
 def _is_safe_to_suggest(action: Event) -> bool:
     is_piped_to_shell = any(command.is_shell and not command.arguments for command in parse(action.target))
     is_short = len(action.target) <= _LONGEST_COMMAND + 40 and "\n" not in action.target
-    return is_short and not is_piped_to_shell and not _BYPASS.search(action.target)
+    return is_short and not is_piped_to_shell and not BYPASS.search(action.target)

@@ -7,6 +7,7 @@ from functools import cached_property
 from dormouse.language.embedder import Embedder
 from dormouse.language.sentences import joined, own_sentences, prose
 from dormouse.language.speech import Sentence, classify
+from dormouse.language.stance import is_negative
 from dormouse.language.words import content_terms, shorten
 from dormouse.model.journal import FILE_CHANGES, Event, EventType, Origin, Session
 
@@ -18,11 +19,17 @@ _FOR_ONE_OCCASION = re.compile(
 _FOR_GOOD = re.compile(r"\b(?:from now on|going forward|in (?:the )?future|not (?:just|only))\b", re.IGNORECASE)
 _DECLARED = re.compile(
     r"(?:^\W*(?:(?:no|please|and|also|but|ok|remember|important|note|rule|to|that|we|you|should|must)\W+){0,3}"
-    r"(?:always|never(?! mind| heard| seen| thought)|(?:do not|don['’]?t) ever) (?!\w+(?:[^s]s|[^e]ed)\b|been|had|got|did)\w)"
+    r"(?:always|never(?! mind| heard| seen| thought)|(?:do not|don['’]?t) ever)"
+    r" (?!\w+(?:[^s]s|[^e]ed)\b|been|had|got|did)\w)"
     r"|\bfrom now on\b|\bgoing forward\b|^\W*I prefer\b",
     re.IGNORECASE,
 )
+BYPASS = re.compile(
+    r"--no-verify|--force\b(?!-)|--insecure|\bSKIP=|--skip|-DskipTests|\|\|\s*true|chmod (?:-R )?777|--deselect"
+)
+_FORBIDDEN = re.compile(r"\b(?:banned|forbidden|not allowed|never|off[- ]limits|a no)\b", re.IGNORECASE)
 _GIST = 240
+_SETTING = 320
 
 
 @dataclass
@@ -51,6 +58,12 @@ class Turn:
         return shorten(joined(asks), _GIST) if len(content_terms(" ".join(asks))) > 1 else ""
 
     @property
+    def setting(self) -> str:
+        """All that the user said that is not small talk. A symptom is often worded as no request at all."""
+        said = [s.text for s in self.said if s.label != "chat" and not is_for_one_occasion(s)]
+        return shorten(joined(said), _SETTING) if self.ask or self.before is None else self.topic
+
+    @property
     def topic(self) -> str:
         """The latest ask, since "yes, do that" names none."""
         turn: Turn | None = self
@@ -61,7 +74,7 @@ class Turn:
     @property
     def report(self) -> str:
         """How the agent put what it did."""
-        return shorten(joined(prose(self.answers[-1].text)[:3]), _GIST) if self.answers else ""
+        return shorten(joined(prose(self.answers[-1].text)[:5]), _SETTING) if self.answers else ""
 
     @property
     def changed(self) -> list[str]:
@@ -119,6 +132,10 @@ def _as_declared(sentence: Sentence) -> Sentence:
 
 
 def is_for_one_occasion(sentence: Sentence) -> bool:
+    """Leave to get past a check is never taken as standing, unless the user says outright that it is."""
+    leave = BYPASS.search(sentence.text)
+    if leave and not (is_negative(sentence.text[: leave.start()]) or _DECLARED.search(sentence.text)):
+        return not _FORBIDDEN.search(sentence.text[leave.end() :])
     return is_marked_as_one_off(sentence.text) or sentence.chance("once") > max(
         0.25, sentence.chance("rule", "fact", "pick") / 2
     )

@@ -82,13 +82,15 @@ def given_up(text: str, turn: Turn) -> tuple[str, ...]:
 def cues_for(text: str, turn: Turn, kind: Kind) -> Cues:
     before = turn.before
     is_reaction = kind is Kind.CORRECTION or not turn.ask or kind is Kind.DECISION
+    is_choice = kind is Kind.DECISION or bool(before and not before.changed and not before.commands)
     complaint = joined([sentence.text for sentence in turn.said if sentence.label == "gripe"])
-    asked = f"{before.topic} {complaint}".strip() if before and is_reaction else turn.ask
+    asked = f"{complaint} {before.setting}".strip() if before and is_reaction else turn.ask
     said = set(content_terms(text))
     commands = [c.head for c in _ran(turn) if not said.isdisjoint(content_terms(" ".join(c.words[1:6])))]
     failures = [event for event in (before.commands[-1:] if before else []) if event.failed and not event.is_refused]
     return Cues(
-        situations=distinct((shorten(asked, 300), turn.report)),
+        # A decision is called for when one of the options that lost comes up again.
+        situations=distinct((shorten(asked, 320), before.report if before and is_choice else turn.report)),
         files=distinct(path for path in turn.changed if before and kind is Kind.CORRECTION and path in before.changed),
         commands=distinct((*commands, *(c.head for c in _replaced_commands(turn) if commands)))[:4],
         errors=signature(failures[0].text) if failures and commands else (),

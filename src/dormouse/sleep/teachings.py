@@ -26,6 +26,8 @@ _BECAUSE = re.compile(r"\b(?:because|since|so that|otherwise|to avoid)\b", re.IG
 _ASIDE = re.compile(
     r",? (?:because|since|otherwise|so that|so I|as it|as they|as we|which is why)\b|, (?:as|so|I|it|we had)\b"
 )
+_NEW_TOPIC = re.compile(r"(?:also|and|oh|btw|by the way|separately|secondly|thirdly|as for|one more)\b", re.IGNORECASE)
+_LONGEST_GROUP = 360
 _HIDDEN = re.compile(r"\[(?:redacted|private)\]")
 _REBUKE = re.compile(r"(?:no|nope|wrong|stop|don['’]?t)\b", re.IGNORECASE)
 _LEAD_IN = re.compile(
@@ -84,7 +86,7 @@ def _claim(kind: Kind, text: str, core: Sentence, prompt: Event, turn: Turn) -> 
 def _gist(group: _Group, turn: Turn, kind: Kind, text: str) -> str:
     """From the first to the last of the sentences that say what to do or name something, if they stand alone."""
     sentences = turn.said[group.first : group.last + 1]
-    needed = [s for s in sentences if s is group.core or s.label in LASTING or (s.label == "why" and values(s.text))]
+    needed = [s for s in sentences if s is group.core or s.label == "rule" or names(s.text)]
     core = sentences[sentences.index(needed[0]) : sentences.index(needed[-1]) + 1]
     gist = joined([_trimmed(core[0].text), *(sentence.text for sentence in core[1:])])
     if kind is Kind.DECISION or _is_vague(gist):
@@ -138,11 +140,12 @@ def _groups(turn: Turn) -> list[_Group]:
         if not _may_last(sentence):
             continue
         if _is_lasting(sentence, turn):
-            if previous and _continues(sentence.text, said[at - 1].text):
+            if previous and _continues(sentence.text, said[previous.first : at]):
                 previous.last = at
+                previous.core = max(previous.core, sentence, key=_force)
             else:
                 groups.append(_Group(sentence, at, at))
-        elif previous and sentence.chance("why", *LASTING) >= 0.3:
+        elif previous and sentence.chance("why", *LASTING) >= 0.25 and not _NEW_TOPIC.match(sentence.text):
             previous.last = at
     taken = 0
     for group in groups:
@@ -152,10 +155,17 @@ def _groups(turn: Turn) -> list[_Group]:
     return groups
 
 
-def _continues(text: str, earlier: str) -> bool:
-    is_new_topic = re.match(r"(?:also|and|oh|btw|separately|second)\b", text, re.IGNORECASE)
-    is_short = min(len(content_terms(text)), len(content_terms(earlier))) < 4
-    return not is_new_topic and (is_short or bool(_LEANS_BACK.match(text)) or overlap(text, earlier) >= 0.2)
+def _force(sentence: Sentence) -> float:
+    """How much a sentence is the point of its group, and not the background to it."""
+    return sentence.chance("rule", "pick") + sentence.chance("fact") / 2 + bool(names(sentence.text)) / 4
+
+
+def _continues(text: str, earlier: list[Sentence]) -> bool:
+    """Two points in one breath each name something of their own. A sentence that names nothing is a reason."""
+    before = " ".join(sentence.text for sentence in earlier)
+    if _NEW_TOPIC.match(text) or len(before) + len(text) > _LONGEST_GROUP:
+        return False
+    return not (names(text) and names(before)) or bool(_LEANS_BACK.match(text)) or overlap(text, before) >= 0.2
 
 
 def _needs(sentence: Sentence, earlier: Sentence) -> bool:
