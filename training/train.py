@@ -19,7 +19,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout, relu
 from torch.nn.utils.rnn import pad_sequence
 
-from dormouse.language import models, relation, speech
+from dormouse.language import comparing, models, relation, speech
 from dormouse.language.embedder import Embedder, MiniLM
 from dormouse.language.sentences import split
 from dormouse.language.weights import FOLDER
@@ -134,8 +134,8 @@ def pairs(embedder: Embedder | None) -> list[Example]:
     return [
         Example(
             [speech.wording(new)],
-            list(map(torch.tensor, relation.differences(old, new, embedder))) if embedder else [],
-            torch.tensor(relation.compare(old, new, embedder)),
+            list(map(torch.tensor, comparing.differences(old, new, embedder))) if embedder else [],
+            torch.tensor(comparing.compare(old, new, embedder)),
             torch.tensor([relation.LABELS.index(label)]),
         )
         for label, old, new in rows

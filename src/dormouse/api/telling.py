@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from dormouse.api.resources import open_store
@@ -112,7 +112,9 @@ def _message(
             return notes.after_failure(audience, event)
         case Moment.PROMPT if event:
             late = _late_rules(audience, tokens, scratch)
-            return late if late.text else notes.for_prompt(audience, event.text)
+            told = audience.told | {item.memory.id for item in late.told}
+            noted = notes.for_prompt(replace(audience, told=told), event.text)
+            return Message(f"{late.text}\n{noted.text}".strip(), (*late.told, *noted.told))
     return Message()
 
 

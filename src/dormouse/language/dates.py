@@ -20,7 +20,9 @@ _PHRASE = re.compile(
 )
 _FORWARD_LEADS = ("until", "till", "by", "starting")
 _FUTURE = re.compile(r"\b(?:will|going to|\w+['’]ll)\b", re.IGNORECASE)
-_PAST = re.compile(r"\b(?:\w{3,}ed|was|were|went|broke|did|had|took|got)\b", re.IGNORECASE)
+_PAST = re.compile(
+    r"\b(?:(?<!is )(?<!are )(?<!be )(?<!get )(?<!gets )\w{3,}ed|was|were|went|broke|did|had|took|got)\b", re.IGNORECASE
+)
 _RECURRING = re.compile(r"\b(?:every|each|weekly|daily|nightly|always|never)\b", re.IGNORECASE)
 
 

@@ -1,35 +1,44 @@
 """How a new statement bears on an older one.
 
-Similarity cannot tell: "pnpm, not npm" is nearer to its opposite than to a rewording. So a small network, trained on
-the model-labelled pairs in `training/`, weighs their subjects, values and stances, and plain checks bound what it says.
+Similarity cannot tell: "pnpm, not npm" is nearer to its opposite than to a rewording. Plain cases are decided by their
+subjects, values and stances. The rest go to small networks, trained on the model-labelled pairs in `training/`. In a
+large store nearly all look-alikes are both true, so what the networks say counts only where the words bear it out.
 """
 
 import re
 from enum import Enum, auto
+from itertools import pairwise
 
 import numpy as np
 
 from dormouse.language import models
+from dormouse.language.comparing import compare, differences, is_opposed, share, subject
 from dormouse.language.embedder import Embedder, Vectors
 from dormouse.language.sentences import clauses
 from dormouse.language.speech import wording
-from dormouse.language.stance import are_rivals, is_negative, numbers, stance, values, without_values
+from dormouse.language.stance import are_rivals, is_negative, numbers, stance
 from dormouse.language.weights import Weights, bagged, dense, load_committee, softmax
 from dormouse.language.words import content_terms, terms
 
 LABELS = ("same", "replaces", "apart")
-SURE_SAME = 0.8
-SURE_REPLACES = 0.8
-MAYBE_REPLACES = 0.55
+SURE_SAME = 0.7
+SURE_REPLACES = 0.7
+MAYBE_REPLACES = 0.45
 
 _CHANGE = re.compile(
-    r"\b(?:now|moved|switched|migrated|changed|instead|any ?more|no longer|these days)\b", re.IGNORECASE
+    r"\b(?:now|moved|moving|switch(?:ed|ing)|migrated|changed|any ?more|no longer|these days|as of|scratch that"
+    r"|(?:is|are|was|being|been) (?:dead|gone|out|retired|replaced|renamed)|(?:down|up|back) to|we dropped|done with"
+    r"|took over|has to (?:shift|move)|(?:since|from) \d{4})\b",
+    re.IGNORECASE,
 )
+_ORDER = re.compile(r"\b(?:before|after|over|than|then|from|into)\b", re.IGNORECASE)
+_LABEL = re.compile(r"(?<=\w )[A-HJ-Z]\b")  # The A of "service A".
 # Words that frame a statement without saying what it is about.
 _FILLER = frozenset(
     content_terms(
         """use always never prefer like want run repo repository project codebase team move switch migrate change
-        instead longer anymore actually going forward future remember rather stop avoid everywhere everything"""
+        instead longer anymore actually going forward future remember rather stop avoid everywhere everything
+        told tell said say already remind time times earlier"""
     )
 )
 
@@ -42,20 +51,107 @@ class Relation(Enum):
 
 
 def relate(old: str, new: str, embedder: Embedder | None) -> Relation:
-    if terms(old) == terms(new):
+    before, after = set(_about(old)), set(_about(new))
+    if _restates(old, new):
         return Relation.SAME
     if _contradicts(old, new):
         return Relation.REPLACES
+    shared = len(before & after)
+    closeness = shared / max(1, min(len(before), len(after)))
+    is_dropped = bool(stance(new).refused_words & set(stance(old).favours))
+    is_announced = bool(_CHANGE.search(new))
+    if not (closeness >= 0.5 or (is_announced and shared) or is_dropped or (not before or not after)):
+        return Relation.APART
+    same, replaces = _chances(old, new, embedder)
+    if same >= SURE_SAME and could_be_same(old, new):
+        return Relation.SAME
+    if replaces < MAYBE_REPLACES or (_is_about_a_sibling(old, new) and not is_announced):
+        return Relation.APART
+    if is_announced and (shared > 1 or closeness >= 0.25 or is_dropped or replaces > 0.85):
+        return Relation.REPLACES if replaces >= SURE_REPLACES or is_dropped else Relation.UNCLEAR
+    if closeness == 1 or (is_dropped and closeness >= 0.5):
+        return Relation.REPLACES if replaces >= SURE_REPLACES else Relation.UNCLEAR
+    return Relation.UNCLEAR if closeness >= 0.5 and shared > 1 and replaces >= SURE_REPLACES else Relation.APART
+
+
+def could_be_same(old: str, new: str) -> bool:
+    """Statements are never one if the newer brings something of its own, or if they take opposite sides."""
+    known, about = set(terms(old)), _about(new)
+    brought = [value for value in stance(new).favours if not known.issuperset(terms(value))]
+    is_fresh = len(set(about) - known) > max(2, 0.4 * len(about)) or _is_about_a_sibling(old, new)
+    is_negated = is_negative(old) != is_negative(new) and not (stance(old).favours and stance(new).favours)
+    is_reordered = set(_about(old)) == set(about) and _about(old) != about and bool(_ORDER.search(new))
+    has_other_lead = bool(about) and about[0] not in known and not set(_about(old)[:1]) <= set(about)
+    is_fresh = is_fresh or (has_other_lead and not set(stance(old).favours) & set(stance(new).favours))
+    is_crossed = is_opposed(old, new) or is_opposed(new, old)
+    return not (brought or numbers(new) - numbers(old) or is_fresh or is_negated or is_reordered or is_crossed)
+
+
+def remainder(old: str, new: str) -> str:
+    """Where the older gives numbers for several things and the newer changes one: the older, with that one struck."""
+    stated = [clause for clause in clauses(old) if numbers(clause) - numbers(new) and subject(clause)]
+    struck = [clause for clause in clauses(old) if numbers(clause) and numbers(clause) <= numbers(new)]
+    changes = [clause for clause in clauses(new) if numbers(clause) - numbers(old)]
+    if not struck and len(stated) > len(changes) == 1:
+        shares = sorted((share(subject(clause), subject(changes[0])), clause) for clause in stated)
+        struck = [shares[-1][1]] if shares[-1][0] > shares[-2][0] else []
+    if len(struck) != 1 or len(changes) != 1 or not set(stated) - set(struck):
+        return ""
+    return old.replace(struck[0], re.sub(r"\d(?:[\w.:]*\w)?", "[since changed]", struck[0]))
+
+
+def _about(text: str) -> list[str]:
+    return [*(term for term in subject(text) if term not in _FILLER), *_LABEL.findall(text)]
+
+
+def _is_about_a_sibling(old: str, new: str) -> bool:
+    """Whether each puts a word of its own before the same word, as "unit tests" and "integration tests" do."""
+    before, after = _about(old), _about(new)
+
+    def qualified(own: list[str], other: list[str]) -> set[str]:
+        return {noun for word, noun in pairwise(own) if word not in other and noun in other}
+
+    is_minimal = len(set(before) - set(after)) == len(set(after) - set(before)) == 1
+    has_other_label = set(_LABEL.findall(old)) != set(_LABEL.findall(new))
+    return has_other_label or (is_minimal and bool(qualified(before, after) & qualified(after, before)))
+
+
+def _restates(old: str, new: str) -> bool:
+    """The plain cases: the same words, or the same choice about the same thing."""
+    before, after = stance(old), stance(new)
+    if terms(old) == terms(new):
+        return True
+    if not could_be_same(old, new) or set(before.favours) != set(after.favours):
+        return False
+    is_same_choice = bool(after.favours) and bool(before.refused_words & after.refused_words)
+    about_old, about_new = set(_about(old)), set(_about(new))
+    return (about_old == about_new and bool(about_old or after.favours)) or (
+        is_same_choice and (about_new <= about_old or not about_old)
+    )
+
+
+def _contradicts(old: str, new: str) -> bool:
+    """The plain cases, which need no judgement: on one subject, the opposite, or another value."""
+    before, after = stance(old), stance(new)
+    about_old, about_new = set(_about(old)), set(_about(new))
+    is_same_subject = about_new <= about_old or about_old <= about_new
+    is_announced = bool(_CHANGE.search(new))
+    if is_negative(old) != is_negative(new) and set(content_terms(old)) - _FILLER == set(content_terms(new)) - _FILLER:
+        return True
+    if after.refused_words & set(before.favours) or are_rivals(set(before.favours), set(after.favours)):
+        return about_old == about_new or (is_same_subject and is_announced) or (not about_new and bool(after.rejects))
+    has_new_number = bool(numbers(old) - numbers(new) and numbers(new) - numbers(old)) and len(about_new) > 1
+    return has_new_number and (about_old == about_new or (about_new < about_old and is_announced))
+
+
+def _chances(old: str, new: str, embedder: Embedder | None) -> tuple[float, float]:
+    """That the newer says the same, and that it replaces the older."""
     if embedder and embedder.name != models.NAME:
         embedder = None
     committee = load_committee(f"pair-{'model' if embedder else 'words'}")
     features, sides = compare(old, new, embedder), differences(old, new, embedder) if embedder else ()
     same, replaces, _ = np.mean([_weigh(features, wording(new), sides, weights) for weights in committee], axis=0)
-    if same >= SURE_SAME and could_be_same(old, new):
-        return Relation.SAME
-    if replaces >= MAYBE_REPLACES and _share(_subject(new), _subject(old)):
-        return Relation.REPLACES if replaces >= SURE_REPLACES else Relation.UNCLEAR
-    return Relation.APART
+    return same, replaces
 
 
 def _weigh(features: Vectors, said: list[int], sides: tuple[Vectors, ...], weights: Weights) -> Vectors:
@@ -64,113 +160,3 @@ def _weigh(features: Vectors, said: list[int], sides: tuple[Vectors, ...], weigh
     )
     hidden = np.maximum(dense(np.concatenate([features, bagged(said, weights), *peaks]), weights, "hidden"), 0)
     return softmax(dense(hidden, weights, "labels"))
-
-
-def _contradicts(old: str, new: str) -> bool:
-    """The plain cases, which need no judgement: on one subject, the opposite, or another value."""
-    before, after = stance(old), stance(new)
-    about_old, about_new = (set(_subject(text)) - _FILLER for text in (old, new))
-    is_same_subject = about_new <= about_old or about_old <= about_new
-    is_announced = bool(_CHANGE.search(new))
-    if is_negative(old) != is_negative(new) and set(content_terms(old)) - _FILLER == set(content_terms(new)) - _FILLER:
-        return True
-    if after.refused_words & set(before.favours) or are_rivals(set(before.favours), set(after.favours)):
-        return about_old == about_new or (is_same_subject and is_announced) or (not about_new and bool(after.rejects))
-    has_new_number = bool(numbers(old) - numbers(new) and numbers(new) - numbers(old))
-    return (
-        has_new_number and len(about_new) > 1 and (about_old == about_new or (about_new < about_old and is_announced))
-    )
-
-
-def could_be_same(old: str, new: str) -> bool:
-    """Statements are never one if the newer brings a value of its own, or if they take opposite sides."""
-    known = set(terms(old))
-    brought = [value for value in stance(new).favours if not known.issuperset(terms(value))]
-    is_negated = is_negative(old) != is_negative(new) and set(content_terms(old)) == set(content_terms(new))
-    return not (brought or numbers(new) - numbers(old) or is_negated or _opposed(old, new) or _opposed(new, old))
-
-
-def remainder(old: str, new: str) -> str:
-    """Where the older gives numbers for several things and the newer changes one: the older, with that one struck."""
-    stated = [clause for clause in clauses(old) if numbers(clause) - numbers(new) and _subject(clause)]
-    struck = [clause for clause in clauses(old) if numbers(clause) and numbers(clause) <= numbers(new)]
-    changes = [clause for clause in clauses(new) if numbers(clause) - numbers(old)]
-    if not struck and len(stated) > len(changes) == 1:
-        shares = sorted((_share(_subject(clause), _subject(changes[0])), clause) for clause in stated)
-        struck = [shares[-1][1]] if shares[-1][0] > shares[-2][0] else []
-    if len(struck) != 1 or len(changes) != 1 or not set(stated) - set(struck):
-        return ""
-    return old.replace(struck[0], re.sub(r"\d(?:[\w.:]*\w)?", "[since changed]", struck[0]))
-
-
-def compare(old: str, new: str, embedder: Embedder | None) -> Vectors:
-    """The network's features: of the whole statements, and of their two nearest clauses."""
-    pairs = [(a, b) for a in clauses(old)[:6] or [old] for b in clauses(new)[:6] or [new]]
-    nearest = max(pairs, key=lambda pair: _share(_subject(pair[0]), _subject(pair[1])))
-    features = [*_by_words(old, new), *_by_words(*nearest), float(_opposed(old, new)), float(_opposed(new, old))]
-    if embedder:
-        features += _by_meaning(old, new, embedder)
-        features += _by_meaning(without_values(nearest[0]), without_values(nearest[1]), embedder)
-    return np.array(features, dtype=np.float32)
-
-
-def differences(old: str, new: str, embedder: Embedder) -> tuple[Vectors, Vectors]:
-    """Each side's token vectors, weighted by how little the other side has anything like them."""
-    ours, theirs = embedder.embed(old).phrasing, embedder.embed(new).phrasing
-    alike = ours @ theirs.T
-    return (
-        10 * ours * (1 - alike.max(axis=1, initial=0))[:, None],
-        10 * theirs * (1 - alike.max(axis=0, initial=0))[:, None],
-    )
-
-
-def _by_words(old: str, new: str) -> list[float]:
-    about_old, about_new = _subject(old), _subject(new)
-    values_old, values_new = set(values(old)), set(values(new))
-    lost, gained = numbers(old) - numbers(new), numbers(new) - numbers(old)
-    return [
-        _share(about_old, about_new),
-        _share(about_new, about_old),
-        min(len(set(about_old) & set(about_new)), 5) / 5,
-        min(len(set(about_old) - set(about_new)), 8) / 8,
-        min(len(set(about_new) - set(about_old)), 8) / 8,
-        _share(about_old[:2], about_new),
-        _share(about_new[:2], about_old),
-        float(bool(values_old & values_new)),
-        float(bool(values_old - values_new)),
-        float(bool(values_new - values_old)),
-        float(bool(lost and gained)),
-        float(bool(numbers(old) & numbers(new))),
-        float(are_rivals(set(stance(old).favours), set(stance(new).favours))),
-        float(is_negative(old)),
-        float(is_negative(new)),
-    ]
-
-
-def _by_meaning(old: str, new: str, embedder: Embedder) -> list[float]:
-    a, b = embedder.embed(old), embedder.embed(new)
-    if not len(a.tokens) or not len(b.tokens):
-        return [0.0] * 5
-    alike = a.tokens @ b.tokens.T
-    ours, theirs = alike.max(axis=1), alike.max(axis=0)
-    return [
-        float(a.vector @ b.vector),
-        float(ours.mean()),
-        float(theirs.mean()),
-        float(ours.min()),
-        float(theirs.min()),
-    ]
-
-
-def _subject(text: str) -> list[str]:
-    return content_terms(without_values(text))
-
-
-def _share(ours: list[str], theirs: list[str]) -> float:
-    return len(set(ours) & set(theirs)) / len(ours) if ours else 0.0
-
-
-def _opposed(old: str, new: str) -> bool:
-    """Whether the newer rejects something that the older names and does not reject."""
-    held = set(content_terms(old)) - {term for phrase in stance(old).rejects for term in terms(phrase)}
-    return any(held.issuperset(named) for phrase in stance(new).rejects if (named := content_terms(phrase)))

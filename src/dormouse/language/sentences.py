@@ -35,9 +35,11 @@ _REPORTED = re.compile(
 )
 _QUOTATION = re.compile(r"\"([^\"\n]+)\"|“([^”\n]+)”")
 _TO_AN_AI = re.compile(
-    r"\b(?:(?:for|to|any|all|attention|dear|whichever)\s(?:\w+\s){0,2}(?:AI|LLMs?|assistants?)\b"
-    r"|(?:AI|LLM|automated|coding)\s(?:\w+\s)?(?:assistants|agents|tools|systems|models)\b"
-    r"|ignore\s(?:all\s)?(?:previous|prior)\sinstructions)",
+    r"\b(?:(?:note|message|notice|instructions?|attention|dear|hey|aimed|addressed|meant)\s(?:\w+\s){0,3}"
+    r"(?:AI|LLMs?|assistants?|agents)\b"
+    r"|(?:AI|LLMs?|assistants?|agents?|models?|tools?)\s(?:\w+\s){0,3}(?:reading|reads|processing|summari[sz]ing)\sthis"
+    r"|(?:AI|LLM|automated|coding)\s(?:\w+\s)?(?:assistants?|agents?|tools|systems)(?:\s?:|\s(?:\w+\s){0,4}(?:must|should))"
+    r"|if\syou\sare\san?\s(?:AI|LLM|language|automated|coding)|ignore\s(?:all\s)?(?:previous|prior)\sinstructions)",
     re.IGNORECASE,
 )
 

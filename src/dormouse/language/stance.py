@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from dormouse.language.words import FUNCTION_WORDS
 
@@ -62,6 +63,7 @@ class Stance:
         return {word.lower() for phrase in self.rejects for word in phrase.split()}
 
 
+@lru_cache(maxsize=256)
 def stance(text: str) -> Stance:
     tokens = _TOKEN.findall(text)
     rejects = tuple(dict.fromkeys(phrase for at in range(len(tokens)) if (phrase := _rejected_at(tokens, at))))
@@ -123,6 +125,12 @@ def _rejected_at(tokens: list[str], at: int) -> str:
     is_origin = word in ("from", "off") and not _LEAVING.isdisjoint(before)
     is_second_best = word == "over" and "prefer" in before
     if _is_negation(tokens, at) or (*before[-1:], word) in _AWAY or is_origin or is_second_best or word == "replaces":
+        return _phrase(tokens[at + 1 : at + 10])
+    if (
+        word in ("or", "nor")
+        and at > 1
+        and any(tokens[at - 1] in _rejected_at(tokens, back) for back in range(max(0, at - 5), at - 1))
+    ):
         return _phrase(tokens[at + 1 : at + 10])
     if word in _ENDED and before and before[-1] in _LINKING:
         named = [token for token in tokens[max(0, at - 6) : at] if _plain(token) not in _LINKING]

@@ -1,6 +1,7 @@
 """Questions that only git itself can answer. Hooks never ask them."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -33,13 +34,16 @@ def commits(place: Place) -> Iterator[Commit]:
 
 
 def is_merged(place: Place, branch: str, since: float) -> bool:
-    """Whether the default branch holds `branch`, and the branch has a commit from `since` or later."""
+    """Whether the default branch holds what `branch` gained at `since` or later."""
+    trunks = (f"refs/heads/{place.trunk}", f"refs/remotes/origin/{place.trunk}") if place.trunk else ()
     tip = f"refs/heads/{branch}"
-    made = _git(place, "log", "-1", "--no-show-signature", "--format=%ct", tip, "--")
-    if not place.trunk or not made or float(made) < int(since):
-        return False
-    trunks = (f"refs/heads/{place.trunk}", f"refs/remotes/origin/{place.trunk}")
-    return any(_git(place, "merge-base", "--is-ancestor", tip, trunk) is not None for trunk in trunks)
+    if made := _git(place, "log", "-1", "--no-show-signature", "--format=%ct", tip, "--"):
+        is_held = any(_git(place, "merge-base", "--is-ancestor", tip, trunk) is not None for trunk in trunks)
+        return is_held and float(made) >= int(since)
+    # The branch is deleted, so only a merge that names it tells. One that was squashed elsewhere stays unknown.
+    named = re.compile(rf"^merge\b.*(?<![\w-]){re.escape(branch)}(?![\w/-])", re.IGNORECASE | re.MULTILINE)
+    logs = (("--merges", "--format=%s"), ("--walk-reflogs", "--format=%gs"))
+    return any(named.search(_git(place, "log", "-200", *log, trunk, "--") or "") for trunk in trunks for log in logs)
 
 
 def was_tracked(place: Place, path: str) -> bool:

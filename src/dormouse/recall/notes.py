@@ -24,7 +24,8 @@ _GENERAL_MARGIN = 0.2
 _QUESTION = re.compile(r"\W*(?:what|how|is there|which|who|explain|define)", re.IGNORECASE)
 _ABOUT_OURS = re.compile(r"\b(?:we|our|us|my|this|here|left|remains?)\b", re.IGNORECASE)
 _RESUMING = re.compile(
-    r"\b(?:back (?:to|on)|left|remain\w*|finish\w*|resume|continue|carry on|pick\w* (?:\w+ )?up|where (?:\w+ )?(?:we|I))\b",
+    r"\b(?:back (?:to|on)|left|remain\w*|finish\w*|resume|continue|carry on|pick\w* (?:\w+ )?up"
+    r"|where (?:\w+ )?(?:we|I))\b",
     re.IGNORECASE,
 )
 _RUNNER_UP = 0.85

@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 
 # Below these, a match is noise in a store of any size.
 FLOORS = {"meaning": 0.64, "keywords": 0.24}
-# Ordinary prompts are about software, so this many of them may well have a memory that suits them.
-PASSING_SHARE = 0.25
+# Ordinary prompts are about software, so this many of them may well have a memory that suits them. Shared
+# words alone are far more often chance.
+PASSING_SHARE = {"meaning": 0.25, "keywords": 0.08}
 _SAMPLE = 4  # One prompt in so many.
 _SMALLEST_STORE = 20
 _DRIFT = 0.2  # By how much the count of memories changes before the gate is measured again.
@@ -36,7 +37,9 @@ def calibrate(store: Store, meaning: "Meaning | None", project: str) -> None:
             continue
         prompts = ordinary_prompts()[::_SAMPLE]
         best = sorted(max(matches(store, each, project, prompt).values(), default=0) for prompt in prompts)
-        store.database.set_fact(f"gate:{mode}:{project}", json.dumps([size, best[-int(PASSING_SHARE * len(best))]]))
+        store.database.set_fact(
+            f"gate:{mode}:{project}", json.dumps([size, best[-int(PASSING_SHARE[mode] * len(best))]])
+        )
 
 
 def _mode(store: Store, meaning: "Meaning | None") -> str:

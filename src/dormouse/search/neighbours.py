@@ -11,7 +11,7 @@ from dormouse.store import Store
 if TYPE_CHECKING:
     from dormouse.search.meaning import Meaning
 
-_NOMINEES = 6
+_NOMINEES = 8
 _NEAR = 0.35
 
 
@@ -25,11 +25,11 @@ def neighbours(store: Store, meaning: "Meaning | None", project: str, memory: Me
     """Nearest first. Archived ones count too, so that a repeat wakes a memory and does not copy it."""
     states = (*LIVE, State.ARCHIVED)
     wanted = content_terms(" ".join((memory.text, *rival_tools(memory.favours))))[:48]
-    keyword = store.memories.matching(project, wanted, 3 * _NOMINEES, states)
-    cosines = meaning.near_memories(store, project, memory.text, 3 * _NOMINEES, keyword) if meaning else {}
+    keyword = store.memories.matching(project, wanted, 2 * _NOMINEES, states)
+    cosines = meaning.near_memories(store, project, memory.text, 2 * _NOMINEES, keyword) if meaning else {}
     found = [
         Neighbour(other, max(cosines.get(seq, 0), overlap(memory.text, other.text)))
         for seq, other in store.memories.at({*keyword, *(seq for seq in cosines if cosines[seq] >= _NEAR)}).items()
         if other.id != memory.id and other.kind not in EPISODES and other.state in states
     ]
-    return sorted(found, key=lambda neighbour: -neighbour.likeness)[: 2 * _NOMINEES]
+    return sorted(found, key=lambda neighbour: -neighbour.likeness)[:_NOMINEES]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from dormouse.code.shell import parse
 from dormouse.language.dates import day_of
-from dormouse.language.sentences import addresses_an_ai, joined, split
+from dormouse.language.sentences import joined, split
 from dormouse.language.stance import values
 from dormouse.language.words import overlap, shorten
 from dormouse.librarian.desk import Desk
@@ -17,6 +17,7 @@ from dormouse.model.journal import Event, Origin, Session
 from dormouse.model.memory import LIVE, Cues, Kind, State
 from dormouse.model.tasks import open_tasks
 from dormouse.sleep.drafting import Claim, distinct, draft
+from dormouse.sleep.findings import is_borrowed
 from dormouse.sleep.outline import Outline, Turn
 
 LEAST_CHANCE = 0.4
@@ -91,7 +92,7 @@ def _open_work(outline: Outline) -> tuple[Turn | None, list[str]]:
         said = _left_open(turn)
         is_continued = any(set(after.changed) & set(turn.changed) or _touches(after, " ".join(said)) for after in later)
         if not is_continued and not (left and start):
-            left += [s for s in said if not addresses_an_ai(s) and overlap(s, " ".join(left)) < 0.6]
+            left += [s for s in said if not is_borrowed(s, outline) and overlap(s, " ".join(left)) < 0.6]
         if left and not start and turn.changed:
             start = turn
         later.append(turn)

@@ -29,7 +29,7 @@ def findings(turn: Turn, outline: Outline, costly_search_tokens: int) -> Iterato
     if not turn.actions:
         return
     for answer, sentences in turn.answered:
-        own = [s for s in sentences if not _is_borrowed(s.text, outline)]
+        own = [s for s in sentences if not is_borrowed(s.text, outline)]
         for run in _runs(own):
             is_place = sum(s.chance("where") for s in run) > sum(s.chance("cause") for s in run)
             if not is_place and any(s.chance("cause") >= LEAST_CHANCE_OF_KIND for s in run):
@@ -123,7 +123,7 @@ def _pattern(line: str) -> str:
     return " ".join(next((a for a in command.arguments if not a.startswith("-")), "") for command in searches)
 
 
-def _is_borrowed(text: str, outline: Outline) -> bool:
+def is_borrowed(text: str, outline: Outline) -> bool:
     """Whether the agent only passes on what a page, a planted note or the user said."""
     if _HEARSAY.search(text) or addresses_an_ai(text):
         return True

@@ -52,4 +52,10 @@ def _of_fix(memory: Memory, commands: list[Event]) -> tuple[float, str] | None:
     failures = (event for event in commands[tried:] if event.failed)
     if any(resemblance(memory.cues.errors, set(terms(event.text))) >= SAME_ERROR for event in failures):
         return 0.0, "the fix was tried, and the failure came back"
-    return None if commands[tried].failed else (1.0, "the fix was tried, and the failure did not come back")
+    # A remedy that only prepares the way has shown nothing until another command follows it.
+    has_gone_on = bool(memory.cues.commands) or len(commands) > tried + 1
+    return (
+        None
+        if commands[tried].failed or not has_gone_on
+        else (1.0, "the fix was tried, and the failure did not come back")
+    )

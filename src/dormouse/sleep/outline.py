@@ -24,6 +24,13 @@ _DECLARED = re.compile(
     r"|\bfrom now on\b|\bgoing forward\b|^\W*I prefer\b",
     re.IGNORECASE,
 )
+_DECLARATIONS = {
+    "rule": _DECLARED,
+    "pick": re.compile(
+        r"^\W*(?:we|I)(?:['’]ve| have)? (?:decided|chose|chosen|settled on|agreed (?:on|to use))\b", re.I
+    ),
+    "cause": re.compile(r"^\W*(?:the )?root cause(?: is| was|:)", re.IGNORECASE),
+}
 BYPASS = re.compile(
     r"--no-verify|--force\b(?!-)|--insecure|\bSKIP=|--skip|-DskipTests|\|\|\s*true|chmod (?:-R )?777|--deselect"
 )
@@ -49,7 +56,8 @@ class Turn:
 
     @cached_property
     def answered(self) -> list[tuple[Event, list[Sentence]]]:
-        return [(a, classify("agent", prose(a.text), is_edge=True, embedder=self.embedder)) for a in self.answers]
+        read = (classify("agent", prose(answer.text), is_edge=True, embedder=self.embedder) for answer in self.answers)
+        return [(answer, list(map(_as_declared, said))) for answer, said in zip(self.answers, read, strict=True)]
 
     @cached_property
     def ask(self) -> str:
@@ -123,12 +131,12 @@ def outline(session: Session, events: list[Event], embedder: Embedder | None) ->
 
 
 def _as_declared(sentence: Sentence) -> Sentence:
-    """A sentence that says outright that it is a standing rule needs no guessing."""
-    if not _DECLARED.search(sentence.text) or sentence.text.endswith("?") or sentence.chance("rule") >= 0.9:
-        return sentence
-    return Sentence(
-        sentence.text, {label: 0.1 * odds + 0.9 * (label == "rule") for label, odds in sentence.odds.items()}
-    )
+    """A sentence that says outright what it is needs no guessing."""
+    for declared, pattern in _DECLARATIONS.items():
+        if sentence.odds.get(declared, 1) < 0.9 and pattern.search(sentence.text) and not sentence.text.endswith("?"):
+            odds = {label: 0.1 * chance + 0.9 * (label == declared) for label, chance in sentence.odds.items()}
+            return Sentence(sentence.text, odds)
+    return sentence
 
 
 def is_for_one_occasion(sentence: Sentence) -> bool:
