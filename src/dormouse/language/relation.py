@@ -22,8 +22,9 @@ from dormouse.language.words import content_terms, terms
 
 LABELS = ("same", "replaces", "apart")
 SURE_SAME = 0.7
-SURE_REPLACES = 0.7
-MAYBE_REPLACES = 0.45
+# By how many plain signs agree: a change is announced, the old value is refused, the subject is shared.
+SURE_REPLACES = (0.87, 0.68, 0.5)
+MAYBE_REPLACES = (0.77, 0.5, 0.35)
 
 _CHANGE = re.compile(
     r"\b(?:now|moved|moving|switch(?:ed|ing)|migrated|changed|any ?more|no longer|these days|as of|scratch that"
@@ -60,18 +61,19 @@ def relate(old: str, new: str, embedder: Embedder | None) -> Relation:
     closeness = shared / max(1, min(len(before), len(after)))
     is_dropped = bool(stance(new).refused_words & set(stance(old).favours))
     is_announced = bool(_CHANGE.search(new))
-    if not (closeness >= 0.5 or (is_announced and shared) or is_dropped or (not before or not after)):
+    if not (shared or is_dropped or not before or not after):
+        return Relation.APART
+    if closeness < 0.2 and not (is_announced or is_dropped) and before and after:
         return Relation.APART
     same, replaces = _chances(old, new, embedder)
     if same >= SURE_SAME and could_be_same(old, new):
         return Relation.SAME
-    if replaces < MAYBE_REPLACES or (_is_about_a_sibling(old, new) and not is_announced):
+    if _is_about_a_sibling(old, new) and not is_announced:
         return Relation.APART
-    if is_announced and (shared > 1 or closeness >= 0.25 or is_dropped or replaces > 0.85):
-        return Relation.REPLACES if replaces >= SURE_REPLACES or is_dropped else Relation.UNCLEAR
-    if closeness == 1 or (is_dropped and closeness >= 0.5):
-        return Relation.REPLACES if replaces >= SURE_REPLACES else Relation.UNCLEAR
-    return Relation.UNCLEAR if closeness >= 0.5 and shared > 1 and replaces >= SURE_REPLACES else Relation.APART
+    signs = is_announced + is_dropped + (closeness >= 0.5)
+    if replaces >= SURE_REPLACES[min(signs, 2)]:
+        return Relation.REPLACES
+    return Relation.UNCLEAR if replaces >= MAYBE_REPLACES[min(signs, 2)] else Relation.APART
 
 
 def could_be_same(old: str, new: str) -> bool:

@@ -78,7 +78,8 @@ def relation_of(old: Memory, new: Memory, meaning: Meaning | None, retired: froz
         return Relation.APART  # Said in one breath.
     relation = relate(old.text, new.text, meaning.embedder if meaning else None)
     shares_subject = len(set(content_terms(old.text)) & set(content_terms(new.text))) >= 1
-    if relation is not Relation.SAME and shares_subject and retired & numbers(old.text) - numbers(new.text):
+    is_given_up = retired & {*numbers(old.text), *old.favours} - {*numbers(new.text), *new.favours}
+    if relation is not Relation.SAME and shares_subject and is_given_up:
         return Relation.REPLACES
     if new.origin is not Origin.USER and relation is not Relation.SAME and not _gives_other_value(old, new):
         return Relation.APART

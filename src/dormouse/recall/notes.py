@@ -6,7 +6,7 @@ from itertools import islice
 
 from dormouse.code.shell import Command, parse
 from dormouse.language.failures import SAME_ERROR, resemblance, signature
-from dormouse.language.words import terms
+from dormouse.language.words import count_tokens, terms
 from dormouse.model.journal import FILE_ACTS, FILE_CHANGES, Event, EventType, Trigger
 from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory
 from dormouse.model.scores import standing
@@ -17,25 +17,27 @@ from dormouse.search.cueing import matches
 from dormouse.store.memories import FAILURE, command_cue, file_cue
 
 MOST_NOTES = 3
-_TOKENS = 240
+_TOKENS_A_NOTE = 90
 _OPENING = "From earlier sessions:"
 # A question about the world shares words with the project's memories, and has no use for them.
-_GENERAL_MARGIN = 0.2
-_QUESTION = re.compile(r"\W*(?:what|how|is there|which|who|explain|define)", re.IGNORECASE)
-_ABOUT_OURS = re.compile(r"\b(?:we|our|us|my|this|here|left|remains?)\b", re.IGNORECASE)
+_GENERAL_MARGIN = 0.15
+_OWN_MARGIN = -0.12
+_QUESTION = re.compile(r"\W*(?:what|how|is there|is it|explain|define)", re.IGNORECASE)
+_ABOUT_OURS = re.compile(r"\b(?:we|our|us|here|left|remains?)\b", re.IGNORECASE)
 _RESUMING = re.compile(
     r"\b(?:back (?:to|on)|left|remain\w*|finish\w*|resume|continue|carry on|pick\w* (?:\w+ )?up"
     r"|where (?:\w+ )?(?:we|I))\b",
     re.IGNORECASE,
 )
-_RUNNER_UP = 0.85
+_RUNNER_UP = 0.75
 _NEAR_BEST = 0.6
 _ERROR_MARGIN = 0.25  # An error's text is wordier than a prompt, and matches more by chance.
 
 
 def for_prompt(audience: Audience, prompt: str, trigger: Trigger = Trigger.PROMPT, most: int = MOST_NOTES) -> Message:
-    is_general = bool(_QUESTION.match(prompt)) and not _ABOUT_OURS.search(prompt[:2000])
-    return _message(audience, _called_for(audience, prompt, _GENERAL_MARGIN * is_general), trigger, most)
+    is_ours = bool(_ABOUT_OURS.search(prompt[:2000]))
+    margin = _OWN_MARGIN if is_ours else _GENERAL_MARGIN if _QUESTION.match(prompt) else 0
+    return _message(audience, _called_for(audience, prompt, margin), trigger, most)
 
 
 def before_tool(audience: Audience, event: Event) -> Message:
@@ -59,13 +61,17 @@ def after_failure(audience: Audience, event: Event) -> Message:
 
 
 def _message(audience: Audience, memories: Iterable[Memory], trigger: Trigger, most: int) -> Message:
-    """The first note is given whole, however long; further ones only while the message stays short."""
+    """The first note is given whole, however long. Further ones are cut to their gist, or left out, to keep it short."""
     told: list[Told] = []
-    room, budget = _TOKENS * most // MOST_NOTES, Budget(tokens=10_000)
+    room, budget = (
+        _TOKENS_A_NOTE * most if trigger in (Trigger.PROMPT, Trigger.TASK) else _TOKENS_A_NOTE,
+        Budget(10_000),
+    )
     for memory in islice(filter(audience.may_hear, memories), most):
-        text = line(memory, audience.place)
-        room -= len(text) // 4
-        if (room >= 0 or not told) and budget.take(text):
+        forms = (line(memory, audience.place, is_gist=is_gist) for is_gist in (False, True))
+        text = next((form for form in forms if not told or count_tokens(form) <= room), "")
+        if text and budget.take(text):
+            room -= count_tokens(text)
             told.append(Told(memory, trigger, text))
     return Message(wrapped([_OPENING, *(item.line for item in told)]), tuple(told)) if told else Message()
 

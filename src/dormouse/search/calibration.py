@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 FLOORS = {"meaning": 0.64, "keywords": 0.24}
 # Ordinary prompts are about software, so this many of them may well have a memory that suits them. Shared
 # words alone are far more often chance.
-PASSING_SHARE = {"meaning": 0.25, "keywords": 0.08}
+PASSING_SHARE = {"meaning": 0.35, "keywords": 0.08}
 _SAMPLE = 4  # One prompt in so many.
 _SMALLEST_STORE = 20
 _DRIFT = 0.2  # By how much the count of memories changes before the gate is measured again.

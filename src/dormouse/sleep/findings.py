@@ -74,7 +74,8 @@ def _discovery(cause: list[Sentence], answer: Event, turn: Turn) -> Claim:
         errors=signature(failures[0].text) if failures else (),
     )
     text = _standing_alone(cause, turn)
-    return Claim(Kind.DISCOVERY, text, (answer,), _confidence(cause, "cause"), "found by the agent", cues)
+    gist = joined([sentence.text for sentence in cause[:2]]) if len(cause) > 2 else ""
+    return Claim(Kind.DISCOVERY, text, (answer,), _confidence(cause, "cause"), "found by the agent", cues, gist=gist)
 
 
 def _asked(finding: list[Sentence], turn: Turn) -> str:

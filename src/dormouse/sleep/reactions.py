@@ -98,10 +98,10 @@ def cues_for(text: str, turn: Turn, kind: Kind) -> Cues:
 
 
 def retired_by(text: str, turn: Turn) -> frozenset[str]:
-    """Values that an edit replaced by one that the user had just given."""
-    retired: set[str] = set()
-    for edit in turn.actions:
-        before, after = numbers(edit.replaced), numbers(edit.text)
-        if (after - before) & numbers(text):
-            retired |= before - after
-    return frozenset(retired)
+    """Values that gave way to one that the user had just named: in an edit, or in a command that had failed."""
+    given = set(values(text)) | numbers(text)
+    swaps = [(numbers(edit.replaced), numbers(edit.text)) for edit in turn.actions]
+    failed = [event.target for event in (turn.before.commands[-1:] if turn.before else []) if event.failed]
+    worked = " ".join(event.target for event in turn.commands if not event.failed)
+    swaps += [(set(values(command)) | numbers(command), set(values(worked)) | numbers(worked)) for command in failed]
+    return frozenset(value for before, after in swaps if (after - before) & given for value in before - after)

@@ -89,7 +89,9 @@ def _gist(group: _Group, turn: Turn, kind: Kind, text: str) -> str:
     needed = [s for s in sentences if s is group.core or s.label == "rule" or names(s.text)]
     core = sentences[sentences.index(needed[0]) : sentences.index(needed[-1]) + 1]
     gist = joined([_trimmed(core[0].text), *(sentence.text for sentence in core[1:])])
-    if kind is Kind.DECISION or _is_vague(gist):
+    if kind is Kind.DECISION:
+        return joined([_trimmed(sentences[0].text), *(sentence.text for sentence in sentences[1:])])
+    if _is_vague(gist):
         return ""
     for aside in _ASIDE.finditer(gist):
         if len(content_terms(gist[: aside.start()])) >= 3 and not names(gist[aside.start() :]):
