@@ -304,7 +304,7 @@ def test_bedrock_says_what_it_lacks(connect, monkeypatch):
     monkeypatch.setenv("AWS_PROFILE", "absent")
     assert "ProfileNotFound" in str(failure(llm))
     monkeypatch.setitem(sys.modules, "boto3", None)
-    with pytest.raises(InputError, match=r"dormouse-memory\[bedrock\]"):
+    with pytest.raises(InputError, match=r"EXTRAS=bedrock"):
         connect("bedrock")
 
 

@@ -1,5 +1,6 @@
 """The `dormouse` command. `hook` is dispatched before the command line's libraries load."""
 
+import os
 import sys
 
 
@@ -10,7 +11,9 @@ def main() -> None:
         serve(sys.argv[2:])
     else:
         from dormouse.cli import cli
+        from dormouse.wire.launch import ONE_CORE
 
+        os.environ.update(ONE_CORE)  # No command has loaded numpy yet.
         cli(prog_name="dormouse")
 
 

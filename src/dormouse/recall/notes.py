@@ -61,7 +61,7 @@ def after_failure(audience: Audience, event: Event) -> Message:
 
 
 def _message(audience: Audience, memories: Iterable[Memory], trigger: Trigger, most: int) -> Message:
-    """The first note is given whole, however long. Further ones are cut to their gist, or left out, to keep it short."""
+    """The first note is given whole, however long. To keep it short, further ones are cut or left out."""
     told: list[Told] = []
     room, budget = (
         _TOKENS_A_NOTE * most if trigger in (Trigger.PROMPT, Trigger.TASK) else _TOKENS_A_NOTE,

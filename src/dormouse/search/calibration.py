@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from dormouse.search.meaning import Meaning
 
 # Below these, a match is noise in a store of any size.
-FLOORS = {"meaning": 0.64, "keywords": 0.24}
+FLOORS = {"meaning": 0.64, "keywords": 0.2}
 # Ordinary prompts are about software, so this many of them may well have a memory that suits them. Shared
 # words alone are far more often chance.
 PASSING_SHARE = {"meaning": 0.35, "keywords": 0.08}

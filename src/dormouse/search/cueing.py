@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _LONGEST_PROMPT = 500  # Characters, half from each end. The embedder's time grows with them.
 _MOST_TERMS = 40
 _CANDIDATES = 20
-_CONTEXT_WEIGHT = 0.6
+_CONTEXT_WEIGHT = 0.8
 # A prompt made only of these answers the agent, and asks for nothing new.
 _ASSENT = frozenset(
     content_terms(

@@ -34,6 +34,8 @@ _MOST_COMMANDS = 30
 
 
 def episode(outline: Outline) -> Proposal | None:
+    if not any(turn.actions for turn in outline.turns):
+        return None
     worked = [turn for turn in outline.turns if turn.changed or _steps(turn)]
     start, left = _open_work(outline)
     if not worked and not left:
@@ -98,7 +100,7 @@ def _open_work(outline: Outline) -> tuple[Turn | None, list[str]]:
         later.append(turn)
     if tasks := open_tasks(outline.events):
         left.append("Still on the to-do list: " + "; ".join(tasks[:5]))
-    return start, left if any(turn.actions for turn in outline.turns) else []
+    return start, left
 
 
 def _left_open(turn: Turn) -> list[str]:

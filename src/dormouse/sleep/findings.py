@@ -19,6 +19,12 @@ LEAST_CHANCE_OF_KIND = 0.35
 LEAST_CHANCE_IN_RUN = 0.3
 _CALL_TOKENS = 100  # What a tool call costs besides its output: its arguments, and the thought before it.
 _LONGEST = 420
+_SHORT_ANSWER = 8
+_EXPLAINS = re.compile(
+    r"\b(?:because|cause[ds]?|due to|turn(?:s|ed) out|which is why|, so|the (?:issue|problem|bug|reason)|lives in"
+    r"|is (?:defined|configured|set) in)\b",
+    re.IGNORECASE,
+)
 _LEANS_BACK = re.compile(r"(?:it|its|it['’]s|that|that['’]s|those|they|they['’]re|this|these|both)\b", re.IGNORECASE)
 _HEARSAY = re.compile(r"\b(?:(?:the user|you) (?:said|asked|told|wants?|prefers?)|as you (?:said|asked))\b", re.I)
 _ADDRESS = re.compile(r"https?://[^\s`'\")]+|\S+@\S+\.\w+|\b[A-Z_]{6,}=\S+")
@@ -31,6 +37,8 @@ def findings(turn: Turn, outline: Outline, costly_search_tokens: int) -> Iterato
     for answer, sentences in turn.answered:
         own = [s for s in sentences if not is_borrowed(s.text, outline)]
         for run in _runs(own):
+            if len(sentences) > _SHORT_ANSWER and not any(_EXPLAINS.search(sentence.text) for sentence in run):
+                continue  # A long answer is a tour of the work done, in which any line can look like a finding.
             is_place = sum(s.chance("where") for s in run) > sum(s.chance("cause") for s in run)
             if not is_place and any(s.chance("cause") >= LEAST_CHANCE_OF_KIND for s in run):
                 yield _discovery(run, answer, turn)

@@ -29,6 +29,7 @@ _DECLARATIONS = {
     "pick": re.compile(
         r"^\W*(?:we|I)(?:['’]ve| have)? (?:decided|chose|chosen|settled on|agreed (?:on|to use))\b", re.I
     ),
+    "cure": re.compile(r"^\W*(?:the (?:fix|workaround) (?:is|was)|(?:I )?fixed (?:it |this )?by)\b", re.IGNORECASE),
     "cause": re.compile(r"^\W*(?:the )?root cause(?: is| was|:)", re.IGNORECASE),
 }
 BYPASS = re.compile(

@@ -43,12 +43,13 @@ def picked_option(sentence: Sentence, turn: Turn) -> str:
     before = turn.before
     if before is None or before.changed or sentence not in turn.said[:2] or sentence.label in ("ask", "gripe"):
         return ""
+    if sentence.chance("pick") < 0.2 and len(content_terms(sentence.text)) > 3:
+        return ""
     offered = [s.text for _, sentences in before.answered[-1:] for s in sentences if s.label == "talk"]
     asked = set(content_terms(before.prompt.text)) if before.prompt and len(content_terms(sentence.text)) > 4 else set()
     chosen = set(content_terms(sentence.text)[:8]) - asked
     shared = [len(chosen & set(content_terms(option))) for option in offered]
-    is_choice = len(offered) > 1 and (sentence.chance("pick") >= 0.2 or len(chosen) <= 3)
-    return shorten(offered[shared.index(max(shared))], 200) if is_choice and max(shared) else ""
+    return shorten(offered[shared.index(max(shared))], 200) if len(offered) > 1 and max(shared) else ""
 
 
 def was_redone(turn: Turn) -> bool:

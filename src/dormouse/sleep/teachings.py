@@ -28,6 +28,10 @@ _ASIDE = re.compile(
 )
 _NEW_TOPIC = re.compile(r"(?:also|and|oh|btw|by the way|separately|secondly|thirdly|as for|one more)\b", re.IGNORECASE)
 _LONGEST_GROUP = 360
+_LONG_MESSAGE = 300
+_MUSING = re.compile(
+    r"\bI(?:['’]m| am| was| have been|['’]ve been) (?:just )?(?:wondering|looking|digging|reading)\b", re.I
+)
 _HIDDEN = re.compile(r"\[(?:redacted|private)\]")
 _REBUKE = re.compile(r"(?:no|nope|wrong|stop|don['’]?t)\b", re.IGNORECASE)
 _LEAD_IN = re.compile(
@@ -106,14 +110,14 @@ def _is_vague(text: str) -> bool:
 def _may_last(sentence: Sentence) -> bool:
     is_question = sentence.text.endswith("?") and sentence.chance(*LASTING) < 0.8
     has_gap = "[forgotten]" in sentence.text or (_HIDDEN.search(sentence.text) and "`" not in sentence.text)
-    return not (is_question or has_gap or is_for_one_occasion(sentence))
+    return not (is_question or has_gap or _MUSING.search(sentence.text) or is_for_one_occasion(sentence))
 
 
 def _is_lasting(sentence: Sentence, turn: Turn) -> bool:
     chance = sentence.chance(*LASTING)
     if turn.prompt and turn.prompt.origin is Origin.COMMIT:
         return chance >= LEAST_CHANCE_IN_COMMIT
-    if _is_symptom(sentence, turn):
+    if _is_symptom(sentence, turn) or _is_discussion(sentence, turn):
         return False
     if chance >= LEAST_CHANCE or (chance >= LEAST_CHANCE_OF_UPDATE and picked_option(sentence, turn)):
         return True
@@ -122,16 +126,26 @@ def _is_lasting(sentence: Sentence, turn: Turn) -> bool:
 
 def _is_symptom(sentence: Sentence, turn: Turn) -> bool:
     """A bug report is worded like a fact. It opens the message, and the agent sets to work on it."""
+    if turn.before or not turn.actions or sentence.chance(*LASTING) >= 0.9:
+        return False
     is_opening = all(earlier.label == "chat" for earlier in turn.said[: turn.said.index(sentence)])
     was_explained = any(s.label in ("cause", "where") for _, sentences in turn.answered for s in sentences)
-    is_worked_on = turn.before is None and bool(turn.actions) and (was_explained or bool(turn.changed))
-    return is_opening and is_worked_on and sentence.chance(*LASTING) < 0.9
+    return is_opening and (was_explained or bool(turn.changed))
+
+
+def _is_discussion(sentence: Sentence, turn: Turn) -> bool:
+    """Talk about code is full of true statements that nobody needs told again. It is long, and no work follows it."""
+    if turn.actions or turn.prompt is None or len(turn.prompt.text) < _LONG_MESSAGE:
+        return False
+    is_question = any(other.text.endswith("?") for other in turn.said)
+    is_firm = sentence.chance("rule", "pick") >= 0.8 and not sentence.text.endswith("?")
+    return not is_firm and (is_question or sentence.chance(*LASTING) < 0.8)
 
 
 def _could_be_update(sentence: Sentence, turn: Turn) -> bool:
     """A new value often comes as a plain task. It lasts if a memory holds the old one, as the librarian knows."""
     is_plausible = sentence.chance(*LASTING) >= LEAST_CHANCE_OF_UPDATE or retired_by(sentence.text, turn)
-    return bool(is_plausible and values(sentence.text)) and _may_last(sentence)
+    return bool(is_plausible and values(sentence.text)) and _may_last(sentence) and not _is_discussion(sentence, turn)
 
 
 def _groups(turn: Turn) -> list[_Group]:

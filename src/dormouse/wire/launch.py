@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 # -I would too, but would hide an install made with `pip install --user`.
 ISOLATED = ("-E", "-P")
 PYTHON = (sys.executable, *ISOLATED)
+ONE_CORE = {"OPENBLAS_NUM_THREADS": "1"}  # Our matrices are small, and further threads would only spin.
 WORKER, CHORES = "dormouse.worker", "dormouse.worker.chores"
 
 
@@ -73,7 +74,7 @@ def spawn(home: str, module: str, *arguments: str, keep: tuple[int, ...] = (), d
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         cwd=os.path.abspath(os.sep),
-        env=os.environ | {"DORMOUSE_HOME": home},
+        env=os.environ | {"DORMOUSE_HOME": home} | ONE_CORE,
         pass_fds=keep,
         start_new_session=detach,
     )

@@ -24,7 +24,6 @@ def main(job: str = "sleep", parent: str = "") -> None:
 
 
 def _sleep(home: Home) -> None:
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Before numpy loads: background work keeps to one core.
     from dormouse.api.sleeping import do_chores
     from dormouse.api.workspace import Workspace
 

@@ -48,7 +48,6 @@ class Worker:
 
     def run(self) -> None:
         os.umask(0o077)
-        os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Before numpy loads: its idle threads would spin beside each hook.
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, self._stop)
         try:
