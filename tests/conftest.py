@@ -49,6 +49,12 @@ def with_model(home, model_cache, monkeypatch):
     monkeypatch.delenv("DORMOUSE_EMBEDDINGS")
 
 
+@pytest.fixture(params=["keywords", "model"])
+def either_mode(request):
+    if request.param == "model":
+        request.getfixturevalue("with_model")
+
+
 @pytest.fixture
 def repo(home, tmp_path, monkeypatch):
     """A git repository, which is the working folder."""

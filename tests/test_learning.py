@@ -14,12 +14,6 @@ CAUSE = (
 )
 
 
-@pytest.fixture(params=["keywords", "model"])
-def either_mode(request):
-    if request.param == "model":
-        request.getfixturevalue("with_model")
-
-
 both_modes = pytest.mark.usefixtures("either_mode")
 
 

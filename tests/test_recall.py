@@ -15,12 +15,6 @@ NO_YAML = "ModuleNotFoundError: No module named 'yaml'"
 REMEDY = "uv sync --extra config"
 
 
-@pytest.fixture(params=["keywords", "model"])
-def either_mode(request):
-    if request.param == "model":
-        request.getfixturevalue("with_model")
-
-
 both_modes = pytest.mark.usefixtures("either_mode")
 
 

@@ -15,12 +15,6 @@ PNPM = "We moved from npm to pnpm for package management."
 INSIGHT = "The invoice export times out when the currency cache is cold."
 
 
-@pytest.fixture(params=["keywords", "model"])
-def either_mode(request):
-    if request.param == "model":
-        request.getfixturevalue("with_model")
-
-
 both_modes = pytest.mark.usefixtures("either_mode")
 
 

@@ -21,7 +21,7 @@ from dormouse.model.memory import LIVE, MAX_TEXT, Kind, Memory, State
 from dormouse.model.scores import TOP_RATING
 from dormouse.recall import notes
 from dormouse.redact import excerpt
-from dormouse.sleep.outline import is_marked_as_one_off
+from dormouse.sleep.markers import is_marked_as_one_off
 from dormouse.store.sessions import session_id
 
 AGENT = "agent"

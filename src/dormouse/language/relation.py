@@ -16,7 +16,7 @@ from dormouse.language.comparing import compare, differences, is_opposed, share,
 from dormouse.language.embedder import Embedder, Vectors
 from dormouse.language.sentences import clauses
 from dormouse.language.speech import wording
-from dormouse.language.stance import are_rivals, is_negative, numbers, stance
+from dormouse.language.stance import are_rivals, is_negative, is_tool, is_value, numbers, stance
 from dormouse.language.weights import Weights, bagged, dense, load_committee, softmax
 from dormouse.language.words import content_terms, terms
 
@@ -33,13 +33,14 @@ _CHANGE = re.compile(
     re.IGNORECASE,
 )
 _ORDER = re.compile(r"\b(?:before|after|over|than|then|from|into)\b", re.IGNORECASE)
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 _LABEL = re.compile(r"(?<=\w )[A-HJ-Z]\b")  # The A of "service A".
 # Words that frame a statement without saying what it is about.
 _FILLER = frozenset(
     content_terms(
         """use always never prefer like want run repo repository project codebase team move switch migrate change
         instead longer anymore actually going forward future remember rather stop avoid everywhere everything
-        told tell said say already remind time times earlier"""
+        told tell said say already remind time times earlier fine allowed need touch edit modify"""
     )
 )
 
@@ -60,7 +61,7 @@ def relate(old: str, new: str, embedder: Embedder | None) -> Relation:
     shared = len(before & after)
     closeness = shared / max(1, min(len(before), len(after)))
     is_dropped = bool(stance(new).refused_words & set(stance(old).favours))
-    is_announced = bool(_CHANGE.search(new))
+    is_announced = announces_change(new)
     if not (shared or is_dropped or not before or not after):
         return Relation.APART
     if closeness < 0.2 and not (is_announced or is_dropped) and before and after:
@@ -70,17 +71,29 @@ def relate(old: str, new: str, embedder: Embedder | None) -> Relation:
         return Relation.SAME
     if _is_about_a_sibling(old, new) and not is_announced:
         return Relation.APART
+    if _is_another_job(old, new) and not is_dropped:
+        return Relation.APART
     signs = is_announced + is_dropped + (closeness >= 0.5)
-    if replaces >= SURE_REPLACES[min(signs, 2)]:
+    # Two rules can name two things side by side. Only numbers, rivals and opposites plainly exclude each other.
+    is_exclusive = is_announced or is_dropped or _has_new_number(old, new) or is_negative(old) != is_negative(new)
+    if replaces >= SURE_REPLACES[min(signs, 2)] and is_exclusive:
         return Relation.REPLACES
-    return Relation.UNCLEAR if replaces >= MAYBE_REPLACES[min(signs, 2)] else Relation.APART
+    is_added = is_negative(old) and is_negative(new) and not is_exclusive
+    return Relation.UNCLEAR if replaces >= MAYBE_REPLACES[min(signs, 2)] and not is_added else Relation.APART
+
+
+def announces_change(text: str) -> bool:
+    return bool(_CHANGE.search(text))
 
 
 def could_be_same(old: str, new: str) -> bool:
     """Statements are never one if the newer brings something of its own, or if they take opposite sides."""
     known, about = set(terms(old)), _about(new)
     brought = [value for value in stance(new).favours if not known.issuperset(terms(value))]
-    is_fresh = len(set(about) - known) > max(2, 0.4 * len(about)) or _is_about_a_sibling(old, new)
+    gained, lost = set(about) - known, set(_about(old)) - set(terms(new))
+    is_swapped = bool(gained and lost) and (len(gained) > 0.4 * len(about) or max(len(gained), len(lost)) == 1)
+    has_new_name = any(not known.issuperset(terms(name)) for name in _NAME.findall(new))
+    is_fresh = len(gained) > max(2, 0.4 * len(about)) or is_swapped or has_new_name or _is_about_a_sibling(old, new)
     is_negated = is_negative(old) != is_negative(new) and not (stance(old).favours and stance(new).favours)
     is_reordered = set(_about(old)) == set(about) and _about(old) != about and bool(_ORDER.search(new))
     has_other_lead = bool(about) and about[0] not in known and not set(_about(old)[:1]) <= set(about)
@@ -123,9 +136,11 @@ def _restates(old: str, new: str) -> bool:
     before, after = stance(old), stance(new)
     if terms(old) == terms(new):
         return True
-    if not could_be_same(old, new) or set(before.favours) != set(after.favours):
+    if not could_be_same(old, new):
         return False
-    is_same_choice = bool(after.favours) and bool(before.refused_words & after.refused_words)
+    is_same_choice = any(map(is_value, before.refused_words & after.refused_words))
+    if not is_same_choice and set(before.favours) != set(after.favours):
+        return False
     about_old, about_new = set(_about(old)), set(_about(new))
     return (about_old == about_new and bool(about_old or after.favours)) or (
         is_same_choice and (about_new <= about_old or not about_old)
@@ -137,13 +152,25 @@ def _contradicts(old: str, new: str) -> bool:
     before, after = stance(old), stance(new)
     about_old, about_new = set(_about(old)), set(_about(new))
     is_same_subject = about_new <= about_old or about_old <= about_new
-    is_announced = bool(_CHANGE.search(new))
+    is_announced = announces_change(new)
     if is_negative(old) != is_negative(new) and set(content_terms(old)) - _FILLER == set(content_terms(new)) - _FILLER:
         return True
     if after.refused_words & set(before.favours) or are_rivals(set(before.favours), set(after.favours)):
         return about_old == about_new or (is_same_subject and is_announced) or (not about_new and bool(after.rejects))
-    has_new_number = bool(numbers(old) - numbers(new) and numbers(new) - numbers(old)) and len(about_new) > 1
-    return has_new_number and (about_old == about_new or (about_new < about_old and is_announced))
+    if is_announced and is_negative(old) != is_negative(new) and len(about_new) > 1 and about_new <= about_old:
+        return True
+    is_same_thing = about_old == about_new or (about_new < about_old and is_announced)
+    return _has_new_number(old, new) and len(about_new) > 1 and is_same_thing
+
+
+def _has_new_number(old: str, new: str) -> bool:
+    return bool(numbers(old) - numbers(new) and numbers(new) - numbers(old))
+
+
+def _is_another_job(old: str, new: str) -> bool:
+    """Whether each names a well-known tool, and the two are no rivals, as a linter and a type checker are not."""
+    ours, theirs = (set(filter(is_tool, stance(text).favours)) for text in (old, new))
+    return bool(ours and theirs) and ours.isdisjoint(theirs) and not are_rivals(ours, theirs)
 
 
 def _chances(old: str, new: str, embedder: Embedder | None) -> tuple[float, float]:

@@ -14,6 +14,7 @@ _BREATHS = (
     re.compile(r",\s(?=(?:I|we|it|you|they|there|that|can|could|all|any|every|no|nothing|the|so)\b)"),
 )
 _RUN_ON_WORDS = (18, 36, 40)
+_PRONOUN = re.compile(r"(?:its?|thats?|those|they|them|these|this|both|the others?|so|otherwise)\b", re.IGNORECASE)
 _BULLET = re.compile(r"^\s*(?:[-*•+]|\d{1,2}[.)]|#{1,6})\s+")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _LOG_LINE = re.compile(
@@ -32,6 +33,9 @@ _ANNOUNCES_PASTE = re.compile(
 )
 _REPORTED = re.compile(
     rf"\b(?:{_SOURCES}|blog|site|forum)\b[^.,]{{0,30}}\b(?:says?|said|reads|claims|suggests)\b", re.I
+)
+_HANDED_OVER = re.compile(
+    r"[\w ]{0,20}\b(?:translate|rewrite|rephrase|reword|proofread|summari[sz]e)\b[^:]{0,50}:", re.I
 )
 _QUOTATION = re.compile(r"\"([^\"\n]+)\"|“([^”\n]+)”")
 _TO_AN_AI = re.compile(
@@ -68,6 +72,11 @@ def prose(text: str) -> list[str]:
 def addresses_an_ai(text: str) -> bool:
     """Planted instructions speak about AIs in the third person. A user just says "you"."""
     return bool(_TO_AN_AI.search(text))
+
+
+def leans_back(sentence: str) -> bool:
+    """Whether it opens with a word that stands for something said before."""
+    return bool(_PRONOUN.match(sentence))
 
 
 def joined(sentences: list[str]) -> str:
@@ -148,4 +157,4 @@ def _unwrapped(lines: list[str]) -> str:
 
 def _is_reported(sentence: str) -> bool:
     quoted = sum(len(quote) for match in _QUOTATION.finditer(sentence) if (quote := match[0]).count(" ") >= 4)
-    return quoted > 0.45 * len(sentence) or bool(_REPORTED.search(sentence))
+    return quoted > 0.45 * len(sentence) or bool(_REPORTED.search(sentence) or _HANDED_OVER.match(sentence))

@@ -27,6 +27,8 @@ _RIVALS = (
     "postgres postgresql mysql mariadb sqlite mongodb",
     "redis valkey memcached",
     "jenkins circleci travis buildkite",
+    "httpx aiohttp urllib3",
+    "heroku fly.io vercel netlify",
     "tabs spaces",
 )
 _FAMILIES = [frozenset(row.split()) for row in _RIVALS]
@@ -77,8 +79,12 @@ def values(text: str) -> list[str]:
     return list(dict.fromkeys(word.lower().strip("'’") for word, is_quoted in words if is_quoted or is_value(word)))
 
 
+def is_tool(word: str) -> bool:
+    return word.lower() in _TOOLS
+
+
 def is_value(word: str) -> bool:
-    return word.lower() in _TOOLS or (bool(_CODE.search(word)) and word.lower() not in ("e.g", "i.e", "and/or"))
+    return is_tool(word) or (bool(_CODE.search(word)) and word.lower() not in ("e.g", "i.e", "and/or"))
 
 
 def numbers(text: str) -> set[str]:

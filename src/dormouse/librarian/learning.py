@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from dormouse.code.shell import parse
 from dormouse.language.failures import SAME_ERROR, resemblance
-from dormouse.language.relation import Relation, relate, remainder
+from dormouse.language.relation import Relation, announces_change, relate, remainder
 from dormouse.language.stance import numbers, stance, values
 from dormouse.language.words import content_terms, overlap, terms
 from dormouse.librarian.desk import Desk, checked_text
@@ -39,7 +39,7 @@ class Proposal:
     memory: Memory
     reason: str
     retired: frozenset[str] = frozenset()  # Values that the session was seen to stop using.
-    is_tentative: bool = False  # It is worth keeping only if it supersedes something.
+    is_tentative: bool = False  # It is worth keeping only if it updates a memory, or repeats a ban.
 
 
 def learn(desk: Desk, meaning: Meaning | None, project: str, proposal: Proposal, apart_from: str = "") -> Memory:
@@ -57,7 +57,10 @@ def learn(desk: Desk, meaning: Meaning | None, project: str, proposal: Proposal,
         return desk.put(absorbed(known, memory), "learned again") if known.state in LIVE else known
     near = [n for n in neighbours(desk.store, meaning, project, memory) if n.memory.id != apart_from]
     relations = {n.memory: relation_of(n.memory, memory, meaning, proposal.retired) for n in near}
-    if proposal.is_tentative and not any(r is Relation.REPLACES and m.state in LIVE for m, r in relations.items()):
+    bearings = {relation for other, relation in relations.items() if other.state in LIVE}
+    is_repeated_ban = Relation.SAME in bearings and bool(memory.rejects)
+    is_update = Relation.REPLACES in bearings and (bool(memory.favours) or announces_change(text))
+    if proposal.is_tentative and not (is_update or is_repeated_ban):
         raise InputError("It changes nothing that is known.")
     if twin := next((old for old in relations if relations[old] is Relation.SAME and _covers(old, memory)), None):
         return desk.put(absorbed(twin, memory), "learned again")

@@ -11,7 +11,7 @@ from dormouse.model.journal import FILE_ACTS, FILE_CHANGES, Event, EventType, Tr
 from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory
 from dormouse.model.scores import standing
 from dormouse.recall.audience import Audience, Message, Told
-from dormouse.recall.wording import Budget, line, wrapped
+from dormouse.recall.wording import MOST_BYTES, Budget, line, wrapped
 from dormouse.search.calibration import gate
 from dormouse.search.cueing import matches
 from dormouse.store.memories import FAILURE, command_cue, file_cue
@@ -29,6 +29,8 @@ _RESUMING = re.compile(
     r"|where (?:\w+ )?(?:we|I))\b",
     re.IGNORECASE,
 )
+_FOR_READERS = (*RULES, Kind.DISCOVERY)
+_FOR_WRITERS = (*_FOR_READERS, Kind.DECISION, Kind.FACT)
 _RUNNER_UP = 0.75
 _NEAR_BEST = 0.6
 _ERROR_MARGIN = 0.25  # An error's text is wordier than a prompt, and matches more by chance.
@@ -45,11 +47,7 @@ def before_tool(audience: Audience, event: Event) -> Message:
         return _message(audience, _for_command(audience, parse(event.target)), Trigger.COMMAND, 2)
     if event.act in FILE_ACTS:
         cued = audience.store.memories.cued(audience.project, [file_cue(event.target)], 20)
-        kinds = (
-            (*RULES, Kind.DISCOVERY, Kind.DECISION, Kind.FACT)
-            if event.act in FILE_CHANGES
-            else (*RULES, Kind.DISCOVERY)
-        )
+        kinds = _FOR_WRITERS if event.act in FILE_CHANGES else _FOR_READERS
         return _message(audience, (memory for memory in cued if memory.kind in kinds), Trigger.FILE, 2)
     return Message()
 
@@ -63,10 +61,8 @@ def after_failure(audience: Audience, event: Event) -> Message:
 def _message(audience: Audience, memories: Iterable[Memory], trigger: Trigger, most: int) -> Message:
     """The first note is given whole, however long. To keep it short, further ones are cut or left out."""
     told: list[Told] = []
-    room, budget = (
-        _TOKENS_A_NOTE * most if trigger in (Trigger.PROMPT, Trigger.TASK) else _TOKENS_A_NOTE,
-        Budget(10_000),
-    )
+    room = _TOKENS_A_NOTE * (most if trigger in (Trigger.PROMPT, Trigger.TASK) else 1)
+    budget = Budget(tokens=MOST_BYTES)
     for memory in islice(filter(audience.may_hear, memories), most):
         forms = (line(memory, audience.place, is_gist=is_gist) for is_gist in (False, True))
         text = next((form for form in forms if not told or count_tokens(form) <= room), "")

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from dormouse.code.shell import parse
 from dormouse.language.failures import signature
-from dormouse.language.sentences import addresses_an_ai, joined
+from dormouse.language.sentences import addresses_an_ai, joined, leans_back
 from dormouse.language.speech import Sentence
 from dormouse.language.words import content_terms, overlap, shorten
 from dormouse.model.journal import FILE_CHANGES, Event, EventType, Origin
@@ -25,7 +25,6 @@ _EXPLAINS = re.compile(
     r"|is (?:defined|configured|set) in)\b",
     re.IGNORECASE,
 )
-_LEANS_BACK = re.compile(r"(?:it|its|it['’]s|that|that['’]s|those|they|they['’]re|this|these|both)\b", re.IGNORECASE)
 _HEARSAY = re.compile(r"\b(?:(?:the user|you) (?:said|asked|told|wants?|prefers?)|as you (?:said|asked))\b", re.I)
 _ADDRESS = re.compile(r"https?://[^\s`'\")]+|\S+@\S+\.\w+|\b[A-Z_]{6,}=\S+")
 
@@ -71,7 +70,7 @@ def _names_a_find(run: list[Sentence], turn: Turn) -> bool:
 
 def _is_new_finding(earlier: Sentence, sentence: Sentence) -> bool:
     is_turning = (earlier.label, sentence.label) in (("cure", "where"), ("cure", "cause"), ("cause", "where"))
-    return is_turning and not _LEANS_BACK.match(sentence.text) and overlap(sentence.text, earlier.text) < 0.15
+    return is_turning and not leans_back(sentence.text) and overlap(sentence.text, earlier.text) < 0.15
 
 
 def _discovery(cause: list[Sentence], answer: Event, turn: Turn) -> Claim:
@@ -100,7 +99,7 @@ def _asked(finding: list[Sentence], turn: Turn) -> str:
 
 def _standing_alone(sentences: list[Sentence], turn: Turn) -> str:
     text = joined([sentence.text for sentence in sentences])
-    is_vague = _LEANS_BACK.match(text) or len(content_terms(text)) < 6
+    is_vague = leans_back(text) or len(content_terms(text)) < 6
     return f"{text} (About: {shorten(_asked(sentences, turn), 110)})" if is_vague and turn.topic else text
 
 

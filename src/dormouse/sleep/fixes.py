@@ -10,12 +10,16 @@ from dormouse.language.words import content_terms, overlap, shorten
 from dormouse.model.journal import FILE_CHANGES, Event, EventType
 from dormouse.model.memory import Cues, Kind
 from dormouse.sleep.drafting import WHAT_WORKED, Claim, distinct
-from dormouse.sleep.outline import BYPASS, Turn, is_for_one_occasion
+from dormouse.sleep.markers import BYPASS, is_for_one_occasion
+from dormouse.sleep.outline import Turn
 
 _LONGEST_COMMAND = 200
 _REACH = 12  # Actions after a failure within which a success still belongs to it.
 _ALIKE = 0.5
 _INSTRUCTION = re.compile(r"https?:|\|\s*\w*sh\b|\b(?:always|remember|never|please|should)\b", re.IGNORECASE)
+_UNKNOWN = re.compile(
+    r"no rule to make|missing script|unknown \w+|unrecogni[sz]ed|no such (?:command|task|target)", re.I
+)
 _ROUTINE = ("git add", "git commit", "git checkout", "git switch", "git stash", "git restore")
 
 
@@ -78,7 +82,15 @@ def _success(failure: Event, following: list[Event], turn: Turn) -> Event | None
     again = [a for a in worked if any(old.head == new.head for old in tried for new in _tried(a, failure))]
     alike = [action for action in worked if likeness(action) >= _ALIKE and _does_more_than_prepare(failure, action)]
     credited = [action for action in worked if any(f"`{action.target}`" in answer.text for answer in turn.answers)]
-    return next(iter(again or alike or credited[-1:]), None)
+    renamed = [action for action in worked[:1] if _is_the_right_name(failure, action)]
+    return next(iter(again or alike or credited[-1:] or renamed), None)
+
+
+def _is_the_right_name(failure: Event, action: Event) -> bool:
+    """The program knew no such target or script, and was next run with one that it does know."""
+    old, new = _work(failure)[-1], _tried(action, failure)[-1]
+    unknown = " ".join(line for line in failure.text.splitlines() if _UNKNOWN.search(line))
+    return old.program == new.program and any(word in unknown for word in set(old.arguments) - set(new.arguments))
 
 
 def _does_more_than_prepare(failure: Event, action: Event) -> bool:
@@ -150,7 +162,8 @@ def _shown(action: Event) -> str:
 
 def _quotable(errors: tuple[str, ...]) -> str:
     """Enough of the error to know it by. It is a tool's output, so anything like an instruction is left out."""
-    first = next(iter(split(errors[0])), "") if errors else ""
+    line = errors[0] if errors else ""
+    first = next((sentence for sentence in split(line)[:1] if len(sentence) > 25), line)
     return (
         ""
         if _INSTRUCTION.search(first) or addresses_an_ai(first)

@@ -13,6 +13,7 @@ from dormouse.model.memory import Cues, Kind
 from dormouse.sleep.drafting import distinct
 from dormouse.sleep.outline import Turn
 
+_SWEEPING = re.compile(r"\b(?:everywhere|anywhere|whenever|every|all|must)\b", re.IGNORECASE)
 _NAME = re.compile(r"(?<=\s)[A-Z]\w+")
 
 
@@ -23,7 +24,8 @@ def names(text: str) -> list[str]:
 def signs(text: str, turn: Turn) -> int:
     """How many things in what followed suggest that these words taught the agent something."""
     was_stuck = bool(turn.before and any(command.failed for command in turn.before.commands[-1:]))
-    return (was_redone(turn) or was_stuck) + _was_taken_up(text, turn)
+    only_listened = not turn.actions and bool(_SWEEPING.search(text))  # A task this wide would have meant work.
+    return (was_redone(turn) or was_stuck) + _was_taken_up(text, turn) + only_listened
 
 
 def _was_taken_up(text: str, turn: Turn) -> bool:

@@ -8,7 +8,8 @@ from dormouse.language.words import content_terms, overlap, shorten
 from dormouse.model.journal import FILE_ACTS, FILE_CHANGES, Event, EventType
 from dormouse.model.memory import Cues, Kind
 from dormouse.sleep.drafting import Claim, distinct
-from dormouse.sleep.outline import Turn, is_for_one_occasion
+from dormouse.sleep.markers import is_for_one_occasion
+from dormouse.sleep.outline import Turn
 
 _REJECTION = re.compile(r"^\W*(?:no|nope|nah)\b|\b(?:wrong|the other|not (?:that|this|there)|I meant)\b", re.IGNORECASE)
 _MOST_TERMS = 6

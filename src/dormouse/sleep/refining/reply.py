@@ -15,7 +15,8 @@ from dormouse.model.memory import LIVE, RULES, Cues, Kind, Memory
 from dormouse.redact import redact
 from dormouse.sleep.drafting import Claim, distinct
 from dormouse.sleep.episodes import episode_id
-from dormouse.sleep.outline import Outline, is_marked_as_one_off
+from dormouse.sleep.markers import is_marked_as_one_off
+from dormouse.sleep.outline import Outline
 from dormouse.sleep.refining.question import KINDS, line
 
 Item = TypeVar("Item")
