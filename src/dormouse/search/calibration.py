@@ -15,9 +15,11 @@ if TYPE_CHECKING:
 
 # Below these, a match is noise in a store of any size.
 FLOORS = {"meaning": 0.64, "keywords": 0.2}
-# Ordinary prompts are about software, so this many of them may well have a memory that suits them. Shared
-# words alone are far more often chance.
-PASSING_SHARE = {"meaning": 0.35, "keywords": 0.08}
+# The share of ordinary prompts that may pass. They are about software, so some have a memory that really suits them;
+# a match by meaning is more often real than one by words, and most often in a small store.
+LARGE_STORE_SHARE = {"meaning": 0.15, "keywords": 0.08}
+SMALL_STORE_SHARE = {"meaning": 0.35, "keywords": 0.08}
+_SMALL_STORE = 100
 _SAMPLE = 4  # One prompt in so many.
 _SMALLEST_STORE = 20
 _DRIFT = 0.2  # By how much the count of memories changes before the gate is measured again.
@@ -37,9 +39,8 @@ def calibrate(store: Store, meaning: "Meaning | None", project: str) -> None:
             continue
         prompts = ordinary_prompts()[::_SAMPLE]
         best = sorted(max(matches(store, each, project, prompt).values(), default=0) for prompt in prompts)
-        store.database.set_fact(
-            f"gate:{mode}:{project}", json.dumps([size, best[-int(PASSING_SHARE[mode] * len(best))]])
-        )
+        share = max(LARGE_STORE_SHARE[mode], SMALL_STORE_SHARE[mode] * _SMALL_STORE / max(size, _SMALL_STORE))
+        store.database.set_fact(f"gate:{mode}:{project}", json.dumps([size, best[-int(share * len(best))]]))
 
 
 def _mode(store: Store, meaning: "Meaning | None") -> str:

@@ -12,7 +12,8 @@ _FOR_ONE_OCCASION = re.compile(
 )
 _FOR_GOOD = re.compile(r"\b(?:from now on|going forward|in (?:the )?future|not (?:just|only))\b", re.IGNORECASE)
 _DECLARED = re.compile(
-    r"(?:(?:^\W*|, so )(?:(?:no|please|and|also|but|ok|remember|important|note|rule|to|that|we|you|should|must)\W+){0,3}"
+    r"(?:(?:^\W*|, so )"
+    r"(?:(?:no|please|and|also|but|ok|remember|important|note|rule|to|that|we|you|should|must)\W+){0,3}"
     r"(?:always|never(?! mind| heard| seen| thought)|(?:do not|don['’]?t) ever)"
     r" (?!\w+(?:[^s]s|[^e]ed|\w\wing)\b|been|had|got|did)\w)"
     r"|\bfrom now on\b|\bgoing forward\b|^\W*I prefer\b|\b(?:is|are) off[- ]limits\b",
