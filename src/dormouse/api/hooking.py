@@ -142,5 +142,5 @@ def _with_warning(answer: Answer, trouble: str, settings: values.Settings) -> An
     """The model hears it too when there is nothing else to say, since a headless host shows the user no warnings."""
     from dormouse.recall.wording import inert, wrapped
 
-    warning = inert(f"Dormouse had trouble {shorten(trouble, 200)} Run `dormouse doctor`.")
+    warning = inert(f"Dormouse had trouble {shorten(trouble, 600)} Run `dormouse doctor`.")
     return Answer(answer.context or (wrapped([warning]) if settings.inject else ""), warning)
