@@ -11,13 +11,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from dormouse.language import models
 from dormouse.language.comparing import compare, differences, is_opposed, share, subject
 from dormouse.language.embedder import Embedder, Vectors
 from dormouse.language.sentences import clauses
 from dormouse.language.speech import wording
 from dormouse.language.stance import are_rivals, is_negative, is_tool, is_value, numbers, stance
-from dormouse.language.weights import Weights, bagged, dense, load_committee, softmax
+from dormouse.language.weights import Weights, bagged, committee_for, dense, softmax
 from dormouse.language.words import content_terms, terms
 
 LABELS = ("same", "replaces", "apart")
@@ -175,9 +174,7 @@ def _is_another_job(old: str, new: str) -> bool:
 
 def _chances(old: str, new: str, embedder: Embedder | None) -> tuple[float, float]:
     """That the newer says the same, and that it replaces the older."""
-    if embedder and embedder.name != models.NAME:
-        embedder = None
-    committee = load_committee(f"pair-{'model' if embedder else 'words'}")
+    committee, embedder = committee_for("pair", embedder)
     features, sides = compare(old, new, embedder), differences(old, new, embedder) if embedder else ()
     same, replaces, _ = np.mean([_weigh(features, wording(new), sides, weights) for weights in committee], axis=0)
     return same, replaces

@@ -13,9 +13,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from dormouse.language import models
 from dormouse.language.embedder import Embedder, Vectors
-from dormouse.language.weights import Weights, bagged, dense, load_committee, softmax
+from dormouse.language.weights import Weights, bagged, committee_for, dense, softmax
 
 LABELS = {
     "user": ("task", "ask", "chat", "once", "gripe", "rule", "fact", "pick", "why"),
@@ -46,9 +45,7 @@ def classify(voice: str, texts: Sequence[str], *, is_edge: bool, embedder: Embed
         texts = [*texts[: LONGEST_MESSAGE // 2], *texts[-LONGEST_MESSAGE // 2 :]]
     if not texts:
         return []
-    if embedder and embedder.name != models.NAME:
-        embedder = None
-    committee = load_committee(f"{voice}-{'model' if embedder else 'words'}")
+    committee, embedder = committee_for(voice, embedder)
     inputs = [token_features(embedder.embed(text).phrasing) if embedder else wording(text) for text in texts]
     flags = np.array([position_flags(at, len(texts), is_edge) for at in range(len(texts))], dtype=np.float32)
     odds = np.mean([_read(inputs, flags, weights) for weights in committee], axis=0)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from dormouse.language.embedder import Vectors
+from dormouse.language import models
+from dormouse.language.embedder import Embedder, Vectors
 
 FOLDER = Path(__file__).with_name("trained")
 
@@ -14,8 +15,15 @@ FOLDER = Path(__file__).with_name("trained")
 Weights = Mapping[str, Vectors]
 
 
+def committee_for(job: str, embedder: Embedder | None) -> tuple[list[Weights], Embedder | None]:
+    """The networks for a job, and the embedder to feed them from. They know only the model they were trained on."""
+    if embedder and embedder.name == models.NAME:
+        return _load_committee(f"{job}-model"), embedder
+    return _load_committee(f"{job}-words"), None
+
+
 @cache
-def load_committee(name: str) -> list[Weights]:
+def _load_committee(name: str) -> list[Weights]:
     """Several networks trained alike. Each has its own blind spots, and their mean has fewer."""
     members: dict[str, dict[str, Vectors]] = {}
     with np.load(FOLDER / f"{name}.npz") as file:

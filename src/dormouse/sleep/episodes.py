@@ -111,7 +111,8 @@ def _left_open(turn: Turn) -> list[str]:
 
 
 def _touches(turn: Turn, text: str) -> bool:
-    done = " ".join(action.whole for action in turn.actions if action.target in turn.changed).lower()
+    changed = set(turn.changed)
+    done = " ".join(action.whole for action in turn.actions if action.target in changed).lower()
     return any(len(value) > 4 and value in done for value in values(text))
 
 
