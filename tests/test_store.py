@@ -47,6 +47,13 @@ spool.drain(Home.default(), store)
 """
 
 
+def scripts(home, *texts):
+    paths = [home.parent / f"{number}.sql" for number in range(len(texts))]
+    for path, text in zip(paths, texts, strict=True):
+        path.write_text(text)
+    return paths
+
+
 def spooled(session, text):
     session.prompt(text)
     return spool.waiting(Home.default())[-1]
@@ -78,9 +85,9 @@ def test_a_killed_drain_loses_and_doubles_nothing(repo):
 
 
 def test_a_migration_is_preceded_by_a_backup(home):
-    Database(home / "store.db", writable=True, migrations=[FIRST]).close()
+    Database(home / "store.db", writable=True, migrations=scripts(home, FIRST)).close()
     assert not (home / "backups").exists()
-    Database(home / "store.db", writable=True, migrations=[FIRST, "DELETE FROM notes"]).close()
+    Database(home / "store.db", writable=True, migrations=scripts(home, FIRST, "DELETE FROM notes")).close()
     assert column("SELECT text FROM notes") == []
     with closing(sqlite3.connect(home / "backups" / "store-v1.db")) as backup:
         assert backup.execute("SELECT text FROM notes").fetchall() == [("kept",)]
@@ -88,9 +95,11 @@ def test_a_migration_is_preceded_by_a_backup(home):
 
 
 def test_a_failed_migration_leaves_the_store_whole(home):
-    Database(home / "store.db", writable=True, migrations=[FIRST]).close()
+    Database(home / "store.db", writable=True, migrations=scripts(home, FIRST)).close()
     with pytest.raises(StoreError, match="no such table"):
-        Database(home / "store.db", writable=True, migrations=[FIRST, "DELETE FROM notes; DROP TABLE absent"])
+        Database(
+            home / "store.db", writable=True, migrations=scripts(home, FIRST, "DELETE FROM notes; DROP TABLE absent")
+        )
     assert (column("SELECT text FROM notes"), column("PRAGMA user_version")) == (["kept"], [1])
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Literal, Self
 
-from dormouse.api import reading, tasks, writing
+from dormouse.api import searching, tasks, writing
 from dormouse.api.views import Hit, Note, Task, note
 from dormouse.api.workspace import Workspace
 from dormouse.model.errors import DormouseError
@@ -30,7 +30,7 @@ class Client:
     def search(self, query: str, limit: int = 10) -> list[Hit]:
         """Memories and events, best first."""
         with self._space.turn() as space:
-            return reading.search(space, query, limit)
+            return searching.search(space, query, limit)
 
     def remember(self, text: str) -> Note:
         """Keep something as the user's own word. For an agent's, use `report`."""

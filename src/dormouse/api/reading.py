@@ -1,42 +1,17 @@
 """Looking things up."""
 
-import os
 import re
 from collections.abc import Iterable
 
-from dormouse.api.views import Hit, change_view, event_view, iso, memory_view
+from dormouse.api.views import change_view, event_view, memory_view
 from dormouse.api.workspace import Workspace
 from dormouse.language.words import shorten, storable
 from dormouse.model.errors import InputError, NotFoundError
-from dormouse.model.journal import Event, Origin
+from dormouse.model.journal import Event
 from dormouse.model.memory import Kind, Memory, State
 from dormouse.model.plain import Plain
-from dormouse.project.places import relative
 from dormouse.recall.audience import Audience
 from dormouse.recall.briefing import briefing
-from dormouse.search import hybrid
-from dormouse.store.memories import file_cue
-
-MOST_HITS = 10_000
-
-
-def search(space: Workspace, query: str, limit: int, as_of: float | None = None) -> list[Hit]:
-    if not 0 <= limit <= MOST_HITS:
-        raise InputError(f"The limit must be from 0 to {MOST_HITS:,}, not {limit}.")
-    store = space.store
-    found = hybrid.search(store, space.meaning, space.project, query, limit, as_of)
-    firsts = store.journal.get(hit.item.evidence[0] for hit in found if isinstance(hit.item, Memory))
-    events = {event.id: event for event in (*firsts, *(hit.item for hit in found)) if isinstance(event, Event)}
-    names = _session_names(space, events.values())
-    hits = []
-    for item, score in ((hit.item, round(hit.score, 4)) for hit in found):
-        source = events.get(item.evidence[0] if isinstance(item, Memory) else item.id)
-        fields = event_view(source, names[source.session]) if source else {"session": None, "source_id": None}
-        if isinstance(item, Memory):
-            fields |= {"id": item.id, "text": item.text, "kind": item.kind.value, "origin": item.origin.value}
-            fields |= {"time": iso(item.since)}
-        hits.append(Hit(type="memory" if isinstance(item, Memory) else "event", score=score, **fields))
-    return hits
 
 
 def memories(space: Workspace, states: Iterable[State], kinds: Iterable[Kind] = Kind, limit: int = -1) -> list[Plain]:
@@ -84,7 +59,7 @@ def show(space: Workspace, id: str) -> Plain:
     """A memory with its cues, evidence and history; or an event."""
     found = find(space, id)
     events = [found] if isinstance(found, Event) else space.store.journal.get(found.evidence)
-    names = _session_names(space, events)
+    names = session_names(space, events)
     views = [event_view(event, names[event.session]) for event in events]
     if isinstance(found, Event):
         return {"type": "event", **views[0]}
@@ -102,26 +77,5 @@ def brief(space: Workspace, tokens: int | None = None) -> Plain:
     return {"text": message.text, "memories": [told.memory.id for told in message.told]}
 
 
-def file_history(space: Workspace, path: str, limit: int = 10) -> Plain:
-    """The latest sessions that changed a file, what each was asked to do, and the memories about the file."""
-    store, path = space.store, storable(path)
-    is_from_root = not os.path.exists(os.path.join(space.folder, path))
-    known = relative(path, space.place.root if is_from_root else space.folder, space.place)
-    latest: dict[str, Event] = {}
-    for change in store.journal.changing(space.project, known, 50 * limit):
-        latest.setdefault(change.session, change)
-    changes = list(latest.values())[:limit]
-    names = _session_names(space, changes)
-    sessions = [{"session": names[c.session], "time": iso(c.at), "asked": _asked_before(space, c)} for c in changes]
-    about = filter(audience(space).may_hear, store.memories.cued(space.project, [file_cue(known)], limit))
-    return {"path": known, "sessions": sessions, "memories": viewed(space, about)}
-
-
-def _asked_before(space: Workspace, event: Event) -> str:
-    events = space.store.journal.of_session(event.session)
-    prompts = [earlier.text for earlier in events if earlier.origin is Origin.USER and earlier.at <= event.at]
-    return shorten(next((text for text in reversed(prompts) if len(text.split()) > 3), "".join(prompts[-1:])), 300)
-
-
-def _session_names(space: Workspace, events: Iterable[Event]) -> dict[str, str]:
+def session_names(space: Workspace, events: Iterable[Event]) -> dict[str, str]:
     return {id: session.name for id, session in space.store.sessions.get([event.session for event in events]).items()}

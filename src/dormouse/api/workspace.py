@@ -18,6 +18,7 @@ from dormouse.store import Store
 from dormouse.wire import overrides
 
 if TYPE_CHECKING:
+    from dormouse.search.hybrid import Finder
     from dormouse.search.meaning import Meaning
 
 
@@ -67,6 +68,12 @@ class Workspace:
         if self._meaning is None and has_model(self.settings):
             self._meaning = load_meaning(self.home, self.settings)
         return self._meaning
+
+    @cached_property
+    def finder(self) -> "Finder":
+        from dormouse.search.hybrid import Finder
+
+        return Finder()
 
     @contextmanager
     def turn(self) -> Iterator[Self]:

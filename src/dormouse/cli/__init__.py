@@ -12,9 +12,12 @@ from dormouse import __version__
 from dormouse.model.errors import DormouseError
 
 _FAMILIES = {
-    "finding": ("Find", ("search", "list", "show", "brief")),
+    "searching": ("Search", ("search", "timeline")),
+    "finding": ("Look up", ("list", "show", "brief")),
     "changing": ("Change", ("remember", "edit", "guard", "forget", "undo")),
     "learning": ("Learn", ("import", "consolidate", "review")),
+    "indexing": ("Read code", ("index", "history")),
+    "ingesting": ("Read documents", ("ingest", "recogniser")),
     "checking": ("Check", ("status", "stats", "doctor")),
     "installing": ("Set up", ("init", "uninstall", "completion")),
     "configuring": ("Configure", ("config", "pause", "resume")),

@@ -33,6 +33,9 @@ class Embedder(Protocol):
 
     def embed(self, text: str) -> Embedding: ...
 
+    def embed_query(self, text: str) -> Embedding:
+        """As `embed`, for text that looks for other text. Some models are told which is which."""
+
     def pieces(self, text: str) -> list[int]:
         """The ids of the tokens that `embed` gives vectors for."""
 
@@ -64,6 +67,9 @@ class MiniLM:
         self._recent = lru_cache(maxsize=64)(self._run)
 
     def embed(self, text: str) -> Embedding:
+        return self._recent(text)
+
+    def embed_query(self, text: str) -> Embedding:
         return self._recent(text)
 
     def pieces(self, text: str) -> list[int]:

@@ -11,7 +11,7 @@ from mcp_types import ToolAnnotations
 from pydantic import Field
 
 from dormouse import __version__
-from dormouse.api import overview, reading
+from dormouse.api import history, overview, reading, searching
 from dormouse.api.views import note
 from dormouse.api.workspace import Workspace
 from dormouse.language.words import shorten
@@ -42,7 +42,7 @@ class Tools:
         """Search this project's memories and past sessions, by meaning and by keyword. Ask in plain words, or give
         an error message, a command or a name. Long results are cut; `show` gives one whole."""
         with self._turn() as space:
-            hits = reading.search(space, query, limit)
+            hits = searching.search(space, query, limit)
         return {"hits": [asdict(hit) | {"text": shorten(hit.text, _LONGEST_HIT)} for hit in hits]}
 
     def show(self, id: Id) -> Result:
@@ -58,7 +58,7 @@ class Tools:
     def file_history(self, path: str) -> Result:
         """The sessions that changed a file, what each had been asked to do, and the memories about that file."""
         with self._turn() as space:
-            return reading.file_history(space, path)
+            return history.file_history(space, path)
 
     def stats(self) -> Result:
         """Counts for this project: memories by kind, what was recalled, what helped, and the tokens injected."""

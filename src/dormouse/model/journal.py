@@ -19,6 +19,7 @@ class EventType(StrEnum):
     NOTIFICATION = "notification"
     TASK = "task"
     IMAGE = "image"
+    PASSAGE = "passage"  # Of a document.
     OTHER = "other"
 
 
@@ -32,12 +33,13 @@ class Origin(StrEnum):
     USER = "user"
     AGENT = "agent"
     COMMIT = "commit"
+    DOCUMENT = "document"
     TOOL = "tool"
     WEB = "web"
     HOST = "host"
 
 
-SPOKEN = (Origin.USER, Origin.AGENT, Origin.COMMIT)
+SPOKEN = (Origin.USER, Origin.AGENT, Origin.COMMIT, Origin.DOCUMENT)
 TASK_PREFIX = "task:"
 REFUSED = "[refused by the user]"
 

@@ -10,7 +10,7 @@ from dormouse.model.memory import EPISODES, Memory, State
 
 # Hosts replace a longer reply by a preview. The margin below 8,000 is for the JSON around the text.
 MOST_BYTES = 7400
-_SOURCES = {Origin.USER: "user", Origin.AGENT: "agent", Origin.COMMIT: "commit"}
+_SOURCES = {Origin.USER: "user", Origin.AGENT: "agent", Origin.COMMIT: "commit", Origin.DOCUMENT: "document"}
 _TAG = re.compile(r"(?:<|&lt;)(?=\s*/?\s*(?:dormouse|system|hook_context|function_|human|assistant))", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\s]+")
 

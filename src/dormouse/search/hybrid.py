@@ -1,7 +1,6 @@
 """Search over memories and events: a keyword score and a cosine, added."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from math import log
 from typing import TYPE_CHECKING
 
@@ -9,6 +8,7 @@ from dormouse.language.words import content_terms, storable, terms
 from dormouse.model.journal import Event, EventType
 from dormouse.model.memory import LIVE, Memory, State
 from dormouse.model.scores import standing
+from dormouse.search.query import Filters, Found
 from dormouse.store import Store
 
 if TYPE_CHECKING:
@@ -26,10 +26,13 @@ MEMORY_BONUS = 0.3
 _GIVEN = (EventType.DECISION, EventType.DISCOVERY)
 
 
-@dataclass(frozen=True, slots=True)
-class Found:
-    item: Memory | Event
-    score: float
+class Finder:
+    """Holds what makes a second search quick. It notices changes to the store by itself. One thread at a time."""
+
+    def search(
+        self, store: Store, meaning: "Meaning | None", project: str, query: str, limit: int, filters: Filters
+    ) -> list[Found]:
+        return search(store, meaning, project, query, limit, filters.as_of)
 
 
 def search(

@@ -27,6 +27,13 @@ class Settings:
     briefing_tokens: int = 2000
     exclude: tuple[str, ...] = ()
     embeddings: bool = True
+    embedding_model: str = ""
+    embedding_url: str = ""
+    embedding_key_variable: str = ""
+    embedding_query_prefix: str = ""
+    embedding_text_prefix: str = ""
+    index_code: bool = True
+    entity_types: tuple[str, ...] = ()
     worker: bool = True
     idle_seconds: int = 900
     quiet_seconds: int = 120

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dormouse.store.audit import Audit
 from dormouse.store.database import Database
@@ -13,6 +15,10 @@ from dormouse.store.projects import Projects
 from dormouse.store.sessions import Sessions
 from dormouse.store.showings import Showings
 from dormouse.store.vectors import Vectors
+
+if TYPE_CHECKING:
+    from dormouse.store.code import Code
+    from dormouse.store.entities import Entities
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +44,18 @@ class Store:
                 self.journal.reindex()
                 self.memories.reindex()
                 self.database.set_fact("splitter", splitter.version)
+
+    @cached_property
+    def code(self) -> "Code":
+        from dormouse.store.code import Code  # The graph's two halves load late, since few hooks need them.
+
+        return Code(self.database)
+
+    @cached_property
+    def entities(self) -> "Entities":
+        from dormouse.store.entities import Entities
+
+        return Entities(self.database)
 
     def transaction(self) -> AbstractContextManager[None]:
         return self.database.transaction()

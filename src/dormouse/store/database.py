@@ -197,8 +197,8 @@ class Database:
             if 0 < self.version < len(self._migrations):
                 self._back_up()
             for number in range(self.version, len(self._migrations)):
-                script = f"BEGIN IMMEDIATE; {self._migrations[number]}; PRAGMA user_version = {number + 1}; COMMIT;"
-                self._connection.executescript(script)
+                script = Path(self._migrations[number]).read_text("utf-8")
+                self._connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number + 1}; COMMIT")
 
     def _back_up(self) -> Path:
         self._backups.mkdir(0o700, exist_ok=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, fields
 
+from dormouse.model.ids import new_id
 from dormouse.model.journal import SPOKEN, Cursor, Event, EventType, Origin
 from dormouse.model.plain import event_from
 from dormouse.store.database import Database, Row, listed
@@ -42,17 +43,19 @@ class Journal:
     def rewrite(self, old: Event, new: Event) -> None:
         """Replace an event's text. Its row stays, so that importing it again adds nothing."""
         with self._db.transaction():
-            if indexed := self._indexed(old):
-                self._db.write(
-                    "INSERT INTO event_words (event_words, rowid, terms) VALUES ('delete', ?, ?)", (old.seq, indexed)
-                )
-            self._db.write("DELETE FROM event_vectors WHERE event = ?", (old.seq,))
-            self._db.write("DELETE FROM unembedded_events WHERE event = ?", (old.seq,))
+            self._unindex(old)
             self._db.write(
                 "UPDATE events SET target = ?, text = ?, replaced = ? WHERE seq = ?",
                 (new.target, new.text, new.replaced, old.seq),
             )
             self._index([(old.seq, new)])
+
+    def delete(self, events: Iterable[Event]) -> None:
+        """Remove stored events whole, as when their document no longer says them."""
+        with self._db.transaction():
+            for event in events:
+                self._unindex(event)
+                self._db.write("DELETE FROM events WHERE seq = ?", (event.seq,))
 
     def reindex(self) -> None:
         self._db.write("INSERT INTO event_words (event_words) VALUES ('delete-all')")
@@ -81,6 +84,17 @@ class Journal:
 
     def of_session(self, session: str) -> list[Event]:
         return self._select("WHERE session = ? ORDER BY at, seq", (session,))
+
+    def around(self, event: Event, count: int) -> list[Event]:
+        """The event, with up to `count` of its session's on either side, in order."""
+        place = (event.session, event.at, event.seq, count)
+        before = self._select("WHERE session = ? AND (at, seq) < (?, ?) ORDER BY at DESC, seq DESC LIMIT ?", place)
+        after = self._select("WHERE session = ? AND (at, seq) > (?, ?) ORDER BY at, seq LIMIT ?", place)
+        return [*reversed(before), event, *after]
+
+    def after(self, seq: int, limit: int) -> list[Event]:
+        """The next events of any project, in the order that they were stored."""
+        return self._select("WHERE seq > ? ORDER BY seq LIMIT ?", (seq, limit))
 
     def changing(self, project: str, path: str, limit: int) -> list[Event]:
         """The newest writes and edits of a file."""
@@ -134,6 +148,14 @@ class Journal:
         self._index_words(events)
         spoken = [(seq,) for seq, event in events if event.origin in SPOKEN and event.text]
         self._db.write_each("INSERT INTO unembedded_events VALUES (?)", spoken)
+
+    def _unindex(self, event: Event) -> None:
+        if indexed := self._indexed(event):
+            sql = "INSERT INTO event_words (event_words, rowid, terms) VALUES ('delete', ?, ?)"
+            self._db.write(sql, (event.seq, indexed))
+        self._db.write("DELETE FROM event_vectors WHERE event = ?", (event.seq,))
+        self._db.write("DELETE FROM unembedded_events WHERE event = ?", (event.seq,))
+        self._db.set_fact("revision", new_id())
 
     def _index_words(self, events: list[tuple[int, Event]]) -> None:
         rows = [(seq, indexed) for seq, event in events if (indexed := self._indexed(event))]

@@ -13,6 +13,7 @@ import dormouse
 from dormouse import wire
 from dormouse.api.hooking import Hooks
 from dormouse.api.resources import has_model, load_meaning
+from dormouse.api.searching import Searches
 from dormouse.api.telling import Teller
 from dormouse.api.upkeep import Due, Upkeep
 from dormouse.model.errors import DormouseError
@@ -33,6 +34,7 @@ class Worker:
         self._lock = lock
         self._hooks = Hooks(home)
         self._hooks.teller = Teller(home)  # Loaded now, so that the first hook does not wait for it.
+        self._searches = Searches(home)
         self._upkeep = Upkeep(home)
         self._listener = Listener(home, self._handle)
         self._install = _identity(dormouse.__file__)
@@ -73,9 +75,11 @@ class Worker:
             return None
         if verb == "ping":
             return os.getpid() if self._warm.wait(60) and not self._is_stopping else None
-        if verb != "hook":
+        if verb not in ("hook", "search"):
             return None
         self._last_call = time.monotonic()
+        if verb == "search":
+            return self._searches.answer(self._hooks.meaning, *arguments)
         outcome = self._hooks.answer(*arguments)
         self._next_look = 0.0 if outcome.has_ended else self._next_look
         return outcome.reply
