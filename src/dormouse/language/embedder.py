@@ -1,6 +1,7 @@
 """Text to vectors, through ONNX Runtime."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Protocol
@@ -20,7 +21,7 @@ _HALFWAY = "/encoder/layer.2/output/LayerNorm/Add_1_output_0"
 @dataclass(frozen=True, slots=True)
 class Embedding:
     vector: Vectors  # Of unit length, as is each row of `tokens`.
-    tokens: Vectors
+    tokens: Vectors  # An endpoint gives no rows.
     # The tokens halfway through the model. The last layer keeps what a text is about; this one still shows how it is
     # put, and tells a rule from a request better (average precision 0.96 against 0.93, on an unseen author's examples).
     phrasing: Vectors
@@ -36,8 +37,14 @@ class Embedder(Protocol):
     def embed_query(self, text: str) -> Embedding:
         """As `embed`, for text that looks for other text. Some models are told which is which."""
 
+    def embed_all(self, texts: Sequence[str]) -> list[Embedding]:
+        """As `embed`, for texts that are stored: nothing is cached, and `phrasing` has no rows."""
+
     def pieces(self, text: str) -> list[int]:
         """The ids of the tokens that `embed` gives vectors for."""
+
+    def words(self, text: str) -> list[str]:
+        """For each row of `tokens`, the whole lower-case word that it is part of. Punctuation is a word of its own."""
 
 
 class MiniLM:
@@ -72,17 +79,33 @@ class MiniLM:
     def embed_query(self, text: str) -> Embedding:
         return self._recent(text)
 
+    def embed_all(self, texts: Sequence[str]) -> list[Embedding]:
+        lasts = (self._states(text, "last_hidden_state")[0] for text in texts)
+        return [Embedding(unit(last.mean(axis=0)), unit(last[1:-1]), last[:0].copy()) for last in lasts]
+
     def pieces(self, text: str) -> list[int]:
         return self._ids(text)[1:-1]
+
+    def words(self, text: str) -> list[str]:
+        words: list[list[str]] = []
+        for piece in self._tokenizer.decode_tokens(self.pieces(text)):
+            if piece.startswith("##") and words:
+                words[-1].append(piece[2:])
+            else:
+                words.append([piece.lower()])
+        return [word for pieces in words for word in ["".join(pieces)] * len(pieces)]
 
     def _ids(self, text: str) -> list[int]:
         return self._tokenizer.encode(storable(text[: _MAX_TOKENS * 8])).ids
 
     def _run(self, text: str) -> Embedding:
+        last, halfway = self._states(text, "last_hidden_state", _HALFWAY)
+        return Embedding(unit(last.mean(axis=0)), unit(last[1:-1]), unit(halfway[1:-1]))
+
+    def _states(self, text: str, *layers: str) -> list[Vectors]:
         ids = np.array([self._ids(text)], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        last, halfway = (states[0] for states in self._session.run(["last_hidden_state", _HALFWAY], feed))
-        return Embedding(unit(last.mean(axis=0)), unit(last[1:-1]), unit(halfway[1:-1]))
+        return [states[0] for states in self._session.run(list(layers), feed)]
 
 
 def _also_output(name: str) -> bytes:
