@@ -1,7 +1,7 @@
 """What happened: places, sessions, events and showings."""
 
-from dataclasses import dataclass
-from enum import StrEnum
+from dormouse.lean.enums import StrEnum
+from dormouse.lean.records import frozen
 
 
 class EventType(StrEnum):
@@ -44,7 +44,7 @@ TASK_PREFIX = "task:"
 REFUSED = "[refused by the user]"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Place:
     """A checkout, with the clues that tell which project it belongs to."""
 
@@ -56,7 +56,7 @@ class Place:
     trunk: str = ""  # The default branch.
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Session:
     """One conversation in one project."""
 
@@ -74,7 +74,7 @@ class Session:
         return bool(self.name) and not self.name.startswith(TASK_PREFIX)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Event:
     """One thing that happened. Only capture's cleaned events may be written anywhere."""
 
@@ -119,7 +119,7 @@ class Trigger(StrEnum):
     TASK = "task"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Showing:
     """That a memory was told to a session, why, and what followed."""
 
@@ -130,7 +130,7 @@ class Showing:
     outcome: float | None = None  # From 0 (misled) to 1 (helped), once known.
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Entry:
     """What one hook call, or one stretch of a transcript, adds to the journal."""
 
@@ -140,7 +140,7 @@ class Entry:
     ended: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Cursor:
     """How far a source file has been read."""
 

@@ -1,8 +1,7 @@
 """What is known: memories, and the changes made to them."""
 
-from dataclasses import dataclass, field
-from enum import StrEnum
-
+from dormouse.lean.enums import StrEnum
+from dormouse.lean.records import frozen
 from dormouse.model.journal import Origin
 
 
@@ -42,7 +41,7 @@ NEUTRAL_WEIGHT = 0.5
 MAX_TEXT = 2000  # Characters. A memory is a sentence or two, and three must fit in one hook's reply.
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Cues:
     """When a memory matters."""
 
@@ -53,7 +52,7 @@ class Cues:
     anchors: tuple[str, ...] = ()  # `path` or `path#symbol`: code that must exist for the memory to hold.
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Memory:
     """One claim, with the events that bear it out."""
 
@@ -72,7 +71,7 @@ class Memory:
     agent: str = ""
     author: str = ""
     sensitivity: str = "private"
-    cues: Cues = field(default_factory=Cues)
+    cues: Cues = Cues()
     favours: tuple[str, ...] = ()
     rejects: tuple[str, ...] = ()
     guards: tuple[str, ...] = ()  # `command:WORDS` or `path:PATTERN`: calls that the pre-tool hook stops.
@@ -97,7 +96,7 @@ class Memory:
         return "branch" if self.branch else "project"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Change:
     """A row of the audit log. The rows of one `batch` were applied, and are undone, together."""
 
