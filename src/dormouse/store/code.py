@@ -1,8 +1,120 @@
 """The files and symbols of each project's code, and the links between them."""
 
-from dormouse.store.database import Database
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+
+from dormouse.model.code import CONFIG, FILE, TYPES
+from dormouse.model.graph import Entity, Link
+from dormouse.store.code_files import CodeFiles
+from dormouse.store.code_moves import CodeMoves
+from dormouse.store.database import Database, Row, listed
+
+_FILES = f"SELECT id, '{FILE}' AS type, path AS name, path, 1 AS first, lines AS last, packages FROM code_files"
+_SYMBOLS = "SELECT f.id || '.' || s.key AS id, s.type, s.name, f.path, s.first, s.last, f.packages FROM"
+_CONTAINS = """SELECT id || '.' || holder.key, 'contains', id || '.' || held.key
+    FROM code_files, code_symbols holder, code_symbols held
+    WHERE id = :file AND holder.file = seq AND held.file = seq AND held.parent = holder.name"""
+_LINKS = (
+    """SELECT f.id, 'depends', t.id FROM code_files f JOIN code_depends ON source = f.seq
+       JOIN code_files t ON t.seq = target WHERE f.id = :file AND :key = ''""",
+    """SELECT f.id, 'depends', t.id FROM code_files t JOIN code_depends ON target = t.seq
+       JOIN code_files f ON f.seq = source WHERE t.id = :file AND :key = ''""",
+    """SELECT id, 'defines', id || '.' || key FROM code_files JOIN code_symbols ON file = seq
+       WHERE id = :file AND :key IN ('', key) ORDER BY parent != '', first""",
+    f"{_CONTAINS} AND held.key = :key",
+    f"{_CONTAINS} AND holder.key = :key ORDER BY held.first",
+)
+_SEPARATOR = re.compile(r"::|[#:/]")
 
 
 class Code:
+    """Reads the graph. The index writes it through `files`, and `moves` remembers where code went."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
+        self.files = CodeFiles(database)
+        self.moves = CodeMoves(database)
+
+    def named(self, project: str, name: str) -> list[Entity]:
+        """What a name may mean, likeliest first. Letter case counts only where it tells them apart.
+
+        It is a path or the end of one, or a symbol with as much before it as one likes: `total`, `Cart.total`,
+        `shop.cart.Cart.total`, `cart::Cart::total`, `shop/cart.py#total`.
+        """
+        return [_entity(row) for row in self._spelled(project, name, exactly=True) or self._spelled(project, name)]
+
+    def known(self, project: str, names: Iterable[str]) -> set[str]:
+        """Those that are symbols or files, in this very spelling. A configuration key counts only with its parent."""
+        return {
+            name
+            for name in set(names)
+            if any(row["type"] != CONFIG or "." in name for row in self._spelled(project, name, exactly=True))
+        }
+
+    def get(self, ids: Iterable[str]) -> list[Entity]:
+        wanted = list(dict.fromkeys(ids))
+        rows = self._db.rows(
+            f"{_FILES} WHERE id IN (SELECT value FROM json_each(?)) AND skipped = ''", (listed(wanted),)
+        )
+        rows += self._db.rows(
+            f"""{_SYMBOLS} json_each(?) CROSS JOIN code_files f ON f.id = json_extract(value, '$[0]')
+                CROSS JOIN code_symbols s ON s.file = f.seq AND s.key = json_extract(value, '$[1]')""",
+            (listed(id.split(".", 1) for id in wanted if "." in id),),
+        )
+        found = {row["id"]: row for row in rows}
+        return [_entity(found[id]) for id in wanted if id in found]
+
+    def links(self, ids: Iterable[str], limit: int) -> list[Link]:
+        """Up to `limit` links from or to these entities. Each entity, type and direction takes its turn."""
+        lists = [each for id in dict.fromkeys(ids) if id.startswith("code:") for each in self._links_of(id, limit)]
+        return list(dict.fromkeys(link for turn in zip_longest(*lists) for link in turn if link))[:limit]
+
+    def counts(self, project: str) -> dict[str, int]:
+        """How many entities there are of each type."""
+        rows = self._db.rows(
+            f"""SELECT '{FILE}', count(*) FROM code_files WHERE project = ?1 AND skipped = '' UNION ALL
+                SELECT type, count(*) FROM code_files JOIN code_symbols ON file = seq WHERE project = ?1 GROUP BY 1""",
+            (project,),
+        )
+        return {type: count for type, count in rows if count}
+
+    def _links_of(self, id: str, limit: int) -> Iterator[list[Link]]:
+        file, _, key = id.partition(".")
+        for sql in _LINKS:
+            yield [
+                Link(*row) for row in self._db.rows(f"{sql} LIMIT :limit", {"file": file, "key": key, "limit": limit})
+            ]
+
+    def _spelled(self, project: str, name: str, *, exactly: bool = False) -> list[Row]:
+        fold = str if exactly else str.lower
+        name = name.encode("utf-8", "replace").decode().strip().removesuffix("()").replace("\\", "/").removeprefix("./")
+        files = self._db.rows(
+            f"{_FILES} WHERE base = ? AND +project = ? AND skipped = ''", (name.rpartition("/")[2], project)
+        )
+        dotted = _SEPARATOR.sub(".", name)
+        symbols = self._db.rows(
+            f"{_SYMBOLS} code_symbols s CROSS JOIN code_files f ON f.seq = s.file WHERE bare IN (?, ?) AND project = ?",
+            (name.rpartition(".")[2], dotted.rpartition(".")[2], project),
+        )
+        found = [row for row in files if fold(f"/{row['path']}").endswith(fold(f"/{name}"))]
+        found += [row for row in symbols if any(fold(full).endswith(fold(f".{dotted}")) for full in _full_names(row))]
+        return sorted(found, key=lambda row: _rank(row, name))
+
+
+def _full_names(row: Row) -> Iterator[str]:
+    """A symbol's name after each thing that may be written before it: its file, module, folder or package."""
+    path, name = row["path"], _SEPARATOR.sub(".", row["name"])
+    yield f".{path.replace('/', '.')}.{name.rpartition('.')[2]}"
+    for start in (path, path.rpartition(".")[0], path.rpartition("/")[0], *json.loads(row["packages"])):
+        yield f".{start.replace('/', '.')}.{name}"
+
+
+def _rank(row: Row, name: str) -> Sequence[object]:
+    type, path = row["type"], row["path"]
+    return type == CONFIG, row["name"] != name, type not in (FILE, *TYPES), path.count("/"), path, row["first"]
+
+
+def _entity(row: Row) -> Entity:
+    return Entity(row["id"], row["type"], row["name"], path=row["path"], lines=(row["first"], row["last"]))

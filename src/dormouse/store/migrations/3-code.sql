@@ -1,0 +1,49 @@
+-- The code graph is derived from a checkout, and can be rebuilt.
+CREATE TABLE code_files (
+    seq INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    project TEXT NOT NULL,
+    path TEXT NOT NULL,
+    base TEXT NOT NULL COLLATE NOCASE,
+    stamp TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    skipped TEXT NOT NULL,
+    lines INTEGER NOT NULL,
+    linked INTEGER NOT NULL,  -- Whether its imports are resolved against the files as they now are.
+    sketch BLOB NOT NULL,
+    packages TEXT NOT NULL,
+    imports TEXT NOT NULL,
+    uses TEXT NOT NULL,
+    UNIQUE (project, path)
+);
+CREATE INDEX code_files_by_base ON code_files (base);
+
+-- A symbol's id is its file's id and its key. The links `defines` and `contains` are `file` and `parent`.
+CREATE TABLE code_symbols (
+    file INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    type TEXT NOT NULL,
+    name TEXT NOT NULL,
+    bare TEXT NOT NULL COLLATE NOCASE,
+    parent TEXT NOT NULL,
+    first INTEGER NOT NULL,
+    last INTEGER NOT NULL,
+    fingerprint TEXT NOT NULL,
+    PRIMARY KEY (file, key)
+) WITHOUT ROWID;
+CREATE INDEX code_symbols_by_name ON code_symbols (bare);
+
+CREATE TABLE code_depends (source INTEGER NOT NULL, target INTEGER NOT NULL, PRIMARY KEY (source, target)) WITHOUT ROWID;
+CREATE INDEX code_depends_by_target ON code_depends (target);
+
+-- Moves cannot be rebuilt: only the run that sees one knows both ends. A file's move has empty names.
+CREATE TABLE code_moves (
+    project TEXT NOT NULL,
+    path TEXT NOT NULL,
+    name TEXT NOT NULL,
+    new_path TEXT NOT NULL,
+    new_name TEXT NOT NULL,
+    at REAL NOT NULL,
+    PRIMARY KEY (project, path, name, new_path, new_name)
+) WITHOUT ROWID;
+CREATE INDEX code_moves_by_end ON code_moves (project, new_path, new_name);

@@ -1,0 +1,45 @@
+"""The languages that are parsed. To add one, add a row here and its query in `queries/`.
+
+A query marks each definition as `@class`, `@interface`, `@enum`, `@function`, `@method` or `@config`, with its `@name`.
+A function that lies directly in a type is a method. The other captures are:
+
+    @owner       the type of a method that is declared outside it
+    @scope       with a `@name`: it qualifies the names within it, and is no entity
+    @extension   the same, for a block that adds methods to the type of that name
+    @opaque      nothing within it is an entity
+    @decorated   a node that ends with a definition, whose fingerprint then covers it all
+    @comment     left out of fingerprints, and of a definition's last lines
+    @docstring   left out of fingerprints
+    @import      with perhaps a `@member`
+    @package     the package or namespace that the file declares
+    @use         a name that may come from another file of a package
+"""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+
+@dataclass(frozen=True, slots=True)
+class Language:
+    name: str
+    files: str  # Patterns for a file's name, in lower case.
+    grammar: str  # A module, and its function if that is not `language`.
+    queries: str
+
+
+LANGUAGES = (
+    Language("Python", "*.py *.pyi *.pyw", "tree_sitter_python", "python"),
+    Language("JavaScript", "*.js *.jsx *.mjs *.cjs", "tree_sitter_javascript", "ecmascript javascript"),
+    Language("TypeScript", "*.ts *.mts *.cts", "tree_sitter_typescript:language_typescript", "ecmascript typescript"),
+    Language("TSX", "*.tsx", "tree_sitter_typescript:language_tsx", "ecmascript typescript"),
+)
+_PATTERNS = [(pattern, language) for language in LANGUAGES for pattern in language.files.split()]
+_BY_SUFFIX = {pattern[2:]: language for pattern, language in _PATTERNS if pattern.startswith("*.")}
+_BY_NAME = [(pattern, language) for pattern, language in _PATTERNS if not pattern.startswith("*.")]
+
+
+def language_of(path: str) -> Language | None:
+    name = path.rpartition("/")[2].lower()
+    if "." in name and (language := _BY_SUFFIX.get(name.rpartition(".")[2])):
+        return language
+    return next((language for pattern, language in _BY_NAME if fnmatchcase(name, pattern)), None)

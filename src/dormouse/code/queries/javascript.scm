@@ -1,0 +1,2 @@
+; With ecmascript.scm.
+(field_definition property: (_) @name value: [(arrow_function) (function_expression)]) @method

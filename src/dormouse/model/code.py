@@ -1,0 +1,56 @@
+"""What a source file defines and imports, and where code has moved."""
+
+from dataclasses import dataclass
+
+FILE, CLASS, INTERFACE, ENUM = "File", "Class", "Interface", "Enum"
+METHOD, FUNCTION, CONFIG = "Method", "Function", "Config"
+TYPES = (CLASS, INTERFACE, ENUM)
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    type: str
+    name: str  # Qualified within its file, with dots in every language: `Cart.total`. Overloads share one.
+    lines: tuple[int, int]  # The first and the last, from 1.
+    fingerprint: str  # Of its text without layout, comments or its own name, so a move or a rename keeps it.
+    parent: str = ""  # The name of what holds it.
+
+    @property
+    def bare(self) -> str:
+        return self.name.rpartition(".")[2]
+
+
+@dataclass(frozen=True, slots=True)
+class Import:
+    source: str  # As the code spells it: `..cart`, `./cart.js`, `crate::cart::{Cart, Line}`.
+    member: str = ""  # What is taken from it, where that may be a file of its own.
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    definitions: tuple[Definition, ...] = ()  # In the file's order.
+    imports: tuple[Import, ...] = ()
+    # Where an import names a whole package, these tell which of its files is meant.
+    packages: tuple[str, ...] = ()  # Those that the file says it belongs to,
+    uses: tuple[str, ...] = ()  # and the names that it takes from elsewhere.
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Address:
+    """A file, or a symbol in it."""
+
+    path: str
+    name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class SourceFile:
+    """A file as the index last read it."""
+
+    path: str
+    stamp: str  # Its size and times. While they stay the same, it is not read again.
+    digest: str = ""
+    skipped: str = ""  # Why it is no entity: "binary", say.
+    lines: int = 0
+    sketch: bytes = b""  # A sample of its lines' hashes, by which a very like file is known.
+    outline: Outline = Outline()

@@ -1,0 +1,88 @@
+"""What the index keeps of each file, and how it is replaced."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+
+from dormouse.model.code import CONFIG, Definition, Import, Outline, SourceFile
+from dormouse.model.ids import derive_id
+from dormouse.store.database import Database, listed
+
+_AT_PATHS = "FROM code_files WHERE project = ? AND path IN (SELECT value FROM json_each(?))"
+_KEY_LENGTH = 12
+
+
+class CodeFiles:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def states(self, project: str) -> dict[str, tuple[str, str, str]]:
+        """By path, each file's stamp, its digest and why it was skipped."""
+        rows = self._db.rows("SELECT path, stamp, digest, skipped FROM code_files WHERE project = ?", (project,))
+        return {path: (stamp, digest, skipped) for path, stamp, digest, skipped in rows}
+
+    def get(self, project: str, paths: Iterable[str]) -> list[SourceFile]:
+        at = (project, listed(paths))
+        symbols = self._db.rows(
+            f"""SELECT file, type, name, first, last, fingerprint, parent FROM code_symbols
+                WHERE file IN (SELECT seq {_AT_PATHS}) ORDER BY file, first, last DESC""",
+            at,
+        )
+        definitions = {
+            file: tuple(Definition(row[1], row[2], (row[3], row[4]), row[5], row[6]) for row in rows)
+            for file, rows in groupby(symbols, lambda row: row[0])
+        }
+        return [
+            SourceFile(
+                *(row[column] for column in ("path", "stamp", "digest", "skipped", "lines", "sketch")),
+                Outline(
+                    definitions.get(row["seq"], ()),
+                    tuple(Import(*each) for each in json.loads(row["imports"])),
+                    tuple(json.loads(row["packages"])),
+                    tuple(json.loads(row["uses"])),
+                ),
+            )
+            for row in self._db.rows(f"SELECT * {_AT_PATHS}", at)
+        ]
+
+    def put(self, project: str, files: Sequence[SourceFile]) -> None:
+        """Replace what is known of these files. Their imports then wait to be resolved."""
+        with self._db.transaction():
+            for file in files:
+                found = file.outline
+                seq = self._db.value(
+                    """INSERT INTO code_files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?)
+                       ON CONFLICT (id) DO UPDATE SET (stamp, digest, skipped, lines, linked, sketch, packages, imports,
+                       uses) = (?5, ?6, ?7, ?8, 0, ?9, ?10, ?11, ?12) RETURNING seq""",
+                    (
+                        *(f"code:{derive_id(project, file.path)}", project, file.path, file.path.rpartition("/")[2]),
+                        *(file.stamp, file.digest, file.skipped, file.lines, file.sketch),
+                        *map(listed, (found.packages, ((i.source, i.member) for i in found.imports), found.uses)),
+                    ),
+                )
+                self._db.write("DELETE FROM code_symbols WHERE file = ?", (seq,))
+                self._db.write_each(
+                    "INSERT INTO code_symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", _symbols(seq, found.definitions)
+                )
+
+    def restamp(self, project: str, stamps: Mapping[str, str]) -> None:
+        rows = [(stamp, project, path) for path, stamp in stamps.items()]
+        self._db.write_each("UPDATE code_files SET stamp = ? WHERE project = ? AND path = ?", rows)
+
+    def delete(self, project: str, paths: Sequence[str]) -> None:
+        at = (project, listed(paths))
+        with self._db.transaction():
+            for table, column in (("code_symbols", "file"), ("code_depends", "source"), ("code_depends", "target")):
+                self._db.write(f"DELETE FROM {table} WHERE {column} IN (SELECT seq {_AT_PATHS})", at)
+            self._db.write(f"DELETE {_AT_PATHS}", at)
+
+
+def _symbols(file: int, definitions: Iterable[Definition]) -> Iterator[Sequence[object]]:
+    """A key's fingerprint is not kept, since a short value could be guessed from it."""
+    seen: Counter[str] = Counter()
+    for each in definitions:
+        key = derive_id(each.name, seen[each.name])[:_KEY_LENGTH]
+        seen[each.name] += 1
+        body = "" if each.type == CONFIG else each.fingerprint
+        yield file, key, each.type, each.name, each.bare, each.parent, *each.lines, body
