@@ -66,7 +66,7 @@ def wait_for_memory(word):
 
 
 def noting_spawns(log):
-    note = f"name == 'subprocess.Popen' and print(arguments[1], file=open({str(log)!r}, 'a'), flush=True)"
+    note = f"name == 'os.posix_spawn' and print(arguments[1], file=open({str(log)!r}, 'a'), flush=True)"
     return f"sys.addaudithook(lambda name, arguments: {note})"
 
 

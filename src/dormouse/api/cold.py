@@ -2,11 +2,10 @@
 
 import os
 import time
-from collections.abc import Mapping, Sequence
 
 from dormouse.api.hooking import Hooks
+from dormouse.lean.hints import Mapping, Sequence
 from dormouse.model.errors import WorkerError
-from dormouse.settings.faults import report
 from dormouse.settings.home import Home
 from dormouse.wire import launch
 
@@ -18,10 +17,12 @@ def answer_alone(arguments: Sequence[str], payload: bytes, cwd: str, overrides: 
     outcome = Hooks(home).answer(arguments, payload, cwd, overrides)
     try:
         if outcome.wants_worker and launch.has_worker_support():
-            _ensure_worker(str(home.path))
+            _ensure_worker(home.at())
         elif outcome.wants_worker and outcome.has_ended:
-            launch.spawn(str(home.path), launch.CHORES)
+            launch.spawn(home.at(), launch.CHORES)
     except (OSError, WorkerError) as error:
+        from dormouse.settings.faults import report
+
         report(home, "starting the worker", error)
     return outcome.reply
 

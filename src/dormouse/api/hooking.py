@@ -1,23 +1,21 @@
 """One hook call, from its bytes to its reply. The worker runs this, and so does a hook that finds no worker."""
 
-import json
 import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 from dormouse.capture import spool
 from dormouse.capture.cleaning import clean, identify, label
 from dormouse.hosts import HOSTS
 from dormouse.hosts.contract import Answer, Call, Moment
 from dormouse.language.words import shorten, storable
+from dormouse.lean import json
+from dormouse.lean.caching import cached_property
+from dormouse.lean.hints import TYPE_CHECKING, Mapping, Sequence
+from dormouse.lean.records import frozen, replace
 from dormouse.model.errors import InputError
 from dormouse.model.journal import Entry, Event, Origin, Session
 from dormouse.project.places import locate
-from dormouse.settings import faults, values
+from dormouse.settings import values
 from dormouse.settings.home import Home
 from dormouse.settings.scratch import Scratch
 
@@ -28,7 +26,7 @@ if TYPE_CHECKING:
 _STARTS = (Moment.START, Moment.RESUMED, Moment.COMPACTED)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Outcome:
     reply: str = ""
     wants_worker: bool = False
@@ -40,17 +38,28 @@ class _Troubles:
 
     def __init__(self, home: Home) -> None:
         self._home = home
+        self._doing: list[str] = []
         self._last = ""
 
-    @contextmanager
-    def caught(self, doing: str) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:  # noqa: BLE001
-            self._last = str(faults.report(self._home, doing, error))
+    def caught(self, doing: str) -> "_Troubles":
+        self._doing.append(doing)
+        return self
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        doing = self._doing.pop()
+        if isinstance(error, Exception):
+            from dormouse.settings.faults import report
+
+            self._last = str(report(self._home, doing, error))
+        return isinstance(error, Exception)
 
     def take_newest(self) -> str:
-        unseen = faults.take_unseen(self._home)
+        from dormouse.settings.faults import take_unseen
+
+        unseen = take_unseen(self._home)
         return self._last or unseen
 
 
@@ -115,11 +124,11 @@ def _hear(arguments: Sequence[str], payload: bytes, cwd: str) -> Call | None:
     host = next(iter(arguments), "")
     if host not in HOSTS:
         raise InputError(f"`dormouse hook` knows no host named {shorten(storable(host), 40)!r}.")
-    text = payload.decode("utf-8-sig", "replace")
+    text = payload.decode("utf-8", "replace").removeprefix("\ufeff")
     if not text.strip():
         return None
     try:
-        record = json.loads(text, strict=False)
+        record = json.loads(text)
     except (ValueError, RecursionError):
         raise InputError(f"{host} sent {len(payload):,} bytes that are not valid JSON.") from None
     if not isinstance(record, dict):

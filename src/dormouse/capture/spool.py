@@ -1,18 +1,17 @@
 """Hooks never wait for the store: each leaves one file here, and the next writer moves it into the journal."""
 
-import json
 import os
 import time
-from pathlib import Path
-from typing import TYPE_CHECKING
 
+from dormouse.lean import json
+from dormouse.lean.hints import TYPE_CHECKING
 from dormouse.model.ids import derive_id
 from dormouse.model.journal import Entry, Event, Session
-from dormouse.model.plain import entry_from, to_plain
-from dormouse.settings.faults import report
-from dormouse.settings.home import Home, write_whole
+from dormouse.settings.home import SPOOL, Home, read_whole, write_whole
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from dormouse.store import Store
 
 _BATCH = 500
@@ -22,22 +21,22 @@ _ABANDONED_SECONDS = 3600
 
 def put(home: Home, entry: Entry) -> None:
     name = f"{time.time_ns():020d}-{os.urandom(3).hex()}-{_tag(entry.session)}{_SUFFIX}"
-    write_whole(
-        home.make(home.spool) / name, json.dumps(to_plain(entry), ensure_ascii=False).encode("utf-8", "replace")
-    )
+    write_whole(os.path.join(home.made(SPOOL), name), json.dumps(entry).encode("utf-8", "replace"))
 
 
-def waiting(home: Home) -> list[Path]:
+def waiting(home: Home) -> list["Path"]:
     try:
-        return [home.spool / name for name in sorted(os.listdir(home.spool)) if name.endswith(_SUFFIX)]
+        folder = home.spool
+        return [folder / name for name in sorted(os.listdir(folder)) if name.endswith(_SUFFIX)]
     except OSError:
         return []
 
 
 def waiting_events(home: Home, session: Session) -> list[Event]:
     events: list[Event] = []
+    tag = _tag(session)
     for path in waiting(home):
-        if _tag(session) in path.name:
+        if tag in path.name:
             try:
                 events += _read(path).events
             except (OSError, ValueError, KeyError, TypeError, RecursionError):
@@ -58,14 +57,15 @@ def drain(home: Home, store: "Store") -> None:
                 path.unlink(missing_ok=True)
 
 
-def set_aside(home: Home) -> list[Path]:
+def set_aside(home: Home) -> list["Path"]:
     """Files that could not be read, and halves of files whose writer died."""
     halves = [path for path in home.spool.glob(".*.part") if _age(path) > _ABANDONED_SECONDS]
     return [*home.spool.glob("*.bad"), *halves]
 
 
-def _take(home: Home, store: "Store", path: Path) -> None:
+def _take(home: Home, store: "Store", path: "Path") -> None:
     from dormouse.capture.recording import record  # Loaded late, since a hook that only spools needs no store.
+    from dormouse.settings.faults import report
     from dormouse.store.database import blames_the_data
 
     try:
@@ -80,15 +80,17 @@ def _take(home: Home, store: "Store", path: Path) -> None:
         report(home, f"reading {path.name} from the spool", error)
 
 
-def _read(path: Path) -> Entry:
-    return entry_from(json.loads(path.read_bytes()))
+def _read(path: "Path") -> Entry:
+    from dormouse.model.plain import entry_from
+
+    return entry_from(json.loads(read_whole(path).decode()))
 
 
 def _tag(session: Session) -> str:
     return derive_id(session.agent, session.name)
 
 
-def _age(path: Path) -> float:
+def _age(path: "Path") -> float:
     try:
         return time.time() - path.stat().st_mtime
     except FileNotFoundError:

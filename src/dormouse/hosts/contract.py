@@ -1,30 +1,28 @@
 """What every translator gives. Its events are raw: not yet redacted, and with only the source's key as their id."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from enum import Enum, auto
-from typing import Any, Protocol
-
+from dormouse.lean.enums import StrEnum
+from dormouse.lean.hints import Any, Callable, Mapping, Protocol
+from dormouse.lean.records import frozen
 from dormouse.model.journal import Event
 
 Record = Mapping[str, Any]
 
 
-class Moment(Enum):
+class Moment(StrEnum):
     """Why a hook was called, as far as recall cares."""
 
-    START = auto()
-    RESUMED = auto()
-    COMPACTED = auto()
-    SUBAGENT_START = auto()
-    PROMPT = auto()
-    BEFORE_TOOL = auto()
-    AFTER_TOOL = auto()
-    END = auto()
-    OTHER = auto()
+    START = "start"
+    RESUMED = "resumed"
+    COMPACTED = "compacted"
+    SUBAGENT_START = "subagent_start"
+    PROMPT = "prompt"
+    BEFORE_TOOL = "before_tool"
+    AFTER_TOOL = "after_tool"
+    END = "end"
+    OTHER = "other"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Call:
     """One call of the hook."""
 
@@ -37,7 +35,7 @@ class Call:
     event: Event | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Answer:
     """What to say back. There is no way to say "allow", which would skip the host's permission prompt."""
 
@@ -46,7 +44,7 @@ class Answer:
     denial: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Sighting:
     """An event in a file. With no `cwd`, it belongs to the project that the import was run in."""
 
@@ -75,12 +73,16 @@ class Reader(Protocol):
         """Raises ValueError, with the cause, for a bad record."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Host:
     name: str
     hear: Callable[[Record, float], Call | None]
     reply: Callable[[Call, Answer], str]
-    reader: type[Reader]
+    load_reader: Callable[[], type[Reader]]  # Hooks read no transcripts.
+
+    @property
+    def reader(self) -> type[Reader]:
+        return self.load_reader()
 
 
 def text_of(record: object, *names: str) -> str:

@@ -1,6 +1,7 @@
 """The caches of `functools`, without the modules that it imports."""
 
-TYPE_CHECKING = False
+from dormouse.lean.hints import TYPE_CHECKING
+
 if TYPE_CHECKING:
     from functools import cache as cache
     from functools import cached_property as cached_property

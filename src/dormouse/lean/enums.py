@@ -1,6 +1,7 @@
 """`StrEnum` without `enum`: members that are text, found by value and listed in order."""
 
-TYPE_CHECKING = False
+from dormouse.lean.hints import TYPE_CHECKING
+
 if TYPE_CHECKING:
     from enum import StrEnum as StrEnum
 else:

@@ -1,12 +1,8 @@
 """JSON through the C half of `json`, without the half that imports `re`."""
 
-from __future__ import annotations
-
 import _json
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from dormouse.lean.hints import Any
 
 _SPACE = " \t\n\r"
 

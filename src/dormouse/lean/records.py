@@ -1,11 +1,10 @@
 """Frozen values without `dataclasses`, whose `asdict`, `astuple`, `fields` and `replace` still work on them."""
 
-from __future__ import annotations
+from dormouse.lean.hints import TYPE_CHECKING, Any
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dataclasses import replace as replace
-    from typing import Any, TypeVar, dataclass_transform
+    from typing import TypeVar, dataclass_transform
 
     T = TypeVar("T")
 

@@ -1,7 +1,7 @@
 """Ids are global, so that stores can be merged."""
 
-import hashlib
 import os
+from _blake2 import blake2b  # The one in `hashlib`, which also loads OpenSSL.
 
 _BYTES = 12
 
@@ -9,7 +9,7 @@ _BYTES = 12
 def derive_id(*parts: object) -> str:
     """The same parts give the same id on every machine."""
     joined = "\0".join(map(str, parts)).encode("utf-8", "replace")
-    return hashlib.blake2b(joined, digest_size=_BYTES).hexdigest()
+    return blake2b(joined, digest_size=_BYTES).hexdigest()
 
 
 def new_id() -> str:

@@ -1,16 +1,14 @@
 """The nouns as plain JSON values, and back. The spool and the audit log are stored in this form."""
 
-from dataclasses import asdict
-from typing import Any
-
+from dormouse.lean.hints import Any
 from dormouse.model.journal import Entry, Event, EventType, Origin, Place, Session, Showing, Trigger
 from dormouse.model.memory import Cues, Kind, Memory, State
 
 Plain = dict[str, Any]
 
 
-def to_plain(value: Entry | Memory) -> Plain:
-    return asdict(value)
+def to_plain(memory: Memory) -> Plain:
+    return vars(memory) | {"cues": dict(vars(memory.cues))}
 
 
 def entry_from(plain: Plain) -> Entry:

@@ -1,7 +1,6 @@
 """The agent's own to-do list, as its task events record it: one `[status] task` on each line."""
 
-from collections.abc import Iterable
-
+from dormouse.lean.hints import Iterable
 from dormouse.model.journal import Event, EventType, Origin
 
 PENDING, COMPLETED = "pending", "completed"

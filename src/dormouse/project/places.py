@@ -1,16 +1,16 @@
 """Which checkout holds a folder. Hooks ask this, so it reads git's files and never runs git."""
 
 import os
-import re
 
+from dormouse.lean.patterns import pattern
 from dormouse.model.journal import Place
 
 # Outside git, the nearest folder with one of these is the project.
 _MARKERS = (".hg", ".jj", ".svn", "pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml", "CLAUDE.md")
-_REMOTE = re.compile(r'^\s*\[remote "([^"\n]*)"\][^\[]*?^\s*url\s*=\s*"?([^"\n]+?)"?\s*$', re.M | re.I)
-_URL = re.compile(r"(?:\w[\w+.-]*://(\[[^/]+\]|[^/:]+)(?::\d*)?/|(?:[^@/]+@)?([^/:]{2,}):(?!//))([^?#]*).*")
+_REMOTE = pattern(r'(?im)^\s*\[remote "([^"\n]*)"\][^\[]*?^\s*url\s*=\s*"?([^"\n]+?)"?\s*$')
+_URL = pattern(r"(?:\w[\w+.-]*://(\[[^/]+\]|[^/:]+)(?::\d*)?/|(?:[^@/]+@)?([^/:]{2,}):(?!//))([^?#]*).*")
 # A transport helper's prefix, and credentials, in which a careless password may hold a slash.
-_NOT_ADDRESS = re.compile(r"^\w+::|(?<=://)(?:[^/:\[]*:(?!\d+/).*@|[^/]*@)")
+_NOT_ADDRESS = pattern(r"^\w+::|(?<=://)(?:[^/:\[]*:(?!\d+/).*@|[^/]*@)")
 
 
 def locate(folder: str) -> Place:
@@ -101,7 +101,7 @@ def _trunk(common: str) -> str:
 
 def _read(*parts: str) -> str:
     try:
-        with open(os.path.join(*parts), encoding="utf-8-sig", errors="replace") as file:
-            return file.read(1 << 20).strip()
+        with open(os.path.join(*parts), encoding="utf-8", errors="replace") as file:
+            return file.read(1 << 20).removeprefix("\ufeff").strip()
     except OSError:
         return ""

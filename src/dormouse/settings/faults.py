@@ -1,18 +1,18 @@
 """The log of faults that were caught so that the host would not see them. None stays silent."""
 
-import json
 import os
 import time
-from contextlib import suppress
-from dataclasses import asdict, dataclass
 
+from dormouse.lean import json
+from dormouse.lean.contexts import suppress
+from dormouse.lean.records import frozen
 from dormouse.model.errors import DormouseError
-from dormouse.settings.home import Home, append_line, write_whole
+from dormouse.settings.home import LOGS, Home, append_line, read_whole, write_whole
 
 _LARGEST_LOG = 256 << 10
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Fault:
     at: float
     doing: str
@@ -29,17 +29,17 @@ def report(home: Home, doing: str, error: BaseException) -> Fault:
         log = home.make(home.logs) / "faults.jsonl"
         if log.exists() and log.stat().st_size > _LARGEST_LOG:
             log.replace(log.with_suffix(".old"))
-        append_line(log, json.dumps(asdict(fault)))
+        append_line(log, json.dumps(fault))
         write_whole(home.logs / "unseen", str(fault).encode("utf-8", "replace"))
     return fault
 
 
 def take_unseen(home: Home) -> str:
     """The newest fault, if no session has been told of it yet."""
-    unseen = home.logs / "unseen"
+    unseen = home.at(LOGS, "unseen")
     try:
-        text = unseen.read_text("utf-8", "replace")
-        unseen.unlink()
+        text = read_whole(unseen).decode("utf-8", "replace")
+        os.unlink(unseen)
     except OSError:
         return ""
     return text
@@ -50,7 +50,7 @@ def since(home: Home, start: float) -> list[Fault]:
     with suppress(OSError):
         for line in (home.logs / "faults.jsonl").read_bytes().splitlines():
             with suppress(ValueError, TypeError):  # A full disk leaves half a line.
-                faults.append(Fault(**json.loads(line)))
+                faults.append(Fault(**json.loads(line.decode())))
     return [fault for fault in faults if fault.at >= start]
 
 

@@ -2,77 +2,107 @@
 
 import os
 import sys
-from dataclasses import dataclass
-from pathlib import Path
 
+from dormouse.lean.hints import TYPE_CHECKING
+from dormouse.lean.records import frozen
 from dormouse.wire import home_path
 
+if TYPE_CHECKING:
+    from pathlib import Path
 
-@dataclass(frozen=True, slots=True)
+CONFIG, STORE, SPOOL, SESSIONS, LOGS = "config.toml", "store.db", "spool", "sessions", "logs"
+
+
+@frozen
 class Home:
-    path: Path
+    """Hooks take its parts as text, from `at` and `made`. The rest take them as paths."""
+
+    folder: "str | Path"
     may_create: bool = True  # A background process must not bring back a home that the user has deleted.
 
     @classmethod
     def default(cls, *, may_create: bool = True) -> "Home":
-        return cls(Path(home_path()), may_create)
+        return cls(home_path(), may_create)
+
+    def at(self, *names: str) -> str:
+        return os.path.join(self.folder, *names)
+
+    def made(self, *names: str) -> str:
+        """Create the home, and one of its folders, for the owner alone."""
+        if not os.path.isdir(folder := self.at(*names)):
+            if self.may_create:
+                os.makedirs(self.folder, 0o700, exist_ok=True)
+            else:
+                os.stat(self.folder)
+            os.makedirs(folder, 0o700, exist_ok=True)
+        return folder
+
+    def make(self, folder: "Path | None" = None) -> "Path":
+        return _path(self.made(str(folder)) if folder else self.made())
 
     @property
-    def config(self) -> Path:
-        return self.path / "config.toml"
+    def path(self) -> "Path":
+        return _path(self.at())
 
     @property
-    def store(self) -> Path:
-        return self.path / "store.db"
+    def config(self) -> "Path":
+        return self.path / CONFIG
 
     @property
-    def spool(self) -> Path:
-        return self.path / "spool"
+    def store(self) -> "Path":
+        return self.path / STORE
 
     @property
-    def sessions(self) -> Path:
-        return self.path / "sessions"
+    def spool(self) -> "Path":
+        return self.path / SPOOL
 
     @property
-    def logs(self) -> Path:
-        return self.path / "logs"
+    def sessions(self) -> "Path":
+        return self.path / SESSIONS
 
     @property
-    def imports(self) -> Path:
+    def logs(self) -> "Path":
+        return self.path / LOGS
+
+    @property
+    def imports(self) -> "Path":
         """Lists the folders that wait to be imported in the background."""
         return self.path / "imports.json"
 
-    def make(self, folder: Path | None = None) -> Path:
-        """Create the home, and one of its folders, for the owner alone."""
-        if self.may_create:
-            self.path.mkdir(0o700, parents=True, exist_ok=True)
-        else:
-            self.path.stat()
-        if folder:
-            folder.mkdir(0o700, exist_ok=True)
-        return folder or self.path
 
-
-def model_cache() -> Path:
+def model_cache() -> "Path":
     usual = {"win32": os.environ.get("LOCALAPPDATA"), "darwin": "~/Library/Caches"}.get(sys.platform)
-    return Path(os.environ.get("XDG_CACHE_HOME") or usual or "~/.cache").expanduser() / "dormouse" / "models"
+    return _path(os.environ.get("XDG_CACHE_HOME") or usual or "~/.cache").expanduser() / "dormouse" / "models"
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def read_whole(path: "str | Path") -> bytes:
+    with open(path, "rb", buffering=0) as file:
+        return file.read()
+
+
+def write_whole(path: "str | Path", data: bytes) -> None:
     """Write a file that only its owner can read, and that no reader sees half written."""
-    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
+    folder, name = os.path.split(path)
+    partial = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.part")
     try:
         with open(partial, "xb", opener=_owner_only) as file:
             file.write(data)
-        partial.replace(path)
+        os.replace(partial, path)
     finally:
-        partial.unlink(missing_ok=True)
+        if os.path.exists(partial):
+            os.unlink(partial)
 
 
-def append_line(path: Path, line: str) -> None:
+def append_line(path: "str | Path", line: str) -> None:
     with open(path, "ab", buffering=0, opener=_owner_only) as file:
         file.write(line.encode("utf-8", "replace") + b"\n")
 
 
 def _owner_only(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
+
+
+def _path(text: str) -> "Path":
+    from pathlib import Path
+
+    return Path(text)

@@ -1,11 +1,11 @@
 """What hooks must know about a live session without the store: a small file of ids, appended to."""
 
 import time
-from contextlib import suppress
-from functools import cached_property
 
+from dormouse.lean.caching import cached_property
+from dormouse.lean.contexts import suppress
 from dormouse.model.ids import derive_id
-from dormouse.settings.home import Home, append_line
+from dormouse.settings.home import SESSIONS, Home, append_line, read_whole
 
 _KEPT_SECONDS = 60 * 86400
 
@@ -13,7 +13,7 @@ _KEPT_SECONDS = 60 * 86400
 class Scratch:
     def __init__(self, home: Home, *session: str) -> None:
         self._home = home
-        self._path = home.sessions / derive_id(*session)
+        self._path = home.at(SESSIONS, derive_id(*session))
 
     def told(self) -> set[str]:
         """The memories that the session's context holds."""
@@ -43,7 +43,7 @@ class Scratch:
     @cached_property
     def _lines(self) -> list[str]:
         try:
-            return self._path.read_text("utf-8", "replace").splitlines()
+            return read_whole(self._path).decode("utf-8", "replace").splitlines()
         except OSError:
             return []
 
@@ -55,7 +55,7 @@ class Scratch:
         self._lines.extend(lines)
         if lines:
             with suppress(OSError):  # A note said twice does less harm than none. The spool reports a full disk.
-                self._home.make(self._home.sessions)
+                self._home.made(SESSIONS)
                 append_line(self._path, "\n".join(lines))
 
 

@@ -5,20 +5,23 @@ Nothing is ever read from a repository, so a clone cannot set an endpoint or a c
 
 import codecs
 import os
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
-from typing import Any
 
+from dormouse.lean import json
+from dormouse.lean.contexts import suppress
+from dormouse.lean.hints import Any, Iterator, Mapping
+from dormouse.lean.records import frozen
 from dormouse.model.errors import InputError
+from dormouse.model.ids import derive_id
 from dormouse.model.journal import Place
-from dormouse.settings.home import Home
+from dormouse.settings.home import CONFIG, Home, read_whole, write_whole
 
 Value = bool | int | str | tuple[str, ...]
+_PARSED = "config.parsed.json"
 _SWITCH = dict.fromkeys(("on", "true", "yes", "1"), True) | dict.fromkeys(("off", "false", "no", "0"), False)
 _FORMS = {bool: "on or off", int: "a whole number, 0 or more", str: "text", tuple: "a list of texts"}
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Settings:
     """docs/configuration.md describes each one."""
 
@@ -49,13 +52,13 @@ class Settings:
     llm_timeout_seconds: int = 120
 
 
-DEFAULTS: dict[str, Value] = {field.name: getattr(Settings(), field.name) for field in fields(Settings)}
+DEFAULTS: dict[str, Value] = vars(Settings())
 
 
 def load(home: Home, overrides: Mapping[str, str], place: Place | None = None) -> Settings:
     document = parse(home)
     tables = [document, *(tables_for(document["projects"], place) if place else ())]
-    given = [(name, value, f"{name} in {home.config}") for table in tables for name, value in _flatten(table)]
+    given = [(name, value, f"{name} in {home.at(CONFIG)}") for table in tables for name, value in _flatten(table)]
     variables = {name: f"DORMOUSE_{name.upper()}" for name in DEFAULTS}
     given += [(name, overrides[variable], variable) for name, variable in variables.items() if overrides.get(variable)]
     chosen: dict[str, Any] = {}
@@ -102,8 +105,9 @@ def convert(name: str, value: object, where: str) -> Value:
 
 def config_text(home: Home) -> str:
     try:
-        data = home.config.read_bytes()
-        return data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
+        data = read_whole(home.at(CONFIG))
+        is_wide = data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        return data.decode("utf-16" if is_wide else "utf-8").removeprefix("\ufeff")
     except (FileNotFoundError, NotADirectoryError):
         return ""
     except (OSError, UnicodeError) as error:
@@ -115,17 +119,25 @@ def setting_name(*keys: str) -> str:
 
 
 def parse(home: Home) -> dict[str, Any]:
-    document: dict[str, Any] = {}
-    if text := config_text(home):
-        import tomllib
-
-        try:
-            document = tomllib.loads(text)
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(f"{home.config} is not valid TOML: {error}.") from error
+    document = _read_toml(home, text) if (text := config_text(home)) else {}
     projects = document.setdefault("projects", {})
     if not isinstance(projects, dict) or not all(isinstance(table, dict) for table in projects.values()):
         raise InputError(f'projects in {home.config} must hold tables, such as [projects."/path/to/app"].')
+    return document
+
+
+def _read_toml(home: Home, text: str) -> dict[str, Any]:
+    """`tomllib` is slow to import, so what it made of this very text is kept beside the file."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return dict(json.loads(read_whole(home.at(_PARSED)).decode())[derive_id(text)])
+    import tomllib
+
+    try:
+        document = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{home.config} is not valid TOML: {error}.") from error
+    with suppress(OSError, TypeError):  # JSON has no dates, and nor has any setting.
+        write_whole(home.at(_PARSED), json.dumps({derive_id(text): document}).encode())
     return document
 
 

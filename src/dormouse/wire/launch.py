@@ -53,7 +53,7 @@ def start_worker(home: str) -> bool:
     if lock is None:
         return False
     try:
-        sign_lock(lock, spawn(home, WORKER, str(lock), keep=(lock,)).pid)
+        sign_lock(lock, _spawn_worker(home, lock))
     finally:
         os.close(lock)
     return True
@@ -74,7 +74,30 @@ def spawn(home: str, module: str, *arguments: str, keep: tuple[int, ...] = (), d
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         cwd=os.path.abspath(os.sep),
-        env=os.environ | {"DORMOUSE_HOME": home} | ONE_CORE,
+        env=_environment(home),
         pass_fds=keep,
         start_new_session=detach,
     )
+
+
+def _spawn_worker(home: str, lock: int) -> int:
+    """As `spawn` does it, but without `subprocess`, whose import would double the time of the hook that asks."""
+    try:
+        others = {int(name) for name in os.listdir("/dev/fd")} - {0, 1, 2, lock}
+        os.set_inheritable(lock, True)
+        return os.posix_spawn(
+            PYTHON[0],
+            [*PYTHON, "-m", WORKER, str(lock)],
+            _environment(home),
+            file_actions=[
+                *((os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)),
+                *((os.POSIX_SPAWN_CLOSE, other) for other in others if os.path.exists(f"/dev/fd/{other}")),
+            ],
+            setsid=True,
+        )
+    except (OSError, NotImplementedError):  # Not every system lists descriptors, or starts a session this way.
+        return spawn(home, WORKER, str(lock), keep=(lock,)).pid
+
+
+def _environment(home: str) -> dict[str, str]:
+    return os.environ | {"DORMOUSE_HOME": home} | ONE_CORE

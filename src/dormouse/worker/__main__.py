@@ -1,9 +1,11 @@
 """Started by `wire.launch`, with the number of the descriptor that holds the worker's lock."""
 
+import os
 import sys
 
 from dormouse.settings.home import Home
 from dormouse.worker.life import Worker
 
 if __name__ == "__main__":
+    os.chdir(os.sep)  # It starts in a hook's folder, which it must not keep busy.
     Worker(Home.default(), int(sys.argv[1])).run()

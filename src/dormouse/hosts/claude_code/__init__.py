@@ -1,7 +1,13 @@
 """Claude Code."""
 
 from dormouse.hosts.claude_code.hooks import hear, reply
-from dormouse.hosts.claude_code.transcript import TranscriptReader
-from dormouse.hosts.contract import Host
+from dormouse.hosts.contract import Host, Reader
 
-HOST = Host(TranscriptReader.agent, hear, reply, TranscriptReader)
+
+def _reader() -> type[Reader]:
+    from dormouse.hosts.claude_code.transcript import TranscriptReader
+
+    return TranscriptReader
+
+
+HOST = Host("claude-code", hear, reply, _reader)

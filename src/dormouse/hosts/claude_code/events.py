@@ -1,9 +1,8 @@
 """Events from the parts that hook payloads and transcripts share, so that both give the same ids."""
 
-import re
-from collections.abc import Mapping
-
 from dormouse.hosts.contract import text_of
+from dormouse.lean.hints import Mapping
+from dormouse.lean.patterns import pattern
 from dormouse.model.journal import Event, EventType, Origin
 from dormouse.model.tasks import PENDING, task_line
 
@@ -21,11 +20,11 @@ _ACTS = {
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
 _TARGETS = ("file_path", "notebook_path", "command", "url", "query", "pattern", "description")
 _OUTPUTS = ("stdout", "stderr", "result", "content", "text", "file", "filenames", "results", "output", "answers")
-_HOST_TAG = re.compile(
+_HOST_TAG = pattern(
     r"\s*(?:<(?:task-notification|local-command-\w+|bash-(?:input|stdout|stderr)|teammate-message|channel|tick)\b"
     r"|\[Request interrupted|This session is being continued from a previous conversation)"
 )
-_SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")
+_SLASH_COMMAND = pattern(r"/[\w:-]+(?:\s|$)")
 _INSERTED = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics")
 
 

@@ -1,9 +1,8 @@
 """Claude Code's hook payloads, and the replies that it accepts."""
 
-import json
-
 from dormouse.hosts.claude_code.events import answer_event, prompt_event, tool_event
 from dormouse.hosts.contract import Answer, Call, Moment, Record, text_of
+from dormouse.lean import json
 from dormouse.model.journal import Event, EventType, Origin
 from dormouse.model.tasks import COMPLETED, task_line
 
@@ -40,7 +39,7 @@ def reply(call: Call, answer: Answer) -> str:
     whole: dict[str, object] = {"hookSpecificOutput": {"hookEventName": call.name, **specific}} if specific else {}
     if answer.warning:
         whole["systemMessage"] = answer.warning
-    return json.dumps(whole, ensure_ascii=False) if whole else ""
+    return json.dumps(whole) if whole else ""
 
 
 def _event(name: str, payload: Record, turn: str, now: float, subagent: str) -> Event | None:
