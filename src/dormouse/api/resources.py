@@ -1,11 +1,10 @@
 """Opening the store and the model, the same way for every door."""
 
-from typing import TYPE_CHECKING
-
-from dormouse.language import models, words
+from dormouse.language import words
+from dormouse.lean.hints import TYPE_CHECKING
 from dormouse.model.errors import ModelError, StoreError
 from dormouse.settings.faults import report
-from dormouse.settings.home import Home
+from dormouse.settings.home import STORE, Home
 from dormouse.settings.values import Settings
 from dormouse.store import Splitter, Store
 
@@ -16,10 +15,12 @@ if TYPE_CHECKING:
 def open_store(home: Home, *, writable: bool) -> Store:
     if not home.may_create and not home.path.exists():
         raise StoreError(f"{home.path} was deleted.")
-    return Store(home.store, Splitter(words.terms, words.VERSION), writable=writable)
+    return Store(home.at(STORE), Splitter(words.terms, words.VERSION), writable=writable)
 
 
 def has_model(settings: Settings) -> bool:
+    from dormouse.language import models
+
     return settings.embeddings and models.is_downloaded()
 
 

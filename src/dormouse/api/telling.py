@@ -1,27 +1,26 @@
 """The half of a hook that reads: what to tell a session at this moment. A hook that only captures never loads it."""
 
-import threading
+import _thread
+import os
 import time
-from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from dormouse.api.resources import open_store
 from dormouse.capture import spool
 from dormouse.hosts.contract import Answer, Call, Moment
 from dormouse.language.words import count_tokens
+from dormouse.lean.hints import TYPE_CHECKING, Iterator
+from dormouse.lean.records import frozen, replace
 from dormouse.model.errors import StoreError
 from dormouse.model.journal import Event, Session, Showing
 from dormouse.recall import guards, notes
 from dormouse.recall.audience import Audience, Message
 from dormouse.recall.briefing import briefing
 from dormouse.recall.wording import wrapped
-from dormouse.settings.home import Home
+from dormouse.settings.home import STORE, Home
 from dormouse.settings.scratch import Scratch
 from dormouse.settings.values import Settings
 from dormouse.store import Store
-from dormouse.store.sessions import session_id
 
 if TYPE_CHECKING:
     from dormouse.search.meaning import Meaning
@@ -30,7 +29,7 @@ _SUBAGENT_TOKENS = 500
 _HANDBACK_LINES = 12
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Telling:
     answer: Answer
     showings: tuple[Showing, ...] = ()
@@ -41,7 +40,7 @@ class Teller:
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._turn = threading.Lock()
+        self._turn = _thread.allocate_lock()
         self._store: Store | None = None
 
     def tell(
@@ -77,7 +76,7 @@ class Teller:
             try:
                 if self._store and self._store.database.is_replaced:
                     self.close()
-                if self._store is None and self._home.store.exists():
+                if self._store is None and os.path.exists(self._home.at(STORE)):
                     self._store = open_store(self._home, writable=False)
                 yield self._store if self._store and self._store.database.is_current else None
             except StoreError:
@@ -86,6 +85,7 @@ class Teller:
 
     def _handback(self, store: Store | None, project: str, session: Session) -> list[str]:
         from dormouse.recall.handback import handback  # It loads numpy, which no other hook needs.
+        from dormouse.store.sessions import session_id
 
         spooled = spool.waiting_events(self._home, session)  # Read first, so that a drain cannot hide an event.
         stored = store.journal.of_session(session_id(project, session)) if store else []

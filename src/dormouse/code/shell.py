@@ -1,14 +1,14 @@
 """What a shell command line really runs: `echo npm` runs no npm, and `cd web && sudo npm i` does."""
 
 import posixpath
-import re
-import shlex
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache, lru_cache
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from dormouse.lean.caching import cache, lru_cache
+from dormouse.lean.hints import TYPE_CHECKING, Iterator
+from dormouse.lean.patterns import pattern
+from dormouse.lean.records import frozen
+
+if TYPE_CHECKING:
+    from tree_sitter import Language, Node
 
 _LONGEST_LINE = 100_000
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash"})
@@ -38,11 +38,14 @@ _LOOKING_WORDS = frozenset(
 _NODE_INSTALLERS = frozenset({"npm", "pnpm", "bun"})
 _CHANGE_EACH = frozenset({"tee", "rm", "rmdir", "unlink", "mv", "truncate", "touch"})
 _CHANGE_LAST = frozenset({"cp", "ln", "rsync"})
-_ASSIGNMENT = re.compile(r"\w+=")
-_SUBCOMMAND = re.compile(r"[A-Za-z][\w:-]*")
+_ASSIGNMENT = pattern(r"\w+=")
+_IN_PLACE = pattern(r"-[Enprsuz0l]*i|--in-place")
+_SCRIPT_OPTION, _VALUED_OPTION = pattern(r"-\w*c"), pattern(r"-\w*o")
+_LETTERS = pattern(r"-[A-Za-z]{1,4}")
+_SUBCOMMAND = pattern(r"[A-Za-z][\w:-]*")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Command:
     """One program with its arguments, quotes removed."""
 
@@ -75,7 +78,7 @@ class Command:
     @property
     def edits_in_place(self) -> bool:
         is_editor = self.program in ("sed", "perl")
-        return is_editor and any(re.match(r"-[Enprsuz0l]*i|--in-place", word) for word in self.arguments)
+        return is_editor and any(_IN_PLACE.match(word) for word in self.arguments)
 
     @property
     def is_query(self) -> bool:
@@ -157,7 +160,7 @@ def _changed_by(command: Command) -> list[str]:
     return named if command.program in _CHANGE_EACH else named[-1:] if command.program in _CHANGE_LAST else []
 
 
-def _commands(node: Node) -> list[Command]:
+def _commands(node: "Node") -> list[Command]:
     name = node.child_by_field_name("name")
     words = [_word(child) for child in (name, *node.children_by_field_name("argument")) if child]
     assigned = [_word(child) for child in node.children if child.type == "variable_assignment"]
@@ -165,11 +168,16 @@ def _commands(node: Node) -> list[Command]:
 
 
 @cache
-def _bash() -> Language:
+def _bash() -> "Language":
+    import tree_sitter_bash
+    from tree_sitter import Language
+
     return Language(tree_sitter_bash.language())
 
 
-def _nodes(line: str, *kinds: str) -> Iterator[Node]:
+def _nodes(line: str, *kinds: str) -> Iterator["Node"]:
+    from tree_sitter import Parser
+
     stack = [Parser(_bash()).parse(line[:_LONGEST_LINE].encode("utf-8", "replace")).root_node]
     while stack:
         node = stack.pop()
@@ -178,10 +186,12 @@ def _nodes(line: str, *kinds: str) -> Iterator[Node]:
         stack += reversed(node.children)
 
 
-def _word(node: Node) -> str:
+def _word(node: "Node") -> str:
     text = (node.text or b"").decode("utf-8", "replace")
     if len(text) > 2000 or not any(mark in text for mark in "'\"\\"):
         return text
+    import shlex
+
     try:
         return " ".join(shlex.split(text))
     except ValueError:
@@ -206,9 +216,9 @@ def _unwrap(words: tuple[str, ...], environment: tuple[str, ...]) -> list[Comman
 def _inline_script(arguments: tuple[str, ...]) -> str:
     """What follows a shell's `-c`, which other options may precede."""
     for before, word, following in zip(("", *arguments), arguments, arguments[1:], strict=False):
-        if re.fullmatch(r"-\w*c", word):
+        if _SCRIPT_OPTION.fullmatch(word):
             return following
-        if not word.startswith("-") and not re.fullmatch(r"-\w*o", before):
+        if not word.startswith("-") and not _VALUED_OPTION.fullmatch(before):
             break
     return ""
 
@@ -226,6 +236,6 @@ def _after_options(words: tuple[str, ...], valued: tuple[str, ...] = ()) -> tupl
 def _has(arguments: tuple[str, ...], word: str) -> bool:
     if any(argument == word or argument.startswith(f"{word}=") for argument in arguments):
         return True
-    letters = "f" if word == "--force" else word[1:] if re.fullmatch(r"-[A-Za-z]{1,3}", word) else ""
-    given = "".join(argument[1:] for argument in arguments if re.fullmatch(r"-[A-Za-z]{1,4}", argument))
+    letters = "f" if word == "--force" else word[1:] if len(word) <= 4 and _LETTERS.fullmatch(word) else ""
+    given = "".join(argument[1:] for argument in arguments if _LETTERS.fullmatch(argument))
     return bool(letters) and set(letters) <= set(given)

@@ -1,10 +1,10 @@
 """What a session hears at its start: the user's standing rules, unfinished work, and what has proved its worth."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from math import sqrt
 
 from dormouse.language.words import count_tokens
+from dormouse.lean.hints import Iterable, Iterator
 from dormouse.model.journal import Origin, Trigger
 from dormouse.model.memory import LIVE, RULES, Kind, Memory, State
 from dormouse.model.scores import strength

@@ -1,28 +1,26 @@
 """Guards: memories that the user has told the pre-tool hook to enforce."""
 
 import os
-import re
 
 from dormouse.code.shell import parse, written_paths
-from dormouse.language.dates import day_of
+from dormouse.lean.patterns import pattern
 from dormouse.model.ids import short
 from dormouse.model.journal import FILE_CHANGES, Event, EventType, Origin, Trigger
 from dormouse.model.memory import Memory
 from dormouse.project.places import relative
 from dormouse.recall.audience import Audience, Message, Told
-from dormouse.recall.wording import inert, wrapped
+from dormouse.recall.wording import day_learned, inert, wrapped
 from dormouse.redact import is_excluded
 from dormouse.store.memories import GUARDED
 
 COMMAND, PATH = "command:", "path:"
-_FORBIDS_CHANGES = re.compile(
-    r"\b(?:never|not|no|don['’]?t|stop|avoid)\s+(?:\w+[ -]){0,2}?"
-    r"(?:edit|touch|modif|chang|delet|remov|overwrit|writ)\w*((?:[^,;.!?—]|\.(?=\S))*)",
-    re.IGNORECASE,
+_FORBIDS_CHANGES = pattern(
+    r"(?i)\b(?:never|not|no|don['’]?t|stop|avoid)\s+(?:\w+[ -]){0,2}?"
+    r"(?:edit|touch|modif|chang|delet|remov|overwrit|writ)\w*((?:[^,;.!?—]|\.(?=\S))*)"
 )
-_PATH_LIKE = re.compile(r"[\w~*.@/-]*(?:/|\.[A-Za-z])[\w*.@/-]*")
-_MANNER = re.compile(r"\s+(?:yourself|manually|automatically|unasked|unprompted)$")
-_REASON_OR_REMEDY = re.compile(r"\s(?:because|since|as|but|instead|unless|except|without|-)\s")
+_PATH_LIKE = pattern(r"[\w~*.@/-]*(?:/|\.[A-Za-z])[\w*.@/-]*")
+_MANNER = pattern(r"\s+(?:yourself|manually|automatically|unasked|unprompted)$")
+_REASON_OR_REMEDY = pattern(r"\s(?:because|since|as|but|instead|unless|except|without|-)\s")
 
 
 def objection(audience: Audience, event: Event, cwd: str) -> Message:
@@ -32,7 +30,7 @@ def objection(audience: Audience, event: Event, cwd: str) -> Message:
     for memory in audience.store.memories.cued(audience.project, [GUARDED], limit=-1):
         if any(_stops(guard, event, cwd, audience) for guard in memory.guards):
             who = "they said" if memory.origin is Origin.USER else "this was noted"
-            said = f'Stopped by a guard that the user set. On {day_of(memory.since)} {who}: "{inert(memory.text)}"'
+            said = f'Stopped by a guard that the user set. On {day_learned(memory)} {who}: "{inert(memory.text)}"'
             lifting = f"Only the user may lift it, with `dormouse guard {short(memory.id)} --off`."
             return Message(wrapped([said, lifting]), (Told(memory, Trigger.GUARD, said),))
     return Message()

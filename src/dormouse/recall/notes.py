@@ -1,12 +1,11 @@
 """Notes at the point of use: when a prompt, a file, a command or an error matches a memory's cues."""
 
-import re
-from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from dormouse.code.shell import Command, parse
-from dormouse.language.failures import SAME_ERROR, resemblance, signature
 from dormouse.language.words import count_tokens, terms
+from dormouse.lean.hints import Iterable, Iterator
+from dormouse.lean.patterns import pattern
 from dormouse.model.journal import FILE_ACTS, FILE_CHANGES, Event, EventType, Trigger
 from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory
 from dormouse.model.scores import standing
@@ -22,12 +21,11 @@ _OPENING = "From earlier sessions:"
 # A question about the world shares words with the project's memories, and has no use for them.
 _GENERAL_MARGIN = 0.15
 _OWN_MARGIN = -0.12
-_QUESTION = re.compile(r"\W*(?:what|how|is there|is it|explain|define)", re.IGNORECASE)
-_ABOUT_OURS = re.compile(r"\b(?:we|our|us|here|left|remains?)\b", re.IGNORECASE)
-_RESUMING = re.compile(
-    r"\b(?:back (?:to|on)|left|remain\w*|finish\w*|resume|continue|carry on|pick\w* (?:\w+ )?up"
-    r"|where (?:\w+ )?(?:we|I))\b",
-    re.IGNORECASE,
+_QUESTION = pattern(r"(?i)\W*(?:what|how|is there|is it|explain|define)")
+_ABOUT_OURS = pattern(r"(?i)\b(?:we|our|us|here|left|remains?)\b")
+_RESUMING = pattern(
+    r"(?i)\b(?:back (?:to|on)|left|remain\w*|finish\w*|resume|continue|carry on|pick\w* (?:\w+ )?up"
+    r"|where (?:\w+ )?(?:we|I))\b"
 )
 _FOR_READERS = (*RULES, Kind.DISCOVERY)
 _FOR_WRITERS = (*_FOR_READERS, Kind.DECISION, Kind.FACT)
@@ -104,6 +102,8 @@ def _for_command(audience: Audience, commands: tuple[Command, ...]) -> Iterator[
 
 
 def _for_error(audience: Audience, output: str) -> Iterator[Memory]:
+    from dormouse.language.failures import SAME_ERROR, resemblance, signature  # Few hooks follow a failure.
+
     seen = set(terms(output))
     known = audience.store.memories.matching_cued(audience.project, terms(" ".join(signature(output))), FAILURE)
     scored = [(resemblance(memory.cues.errors, seen) * standing(memory), memory) for memory in known]

@@ -1,9 +1,9 @@
 """How memories are put to a model."""
 
-import re
+import time
 
-from dormouse.language.dates import day_of
 from dormouse.language.words import count_tokens
+from dormouse.lean.patterns import pattern
 from dormouse.model.ids import short
 from dormouse.model.journal import Origin, Place
 from dormouse.model.memory import EPISODES, Memory, State
@@ -11,8 +11,8 @@ from dormouse.model.memory import EPISODES, Memory, State
 # Hosts replace a longer reply by a preview. The margin below 8,000 is for the JSON around the text.
 MOST_BYTES = 7400
 _SOURCES = {Origin.USER: "user", Origin.AGENT: "agent", Origin.COMMIT: "commit", Origin.DOCUMENT: "document"}
-_TAG = re.compile(r"(?:<|&lt;)(?=\s*/?\s*(?:dormouse|system|hook_context|function_|human|assistant))", re.IGNORECASE)
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\s]+")
+_TAG = pattern(r"(?i)(?:<|&lt;)(?=\s*/?\s*(?:dormouse|system|hook_context|function_|human|assistant))")
+_CONTROL = pattern(r"[\x00-\x1f\x7f-\x9f\s]+")
 
 
 def inert(text: str) -> str:
@@ -25,12 +25,17 @@ def line(memory: Memory, place: Place, *, is_brief: bool = False, is_gist: bool 
     text = memory.gist if is_gist and memory.gist else memory.text
     remarks = []
     if not is_brief or (memory.origin is not Origin.USER and memory.kind not in EPISODES):
-        remarks.append(f"{_SOURCES[memory.origin]}, {day_of(memory.since)}, id {short(memory.id)}")
+        remarks.append(f"{_SOURCES[memory.origin]}, {day_learned(memory)}, id {short(memory.id)}")
     if memory.branch and memory.branch != place.branch:
         remarks.append(f"from branch {memory.branch}, which may be unmerged")
     if memory.state is State.DOUBTED:
         remarks.append("may be outdated: another memory conflicts with it")
     return "- " + inert(f"{text} ({'; '.join(remarks)})" if remarks else text)
+
+
+def day_learned(memory: Memory) -> str:
+    """In the user's time zone."""
+    return time.strftime("%Y-%m-%d", time.localtime(memory.since))
 
 
 def wrapped(lines: list[str]) -> str:

@@ -4,9 +4,8 @@ The more memories a project has, the higher the best of them scores by chance. S
 the project's own memories, and sets the gate where few of them would pass.
 """
 
-import json
-from typing import TYPE_CHECKING
-
+from dormouse.lean import json
+from dormouse.lean.hints import TYPE_CHECKING
 from dormouse.search.cueing import matches, ordinary_prompts
 from dormouse.store import Store
 

@@ -5,13 +5,14 @@ together. The other asks, for each of the prompt's telling words, how near the m
 nominate memories too, but added nothing to the score once those two were in it. With no model they decide alone.
 """
 
+import os
 from collections import Counter
-from functools import cache
 from math import log, sqrt
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from dormouse.language.words import content_terms, storable
+from dormouse.lean.caching import cache
+from dormouse.lean.hints import TYPE_CHECKING
+from dormouse.settings.home import read_whole
 from dormouse.store import Store
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ _ASSENT = frozenset(
 @cache
 def ordinary_prompts() -> list[str]:
     """Model-written prompts about nothing in particular: what an unrelated prompt looks like."""
-    return Path(__file__).with_name("ordinary_prompts.txt").read_text("utf-8").splitlines()
+    return read_whole(os.path.join(os.path.dirname(__file__), "ordinary_prompts.txt")).decode().splitlines()
 
 
 def matches(store: Store, meaning: "Meaning | None", project: str, prompt: str) -> dict[int, float]:

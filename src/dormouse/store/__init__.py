@@ -1,27 +1,26 @@
 """All of Dormouse's SQL."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING
-
+from dormouse.lean.caching import cached_property
+from dormouse.lean.hints import TYPE_CHECKING, Callable
+from dormouse.lean.records import frozen
 from dormouse.store.audit import Audit
 from dormouse.store.database import Database
-from dormouse.store.journal import Journal
 from dormouse.store.memories import Memories
 from dormouse.store.projects import Projects
-from dormouse.store.sessions import Sessions
-from dormouse.store.showings import Showings
-from dormouse.store.vectors import Vectors
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+    from pathlib import Path
+
     from dormouse.store.code import Code
     from dormouse.store.entities import Entities
+    from dormouse.store.journal import Journal
+    from dormouse.store.sessions import Sessions
+    from dormouse.store.showings import Showings
+    from dormouse.store.vectors import Vectors
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Splitter:
     """How text becomes index terms. That is decided above the store, so that it is the same on any engine."""
 
@@ -30,15 +29,14 @@ class Splitter:
 
 
 class Store:
-    def __init__(self, path: Path, splitter: Splitter, *, writable: bool) -> None:
+    """The parts that few hooks need load on first use."""
+
+    def __init__(self, path: "str | Path", splitter: Splitter, *, writable: bool) -> None:
         self.database = Database(path, writable=writable)
         self.projects = Projects(self.database)
-        self.sessions = Sessions(self.database)
-        self.journal = Journal(self.database, splitter.terms)
-        self.showings = Showings(self.database)
         self.memories = Memories(self.database, splitter.terms)
         self.audit = Audit(self.database)
-        self.vectors = Vectors(self.database)
+        self._splitter = splitter
         if writable and self.database.fact("splitter") != str(splitter.version):
             with self.transaction():
                 self.journal.reindex()
@@ -46,8 +44,32 @@ class Store:
                 self.database.set_fact("splitter", splitter.version)
 
     @cached_property
+    def sessions(self) -> "Sessions":
+        from dormouse.store.sessions import Sessions
+
+        return Sessions(self.database)
+
+    @cached_property
+    def journal(self) -> "Journal":
+        from dormouse.store.journal import Journal
+
+        return Journal(self.database, self._splitter.terms)
+
+    @cached_property
+    def showings(self) -> "Showings":
+        from dormouse.store.showings import Showings
+
+        return Showings(self.database)
+
+    @cached_property
+    def vectors(self) -> "Vectors":
+        from dormouse.store.vectors import Vectors
+
+        return Vectors(self.database)
+
+    @cached_property
     def code(self) -> "Code":
-        from dormouse.store.code import Code  # The graph's two halves load late, since few hooks need them.
+        from dormouse.store.code import Code
 
         return Code(self.database)
 
@@ -57,7 +79,7 @@ class Store:
 
         return Entities(self.database)
 
-    def transaction(self) -> AbstractContextManager[None]:
+    def transaction(self) -> "AbstractContextManager[None]":
         return self.database.transaction()
 
     def close(self) -> None:

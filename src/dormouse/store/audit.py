@@ -1,11 +1,11 @@
 """The ordered log of changes to memories, and the tombstones of forgotten text."""
 
-import json
 import time
-from collections.abc import Callable, Iterable
 
+from dormouse.lean import json
+from dormouse.lean.hints import Callable, Iterable
 from dormouse.model.memory import Change, Memory
-from dormouse.model.plain import memory_from, to_plain
+from dormouse.model.plain import memory_from
 from dormouse.store.database import Database, Parameters, Row, listed
 
 
@@ -82,7 +82,7 @@ class Audit:
 
 
 def _dump(memory: Memory | None) -> str | None:
-    return json.dumps(to_plain(memory), ensure_ascii=False) if memory else None
+    return json.dumps(memory) if memory else None
 
 
 def _change(row: Row) -> Change:

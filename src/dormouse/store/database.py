@@ -1,15 +1,16 @@
 """The SQLite file: its connection, its one write lock, its migrations and its backups."""
 
-import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
-from pathlib import Path
-from typing import Any
 
+from dormouse.lean import json
+from dormouse.lean.hints import TYPE_CHECKING, Any, Iterable, Iterator, Sequence
 from dormouse.model.errors import StoreError
 from dormouse.store.schema import MIGRATIONS
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 Row = sqlite3.Row
 Parameters = Sequence[object] | dict[str, Any]
@@ -23,10 +24,21 @@ def listed(values: Iterable[object]) -> str:
     return json.dumps(list(values))
 
 
+def any_of(terms: Iterable[str]) -> str:
+    """An FTS5 query. Terms are quoted, so that none is read as syntax."""
+    return " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms)
+
+
 def blames_the_data(error: Exception) -> bool:
     """Whether one piece of work is at fault, and not the store, so that other work may go on."""
     refusals = (sqlite3.IntegrityError, sqlite3.ProgrammingError, sqlite3.InterfaceError, sqlite3.DataError)
     return not isinstance(error, StoreError) or isinstance(error.__cause__, refusals)
+
+
+def _address(path: str) -> str:
+    """A file's URI, in which SQLite gives a meaning to only these three marks."""
+    escaped = path.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+    return "file:///" + escaped.replace(os.sep, "/").removeprefix("/")
 
 
 class Database:
@@ -36,15 +48,15 @@ class Database:
     write and checkpoint at once. A read-only connection never checkpoints, so it needs no lock.
     """
 
-    def __init__(self, path: Path, *, writable: bool, migrations: Sequence[str] = MIGRATIONS) -> None:
-        self.path = path
+    def __init__(self, path: "str | Path", *, writable: bool, migrations: Sequence[str] = MIGRATIONS) -> None:
+        self._file = os.fspath(path)
         self._migrations = migrations
         self._lock: Any = None
         with self._translated():
             if writable:
                 self._prepare_files()
-            self._inode = path.stat().st_ino
-            address = f"{path.as_uri()}?mode={'rw' if writable else 'ro'}"
+            self._inode = os.stat(path).st_ino
+            address = f"{_address(self._file)}?mode={'rw' if writable else 'ro'}"
             patience = _WRITER_PATIENCE if writable else _READER_PATIENCE
             self._connection = sqlite3.connect(
                 address, patience, uri=True, isolation_level=None, check_same_thread=False
@@ -59,6 +71,12 @@ class Database:
             raise
 
     @property
+    def path(self) -> "Path":
+        from pathlib import Path
+
+        return Path(self._file)
+
+    @property
     def version(self) -> int:
         return int(self.value("PRAGMA user_version"))
 
@@ -70,7 +88,7 @@ class Database:
     def is_replaced(self) -> bool:
         """The file was deleted or swapped. What is written to this connection would be lost."""
         try:
-            return self.path.stat().st_ino != self._inode
+            return os.stat(self._file).st_ino != self._inode
         except OSError:
             return True
 
@@ -163,7 +181,7 @@ class Database:
             self._connection.close()
 
     @property
-    def _backups(self) -> Path:
+    def _backups(self) -> "Path":
         return self.path.with_name("backups")
 
     def _prepare_files(self) -> None:
@@ -175,7 +193,7 @@ class Database:
         with self._lock.acquire(poll_interval=_POLL_SECONDS) if not self.path.exists() else nullcontext():
             if not self.path.exists():
                 for suffix in ("-wal", "-shm"):  # Those of a deleted store, which another process may still have open.
-                    Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+                    self.path.with_name(self.path.name + suffix).unlink(missing_ok=True)
                 self.path.touch(0o600)
 
     def _refuse_newer(self) -> None:
@@ -197,10 +215,11 @@ class Database:
             if 0 < self.version < len(self._migrations):
                 self._back_up()
             for number in range(self.version, len(self._migrations)):
-                script = Path(self._migrations[number]).read_text("utf-8")
+                with open(self._migrations[number], encoding="utf-8") as file:
+                    script = file.read()
                 self._connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number + 1}; COMMIT")
 
-    def _back_up(self) -> Path:
+    def _back_up(self) -> "Path":
         self._backups.mkdir(0o700, exist_ok=True)
         backup = self._backups / f"store-v{self.version}.db"
         partial = backup.with_suffix(".part")

@@ -6,15 +6,10 @@ from dataclasses import astuple, fields
 from dormouse.model.ids import new_id
 from dormouse.model.journal import SPOKEN, Cursor, Event, EventType, Origin
 from dormouse.model.plain import event_from
-from dormouse.store.database import Database, Row, listed
+from dormouse.store.database import Database, Row, any_of, listed
 
 _COLUMNS = ", ".join(f"events.{field.name}" for field in fields(Event))
 _PAGE = 5000
-
-
-def any_of(terms: Iterable[str]) -> str:
-    """An FTS5 query. Terms are quoted, so that none is read as syntax."""
-    return " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms)
 
 
 class Journal:

@@ -1,15 +1,13 @@
 """Memories, and the small index of their own that hooks search. Only the librarian calls `put` and `delete`."""
 
-import json
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import fields
-
+from dormouse.lean import json
+from dormouse.lean.hints import Callable, Iterable, Sequence
+from dormouse.lean.records import field_names
 from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory, State
 from dormouse.model.plain import memory_from, to_plain
-from dormouse.store.database import Database, Parameters, Row, listed
-from dormouse.store.journal import any_of
+from dormouse.store.database import Database, Parameters, Row, any_of, listed
 
-_NAMES = [field.name for field in fields(Memory)]
+_NAMES = field_names(Memory)
 _JSON = ("evidence", "cues", "favours", "rejects", "guards")
 _PUT = f"""INSERT INTO memories ({", ".join(_NAMES)}) VALUES ({", ".join(f":{name}" for name in _NAMES)})
            ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _NAMES[1:])}
@@ -37,7 +35,7 @@ class Memories:
 
     def put(self, memory: Memory, before: Memory | None) -> None:
         row = to_plain(memory)
-        row |= {name: json.dumps(row[name], ensure_ascii=False) for name in _JSON}
+        row |= {name: json.dumps(row[name]) for name in _JSON}
         with self._db.transaction():
             seq = self._db.write(_PUT, row)[0][0]
             self._index(seq, memory)
@@ -69,11 +67,15 @@ class Memories:
     def of_project(
         self, project: str, states: Iterable[State] = LIVE, kinds: Iterable[Kind] = Kind, limit: int = -1
     ) -> list[Memory]:
-        """Newest first, with those that hold in every project."""
+        """Newest first, with those that hold in every project. Of each state and kind, only the newest are read."""
         return self._select(
-            f"""WHERE {_VISIBLE} AND kind IN (SELECT value FROM json_each(:kinds))
-                ORDER BY since DESC, seq DESC LIMIT :n""",
-            {"project": project, "states": listed(states), "kinds": listed(kinds), "n": limit},
+            """WHERE seq IN (
+                   SELECT seq FROM json_each(:projects) AS p, json_each(:states) AS s, json_each(:kinds) AS k
+                   CROSS JOIN memories WHERE seq IN (
+                       SELECT seq FROM memories WHERE project IS p.value AND state = s.value AND kind = k.value
+                       ORDER BY since DESC, seq DESC LIMIT :n))
+               ORDER BY since DESC, seq DESC LIMIT :n""",
+            {"projects": listed([project, None]), "states": listed(states), "kinds": listed(kinds), "n": limit},
         )
 
     def everywhere(self) -> list[Memory]:

@@ -1,8 +1,6 @@
 """Sessions, and how far sleep has read each."""
 
-import json
-from dataclasses import asdict
-
+from dormouse.lean import json
 from dormouse.model.ids import derive_id
 from dormouse.model.journal import Place, Session
 from dormouse.store.database import Database, Row, listed
@@ -32,7 +30,7 @@ class Sessions:
                 project,
                 session.name,
                 session.agent,
-                json.dumps(asdict(session.place)),
+                json.dumps(session.place),
                 session.transcript,
                 *span,
                 ended,

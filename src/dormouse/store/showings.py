@@ -1,8 +1,6 @@
 """What was told to sessions, and what came of it."""
 
-from collections.abc import Iterable
-from dataclasses import astuple
-
+from dormouse.lean.hints import Iterable
 from dormouse.model.journal import Showing, Trigger
 from dormouse.store.database import Database
 
@@ -16,7 +14,7 @@ class Showings:
     def add(self, session: str, showings: Iterable[Showing]) -> None:
         self._db.write_each(
             "INSERT INTO showings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-            [(session, *astuple(showing)) for showing in showings],
+            [(session, each.memory, each.at, each.trigger, each.tokens, each.outcome) for each in showings],
         )
 
     def of_session(self, session: str) -> list[Showing]:
