@@ -65,6 +65,11 @@ def test_dataclasses_copy_and_pickle_take_a_frozen_value():
         assert twin.colour is Colour.SKY_BLUE
 
 
+def test_replace_takes_a_real_dataclass_too():
+    real = dataclasses.make_dataclass("Real", ["x"], frozen=True, slots=True)
+    assert replace(real(1), x=2) == real(2)
+
+
 def test_a_member_is_its_text_and_is_found_by_it():
     assert Colour("sky_blue") is Colour.SKY_BLUE
     assert [(each.name, each.value, f"{each}", str(each)) for each in Colour] == [

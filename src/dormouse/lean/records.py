@@ -25,6 +25,10 @@ else:
         return cls
 
     def replace(value, /, **changes):
+        if not hasattr(value, "_blank"):
+            import dataclasses
+
+            return dataclasses.replace(value, **changes)
         fields = value.__dict__ | changes
         if len(fields) > len(value.__dict__):
             raise TypeError(f"{type(value).__name__} does not have all of the fields {sorted(changes)}.")
