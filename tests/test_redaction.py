@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 
 import dormouse
 from dormouse.redact import DEFAULT_EXCLUDES, excerpt, is_excluded, names_excluded, redact
+from dormouse.redact._scan import Text
+from dormouse.redact._screen import FINDERS, finder, suspects
 
 # Dull on purpose, so that only the rule under test can find it.
 DULL = "a1b2c3d4" * 5
@@ -444,12 +446,31 @@ def test_a_command_that_names_an_excluded_file_is_noticed(command: str, expected
     assert names_excluded(command, DEFAULT_EXCLUDES) is expected
 
 
-def test_an_ordinary_text_costs_the_hook_no_slow_import() -> None:
+def test_the_screen_never_hides_what_a_finder_would_find() -> None:
+    marked = [*TOKENS, *HTTP, *ASSIGNMENTS, *COMMANDS, *SENTENCES, *UNLABELLED, *HARMLESS]
+    planted = [text.replace("«", "").replace("»", "") for text in marked]
+    splices = [*" \n\xa0_-=:.(İ\u212aé2", "", "Hex", "_old", *(word for text in planted for word in text.split()[:2])]
+    chance, heard = random.Random(0), set()
+
+    def changed(text: str) -> str:
+        start = chance.randint(0, min(len(text), 40))
+        end = start + chance.choice((0, 0, 1, 4))
+        return text[:start] + chance.choice((chance.choice(splices), text[start:end].swapcase())) + text[end:]
+
+    for text in (*planted, *(changed(text) for text in planted * 20)):
+        finding = {name for name in FINDERS if finder(name)(Text(text))}
+        assert finding <= suspects(text), text
+        heard |= finding
+    assert heard == set(FINDERS)
+
+
+def test_an_ordinary_text_loads_no_finder() -> None:
     script = (
-        "import sys; sys.path.insert(0, sys.argv[1]); import dormouse; known = set(sys.modules);"
-        "from dormouse.redact import *; excerpt('fix the failing test', 100); is_excluded('a.py', DEFAULT_EXCLUDES);"
-        "print(*{'re', 'typing', 'dataclasses', 'pathlib'} & (set(sys.modules) - known))"
+        "import sys; sys.path.insert(0, sys.argv[1]); from dormouse.redact import excerpt;"
+        "excerpt('fix the failing test', 100); print(*sys.modules)"
     )
     source = str(Path(dormouse.__file__).parent.parent)
     result = subprocess.run([sys.executable, "-I", "-S", "-c", script, source], capture_output=True, check=True)
-    assert result.stdout.split() == []
+    loaded = {name.removeprefix("dormouse.redact.") for name in result.stdout.decode().split()}
+    assert "_screen" in loaded
+    assert loaded.isdisjoint({"typing", "dataclasses", "pathlib", *(name.partition(".")[0] for name in FINDERS)})

@@ -1,13 +1,13 @@
 """The one way from a raw event to one that may touch the disk."""
 
 import os
-import re
-from collections.abc import Callable
-from dataclasses import replace
-from functools import lru_cache
 
 from dormouse.capture.exclusion import EXCLUDED, carries_content, without_excluded_files
 from dormouse.language.words import count_tokens, storable
+from dormouse.lean.caching import lru_cache
+from dormouse.lean.hints import Callable
+from dormouse.lean.patterns import pattern
+from dormouse.lean.records import replace
 from dormouse.model.ids import derive_id
 from dormouse.model.journal import FILE_ACTS, SPOKEN, Event, EventType, Origin, Place
 from dormouse.project.places import relative
@@ -21,9 +21,9 @@ OUTPUT_LIMIT = 1500
 TARGET_LIMIT = 2000
 LABEL_LIMIT = 200
 
-_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
-_INLINE_DATA = re.compile(r"data:([\w.+-]{1,40}/[\w.+-]{1,40});base64,[A-Za-z0-9+/=]+")
-_OWN_TOOL = re.compile(r"^mcp__\w*dormouse__|(?:^|[\s;&|(/])dormouse (?:search|list|show|brief|review|stats)\b")
+_TERMINAL_CODE = pattern(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
+_INLINE_DATA = pattern(r"data:([\w.+-]{1,40}/[\w.+-]{1,40});base64,[A-Za-z0-9+/=]+")
+_OWN_TOOL = pattern(r"^mcp__\w*dormouse__|(?:^|[\s;&|(/])dormouse (?:search|list|show|brief|review|stats)\b")
 _OWN_BLOCKS = (("<dormouse>", "</dormouse>"), ("&lt;dormouse&gt;", "&lt;/dormouse&gt;"))
 
 
@@ -32,7 +32,7 @@ def clean(raw: Event, cwd: str, place: Place, settings: Settings) -> Event | Non
     if (shown := _outside_excluded(raw, cwd, place, (*DEFAULT_EXCLUDES, *settings.exclude))) is None:
         return None
     target, text = shown
-    if _OWN_TOOL.search(target[:TARGET_LIMIT]):
+    if "dormouse" in target and _OWN_TOOL.search(target[:TARGET_LIMIT]):
         text = ""
     limit = SPOKEN_LIMIT if raw.origin in SPOKEN else FAILURE_LIMIT if raw.failed else OUTPUT_LIMIT
     event = replace(
@@ -105,7 +105,7 @@ def _cut(text: str, limit: int) -> str:
     if "\x1b" in text:
         text = _TERMINAL_CODE.sub("", text)
     if ";base64," in text:
-        text = _INLINE_DATA.sub(r"[\1]", text)
+        text = _INLINE_DATA.sub(lambda data: f"[{data[1]}]", text)
     for opening, closing in _OWN_BLOCKS:
         head, *rest = text.split(opening)
         text = head + "".join(part.partition(closing)[2] if closing in part else opening + part for part in rest)

@@ -1,19 +1,18 @@
 """Keeping the contents of excluded files out of commands and their output."""
 
-import re
-from collections.abc import Callable
-from functools import cache
-
+from dormouse.lean.caching import cache
+from dormouse.lean.hints import Callable
+from dormouse.lean.patterns import pattern
 from dormouse.redact import is_excluded
 
 EXCLUDED = "[excluded]"
 
-_CARRIES_CONTENT = re.compile(r"<<|\b(?:echo|printf|sed|perl|Set-Content|Add-Content)\s")
+_CARRIES_CONTENT = pattern(r"<<|\b(?:echo|printf|sed|perl|Set-Content|Add-Content)\s")
 # How `git diff`, `head` and `tail` announce a file, and the line on which `git log -p` leaves one.
-_SECTION = re.compile(r"diff --git .* \"?b/(.+?)\"?$|==> (.+) <==$|commit [0-9a-f]{40}")
+_SECTION = pattern(r"diff --git .* \"?b/(.+?)\"?$|==> (.+) <==$|commit [0-9a-f]{40}")
 # `grep` writes `path:line` for a match, and `path-line` or `path-7-line` for its neighbours.
-_MATCH = re.compile(r"([^\s:]{1,300}):|([^:]{1,300}):\d+:")
-_NEIGHBOUR = re.compile(r"([^\s:]{1,300}?)-\d+-")
+_MATCH = pattern(r"([^\s:]{1,300}):|([^:]{1,300}):\d+:")
+_NEIGHBOUR = pattern(r"([^\s:]{1,300}?)-\d+-")
 
 
 def carries_content(command: str) -> bool:

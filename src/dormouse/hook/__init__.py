@@ -37,7 +37,9 @@ def _answer(arguments: list[str]) -> str:
             return reply
 
     from dormouse.api.cold import answer_alone
+    from dormouse.lean.patterns import keep_programs
 
+    keep_programs(home)
     return answer_alone(arguments, payload, cwd, overrides)
 
 

@@ -1,10 +1,13 @@
 """Times, as files spell them."""
 
-import re
 from datetime import datetime
 
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ]+(\d\d?)(?=:))?")
-_NUMBERS_FIRST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
+from dormouse.lean.patterns import pattern
+
+_UNIX = pattern(r"\d{9,13}(\.\d+)?")
+_UTC = pattern(r" ?(UTC|GMT|Z)$")
+_YEAR_FIRST = pattern(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ]+(\d\d?)(?=:))?")
+_NUMBERS_FIRST = pattern(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 _WORDED = [
     day + clock + zone
@@ -19,7 +22,7 @@ def read_time(value: object) -> float:
     """Seconds since 1970, from ISO 8601, a Unix time or an unambiguous date. A time with no zone is local."""
     text = str(value).strip().upper()
     try:
-        seconds = _from_number(float(text)) if re.fullmatch(r"\d{9,13}(\.\d+)?", text) else _from_text(text).timestamp()
+        seconds = _from_number(float(text)) if _UNIX.fullmatch(text) else _from_text(text).timestamp()
     except (ValueError, OverflowError, OSError):
         seconds = -1
     if not 0 <= seconds < _LAST_SECOND:
@@ -39,7 +42,7 @@ def _from_text(text: str) -> datetime:
 
 
 def _from_loose_text(text: str) -> datetime:
-    text = re.sub(r" ?(UTC|GMT|Z)$", " +0000", " ".join(text.replace(",", " ").split()))
+    text = _UTC.sub(" +0000", " ".join(text.replace(",", " ").split()))
     if match := _NUMBERS_FIRST.match(text):
         first, second = int(match[1]), int(match[2])
         if max(first, second) <= 12 and first != second:

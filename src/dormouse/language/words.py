@@ -1,20 +1,18 @@
 """Splitting text into the terms that indexes hold and queries ask for."""
 
-import re
-import unicodedata
-from functools import lru_cache
-
-import Stemmer
+from dormouse.lean.caching import cache
+from dormouse.lean.hints import Callable
+from dormouse.lean.memo import by_word
+from dormouse.lean.patterns import pattern
 
 # The text indexes are rebuilt when this differs from the one that built them. Raise it with any change to `terms`.
 VERSION = 1
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, kana, Han and Hangul.
-_WORD = re.compile(r"[^\W_]+(?:(?:\+\+|#)(?!\w))?")
-_UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
-_PART = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+")
-_ACCENT = re.compile("[\u0300-\u036f]")
-_stemmer = Stemmer.Stemmer("english", 0)
+_WORD = pattern(r"[^\W_]+(?:(?:\+\+|#)(?!\w))?")
+_UNSPACED_RUN = pattern(f"([{_UNSPACED}]+)")
+_PART = pattern(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+")
+_ACCENT = pattern("[\u0300-\u036f]")
 
 FUNCTION_WORDS = frozenset(
     """a about after again all also am an and any are arent as at be because been before being both but by can cannot
@@ -67,17 +65,28 @@ def shorten(text: str, limit: int) -> str:
 def _fold(text: str) -> str:
     if text.isascii():
         return text
-    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    from unicodedata import normalize
+
+    return normalize("NFC", _ACCENT.sub("", normalize("NFKD", text)))
 
 
-@lru_cache(maxsize=20_000)
+@cache
+def _stemmer() -> Callable[[str], str]:
+    """Loaded late, since a hook that only captures splits no words."""
+    import Stemmer
+
+    stem: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord
+    return stem
+
+
+@by_word
 def _word_terms(word: str) -> tuple[str, ...]:
     if word.isascii():
         word = word.replace("++", "plusplus").replace("#", "sharp")
         parts = _PART.findall(word)
         # A hash has many parts, none of which is a word.
         named = [word, *parts] if 1 < len(parts) <= max(2, len(word) / 2.5) else [word]
-        return tuple(_stemmer.stemWord(part[:64].lower()) for part in named)
+        return tuple(_stemmer()(part[:64].lower()) for part in named)
     pieces = _UNSPACED_RUN.split(word)
     if len(pieces) == 1:
         return (word[:64].casefold().rstrip("+#"),)

@@ -38,8 +38,6 @@ _LINE_OPENING = Pattern(r"[\s\d→>+-]*(?:export |env |set )?[\w.-]*")
 
 
 def find(text: Text) -> list[Span]:
-    if not any(literal in text.lower for literal in (*LITERALS, "login(")):
-        return []
     return _assigned(text) + _paired(text) + _passed(text) + _in_elements(text)
 
 

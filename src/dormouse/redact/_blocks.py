@@ -16,12 +16,12 @@ _KEY_BODY = Pattern(
 
 
 def remove_blocks(text: str) -> str:
-    return _remove_keys(_remove_private(text))
+    if "<" in text:
+        text = _remove_private(text)
+    return _remove_keys(text) if _BEGIN in text else text
 
 
 def _remove_private(text: str) -> str:
-    if "<" not in text:
-        return text
     lower = text.encode("ascii", "replace").lower()  # One byte a character, and far quicker than str.lower.
     parts: list[str] = []
     done = 0

@@ -1,8 +1,5 @@
 """Passwords given to programs: as flags, on standard input and in SQL."""
 
-from dormouse.redact._assignments import is_literal_secret
-from dormouse.redact._english import is_ordinary
-from dormouse.redact._names import LITERALS, Kind, kind_of
 from dormouse.redact._scan import Pattern, Span, Text
 from dormouse.redact._values import Value, read_value
 
@@ -49,47 +46,14 @@ _STATEMENTS = (
     Pattern(r"(?m)(?:^[ \t]{0,8}|--)(?:requirepass|masterauth)[ ]", "requirepass", "masterauth"),
     Pattern(r"\bmachine \S{1,100}\s{1,9}login \S{1,100}\s{1,9}password ", "machine "),
 )
-# A name and then its value, with only a space between them.
-_FLAG = Pattern(
-    r"""(?:(?<![\w-])--?|\b(?:ENV|set|setx|setenv)[ ])([\w.:/-]{2,60}+)(?:[ ]{1,4}|=|["'],[ ]?)(?![-<|>&])""",
-    " -",
-    '"-',
-    "'-",
-    "--",
-    "ENV ",
-    "set ",
-    "setx ",
-    "setenv ",
-)
 
 
 def find(text: Text) -> list[Span]:
     starts = [match.end() for pattern in _PROGRAMS for match in pattern.matches(text.raw)]
     starts += [match.end() for pattern in _STATEMENTS for match in pattern.matches(text.lower)]
     values = [read_value(text.raw, start) for start in starts]
-    return [value.span for value in values if value and _is_argument(value)] + _flagged(text)
+    return [value.span for value in values if value and _is_argument(value)]
 
 
 def _is_argument(value: Value) -> bool:
     return not value.is_stand_in and (value.quoted or not value.text.startswith("-"))
-
-
-def _flagged(text: Text) -> list[Span]:
-    if not any(literal in text.lower for literal in LITERALS):
-        return []
-    spans = []
-    for match in _FLAG.matches(text.raw):
-        if (kind := kind_of(match[1])) and (value := read_value(text.raw, match.end(), trailing=",;.")):
-            if match[0].startswith("set") and match[1].isalpha():
-                continue  # "set password rules" is a sentence.
-            kind = Kind.KEY if match[0].startswith("--token") else kind
-            if is_literal_secret(value, kind) and (value.quoted or not _is_talk(value, match[0])):
-                spans.append(value.span)
-    return spans
-
-
-def _is_talk(value: Value, flag: str) -> bool:
-    """A flag that is being discussed: "the --password flag", or `--token TOKEN` in a usage line."""
-    if value.text.isupper() and kind_of(value.text):
-        return True
-    return value.is_code or (not flag.endswith("=") and value.text != "secret" and is_ordinary(value.text))

@@ -28,7 +28,7 @@ _OF_TOKEN = word_set("access admin api auth bearer bot github gitlab oauth refre
 _OF_PASS = word_set("admin database db ftp mail mysql proxy redis root smtp ssh sudo user")
 _NOT_A_VALUE = word_set("ask confirm forgot has hide is need needs no require requires reset show skip use with")
 # These may follow the telling word without changing what is named, unlike `file`, `length` or `url`.
-_SUFFIXES = word_set(
+SUFFIXES = word_set(
     "b base confirmation dev development hex live local new old plain prod production staging test v value"
 )
 
@@ -44,7 +44,7 @@ def name_ending_at(text: str, end: int) -> str:
 
 def kind_of(name: str) -> int:
     words = words_of(name)
-    while words and words[-1] in _SUFFIXES:
+    while words and words[-1] in SUFFIXES:
         words.pop()
     previous, last = ["", "", *words][-2:]
     if previous in _NOT_A_VALUE:

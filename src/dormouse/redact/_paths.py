@@ -148,6 +148,9 @@ def _literals(globs: list[str]) -> list[str]:
 def _fits(name: str, glob: str) -> bool:
     if not any(wildcard in glob for wildcard in "*?["):
         return name == glob
+    if "?" not in glob and "[" not in glob and glob.count("*") == 1:
+        start, _, end = glob.partition("*")
+        return name.startswith(start) and name[len(start) :].endswith(end)
     from fnmatch import fnmatchcase  # It imports `re`, so it waits for a path that holds the rule's literal.
 
     return name == glob or fnmatchcase(name, glob)

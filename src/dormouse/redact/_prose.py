@@ -73,12 +73,8 @@ _LOGIN = Pattern(
     r"|user(?:name)?[ ]?(?:/|:|and)[ ]?(?:pass(?:word)?|pwd?))\b"
     rf"{_WHOSE}(?:[ ](?:is|are|was|were|with|as|using|=|-)|[ ]?:|(?=[ ]))\s{{1,8}}"
     r"""[`"']?(?P<user>[\w.@+-]{1,60}+)[`"']?(?P<sign>[ ]/[ ]|[:/](?![/\s])|[ ]and[ ]|[ ]with[ ])""",
-    "log",
-    "sign",
-    "cred",
-    "account",
-    "auth",
-    "user",
+    *(f"{verb}{gap}in" for verb in ("log", "sign") for gap in ("", " ", "-")),
+    *("logged in", "cred", "account", "auth", "user"),
 )
 
 _PLAIN = Pattern(r"[^\W\d_]+(?:[-_][^\W\d_]+)*!*")
@@ -100,7 +96,7 @@ def find(text: Text) -> list[Span]:
         start, end = noun.span()
         sort = noun.lastgroup or ("password" if _USER_THEN_PASS.within(text.before(end)) else "vague")
         spans += _after_noun(text, start, end, sort) + _before_noun(text, start, end, sort)
-    return spans + _logins(text)
+    return spans
 
 
 def _after_noun(text: Text, start: int, end: int, sort: str) -> list[Span]:
@@ -170,7 +166,7 @@ def _is_offered(lead: str, link: str | None) -> bool:
     return not _DETERMINER.within(lead)
 
 
-def _logins(text: Text) -> list[Span]:
+def find_logins(text: Text) -> list[Span]:
     """The second half of a pair such as "admin / s3cret"."""
     spans = []
     for match in _LOGIN.matches(text.lower):

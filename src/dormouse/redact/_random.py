@@ -41,6 +41,10 @@ def find(text: Text) -> list[Span]:
     return spans
 
 
+def has_random_part(word: str) -> bool:
+    return len(word) >= _SHORTEST and _is_mixed(word) and bool(_random_parts(word))
+
+
 def _is_mixed(word: str) -> bool:
     return word != word.lower() and word != word.upper()
 

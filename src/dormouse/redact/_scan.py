@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dormouse.lean.patterns import pattern
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import re
@@ -30,23 +32,14 @@ class Text:
 
 
 class Pattern:
-    """A regular expression, with literals of which a text must hold one for a search to be worth compiling."""
+    """A regular expression, with literals of which a text must hold one for a search to be worth while."""
 
     def __init__(self, source: str, *literals: str) -> None:
-        self._source = source
-        self._literals = literals or ("",)
-        self._compiled: re.Pattern[str] | None = None
-
-    @property
-    def compiled(self) -> re.Pattern[str]:
-        if self._compiled is None:
-            import re
-
-            self._compiled = re.compile(self._source)
-        return self._compiled
+        self.compiled = pattern(source)
+        self.literals = literals or ("",)
 
     def matches(self, text: str) -> Iterable[re.Match[str]]:
-        for literal in self._literals:  # Every text passes here fifty times, and `any` would double the cost.
+        for literal in self.literals:  # `any` would double the cost.
             if literal in text:
                 return self.compiled.finditer(text)
         return ()

@@ -31,6 +31,11 @@ _TOKENS = (
     Pattern(r"(?<!\d)(\d{8,10}:AA[\w-]{30,})", ":AA"),  # A Telegram bot.
 )
 _AWS_SECRET = Pattern(r"(?<![\w/+])[A-Za-z0-9/+]{40}(?![\w/+])", "AKIA", "ASIA")
+_LITERAL = Pattern("|".join(literal.replace(".", r"\.") for token in _TOKENS for literal in token.literals))
+
+
+def may_hold_token(word: str) -> bool:
+    return _LITERAL.within(word) is not None
 
 
 def find(text: Text) -> list[Span]:
