@@ -212,4 +212,4 @@ def test_the_public_names_are_exactly_those_promised():
     assert sorted(names.keys() - {"__builtins__"}) == ["Client", "DormouseError", "Hit", "Note", "Task", "open"]
     assert not hasattr(dormouse, "Workspace")
     methods = [name for name in dir(dormouse.Client) if not name.startswith("_")]
-    assert methods == ["close", "contradict", "end_task", "remember", "report", "search", "start_task"]
+    assert methods == ["close", "contradict", "end_task", "remember", "report", "search", "start_task", "timeline"]

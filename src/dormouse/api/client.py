@@ -1,7 +1,8 @@
 """The public API. Every name and argument here is a promise to programs."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from datetime import date
 from typing import Literal, Self
 
 from dormouse.api import searching, tasks, writing
@@ -27,10 +28,44 @@ class Client:
     def close(self) -> None:
         self._space.close()
 
-    def search(self, query: str, limit: int = 10) -> list[Hit]:
-        """Memories and events, best first."""
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        kind: str | Iterable[str] | None = None,
+        agent: str | Iterable[str] | None = None,
+        file: str | os.PathLike[str] | None = None,
+        branch: str | None = None,
+        since: str | date | float | None = None,
+        until: str | date | float | None = None,
+        as_of: str | date | float | None = None,
+        all_projects: bool = False,
+        tokens: int | None = None,
+        explain: bool = False,
+    ) -> list[Hit]:
+        """Memories and events that pass every filter, best first. With `tokens`, their texts fit that budget."""
         with self._space.turn() as space:
-            return searching.search(space, query, limit)
+            return searching.search(
+                space,
+                query,
+                limit,
+                kind=kind,
+                agent=agent,
+                file=file,
+                branch=branch,
+                since=since,
+                until=until,
+                as_of=as_of,
+                all_projects=all_projects,
+                tokens=tokens,
+                explain=explain,
+            )
+
+    def timeline(self, id: str, around: int = 5, *, all_projects: bool = False) -> list[Hit]:
+        """The events around a hit, or around a memory's evidence, in order. Those at the centre have a score of 1."""
+        with self._space.turn() as space:
+            return searching.timeline(space, id, around, all_projects=all_projects)
 
     def remember(self, text: str) -> Note:
         """Keep something as the user's own word. For an agent's, use `report`."""

@@ -29,8 +29,8 @@ def rivals_of(space: Workspace, memory: Memory) -> list[Plain]:
     return viewed(space, (other for other in retired if other.rival == memory.id))
 
 
-def find(space: Workspace, id: str) -> Memory | Event:
-    """By an id, or by enough of its start. Another project's are not found, so no agent can read across."""
+def find(space: Workspace, id: str, *, all_projects: bool = False) -> Memory | Event:
+    """By an id, or by enough of its start. Another project's are found only on request, and only to be read."""
     prefix = id.strip().lower()
     if not re.fullmatch(r"[0-9a-f]{4,24}", prefix):
         raise NotFoundError(f"{shorten(storable(id), 40)!r} is not an id: give at least its first four characters.")
@@ -38,13 +38,13 @@ def find(space: Workspace, id: str) -> Memory | Event:
     events = store.journal.starting(prefix)
     sessions = store.sessions.get([event.session for event in events])
     found: list[Memory | Event] = [
-        *(memory for memory in store.memories.starting(prefix) if memory.project in (None, project)),
-        *(event for event in events if sessions[event.session].project == project),
+        *(memory for memory in store.memories.starting(prefix) if all_projects or memory.project in (None, project)),
+        *(event for event in events if all_projects or sessions[event.session].project == project),
     ]
     if len(found) > 1:
         raise InputError(f"More than one id starts with {prefix}; give more of it.")
     if not found:
-        raise NotFoundError(f"This project has nothing with the id {prefix}.")
+        raise NotFoundError(f"{'The store' if all_projects else 'This project'} has nothing with the id {prefix}.")
     return found[0]
 
 
@@ -55,9 +55,9 @@ def find_memory(space: Workspace, id: str) -> Memory:
     return found
 
 
-def show(space: Workspace, id: str) -> Plain:
+def show(space: Workspace, id: str, *, all_projects: bool = False) -> Plain:
     """A memory with its cues, evidence and history; or an event."""
-    found = find(space, id)
+    found = find(space, id, all_projects=all_projects)
     events = [found] if isinstance(found, Event) else space.store.journal.get(found.evidence)
     names = session_names(space, events)
     views = [event_view(event, names[event.session]) for event in events]

@@ -1,8 +1,9 @@
 """What the doors show: small frozen values, and plain JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from dormouse.model.ids import short
 from dormouse.model.journal import Event
 from dormouse.model.memory import Change, Memory
 from dormouse.model.plain import Plain
@@ -22,6 +23,10 @@ class Hit:
     kind: str  # The memory's kind, or the event's type.
     origin: str
     time: str  # ISO 8601.
+    project: str | None = None  # The folder of its project, if that is another one.
+    snippet: str = ""  # The stretch of `text` that matches best, on one line.
+    matches: list[list[int]] = field(default_factory=list, hash=False)  # The start and end of each in `snippet`.
+    signals: dict[str, float] | None = field(default=None, hash=False)  # What each gave to the score, if asked for.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,6 +49,22 @@ class Task:
 
 def note(memory: Memory) -> Note:
     return Note(id=memory.id, text=memory.text, kind=memory.kind.value, origin=memory.origin.value)
+
+
+def hit_view(hit: Hit) -> Plain:
+    return {name: getattr(hit, name) for name in Hit.__slots__}
+
+
+def terse_view(hit: Hit) -> Plain:
+    """For an agent, which pays for each word: the snippet stands for the text, and no field says nothing new."""
+    view = hit_view(hit) | {"text": hit.snippet}
+    del view["snippet"], view["matches"]
+    return {name: value for name, value in view.items() if value or name not in ("project", "signals")}
+
+
+def moment_view(hit: Hit) -> Plain:
+    """One event of a timeline, for an agent."""
+    return {"id": short(hit.id), "time": hit.time, "kind": hit.kind, "origin": hit.origin, "text": hit.snippet}
 
 
 def iso(at: float) -> str:

@@ -89,6 +89,7 @@ class Workspace:
         if self._store and self._store.database.is_replaced:
             self._store.close()
             self._store = self._meaning = None  # It holds the old store's vectors.
+            vars(self).pop("finder", None)
         spool.drain(self.home, self.store)
 
     def close(self) -> None:

@@ -4,7 +4,7 @@ import click
 
 from dormouse.api import reading
 from dormouse.cli import terminal
-from dormouse.cli.terminal import day, heading, json_option, print_json, row, workspace
+from dormouse.cli.terminal import day, heading, json_option, print_json, projects_option, row, workspace
 from dormouse.model.ids import short
 from dormouse.model.memory import LIVE, Kind, State
 from dormouse.model.plain import Plain
@@ -34,10 +34,11 @@ def list_memories(kinds: tuple[str, ...], everything: bool, as_json: bool) -> No
 
 @click.command()
 @click.argument("id")
+@projects_option
 @json_option
-def show(id: str, as_json: bool) -> None:
+def show(id: str, all_projects: bool, as_json: bool) -> None:
     """Show a memory with its evidence and history, or an event."""
-    found = reading.show(workspace(), id)
+    found = reading.show(workspace(), id, all_projects=all_projects)
     if as_json:
         return print_json(found)
     click.echo(terminal.printable(found["text"] or "[forgotten]") + "\n")

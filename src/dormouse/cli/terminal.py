@@ -2,21 +2,24 @@
 
 import json
 import re
-import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 import click
 
-from dormouse.api.workspace import Workspace
-from dormouse.language import models
 from dormouse.model.errors import ModelError
 from dormouse.model.ids import short
-from dormouse.model.plain import Plain
+
+# A search through the worker loads this module, and needs nothing else that is slow to import.
+if TYPE_CHECKING:
+    from dormouse.api.workspace import Workspace
+    from dormouse.model.plain import Plain
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+projects_option = click.option("--all-projects", is_flag=True, help="Look in your other projects too.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
 # Text that begins with a dash, such as `--force`, is text.
 TAKES_ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
@@ -25,7 +28,9 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _INDENT = 22
 
 
-def workspace() -> Workspace:
+def workspace() -> "Workspace":
+    from dormouse.api.workspace import Workspace
+
     return click.get_current_context().with_resource(Workspace())
 
 
@@ -63,15 +68,34 @@ def tally(counts: Mapping[str, int]) -> str:
     return f"{sum(counts.values()):,}" + (f" ({detail})" if detail else "")
 
 
-def row(id: str, label: str, text: str, remark: str = "", most_lines: int | None = None) -> None:
-    """An id and a label, with the text wrapped beside them."""
-    width = _room(_INDENT)
-    lines = textwrap.wrap(" ".join(printable(text).split()), width, max_lines=most_lines, placeholder="…") or [""]
+def row(
+    id: str, label: str, text: str, remark: str = "", most_lines: int | None = None, marks: Sequence[Sequence[int]] = ()
+) -> None:
+    """An id and a label, with the text wrapped beside them. `marks` are slices to highlight, in a text of one line."""
+    width, text = _room(_INDENT), " ".join(printable(text).split())
+    lines = [text] if len(text) <= width else textwrap.wrap(text, width, max_lines=most_lines, placeholder="…")
+    fits = len(lines[-1]) + len(remark) + 2 <= width
+    lines = list(_highlighted(text, lines, marks)) if marks else lines
     if remark:
-        fits = len(lines[-1]) + len(remark) + 2 <= width
         lines = [*lines[:-1], f"{lines[-1]}  {dim(remark)}"] if fits else [*lines, dim(remark)]
     start = click.style(f"{short(id):8}", fg="yellow") + "  " + click.style(f"{label:11}", fg="cyan") + " "
     click.echo(start + ("\n" + " " * _INDENT).join(lines))
+
+
+def aside(text: str) -> None:
+    """A remark under a row."""
+    click.echo(" " * _INDENT + dim(hanging(text, _INDENT)))
+
+
+def _highlighted(text: str, lines: list[str], marks: Sequence[Sequence[int]]) -> Iterable[str]:
+    end = 0
+    for line in lines:
+        at = text.index(line, end)
+        end, shown = at + len(line), ""
+        for first, last in ((max(a, at), min(b, end)) for a, b in marks if a < end and b > at):
+            shown += text[at:first] + click.style(text[first:last], fg="red", bold=True)
+            at = last
+        yield shown + text[at:end]
 
 
 def hanging(text: str, indent: int) -> str:
@@ -81,10 +105,14 @@ def hanging(text: str, indent: int) -> str:
 
 
 def _room(indent: int) -> int:
-    return max(30, min(shutil.get_terminal_size().columns, 120) - indent - 1) if sys.stdout.isatty() else 1000
+    if not sys.stdout.isatty():
+        return 1000
+    import shutil
+
+    return max(30, min(shutil.get_terminal_size().columns, 120) - indent - 1)
 
 
-def memory_row(memory: Plain, remark: str = "") -> None:
+def memory_row(memory: "Plain", remark: str = "") -> None:
     marks = {
         memory["state"]: memory["state"] != "active",
         "pinned": memory["pinned"],
@@ -96,7 +124,7 @@ def memory_row(memory: Plain, remark: str = "") -> None:
     row(memory["id"], memory["kind"], memory["text"], ", ".join(printable(mark) for mark in marks if marks[mark]))
 
 
-def change_rows(changes: Iterable[Plain]) -> None:
+def change_rows(changes: Iterable["Plain"]) -> None:
     for change in changes:
         row(change["memory"], change["action"], change["text"], f"{change['kind']}: {change['reason']}")
 
@@ -116,7 +144,9 @@ def confirm(question: str, *, default: bool = False) -> bool:
         raise click.ClickException("There was no answer; pass --yes to go ahead without asking.") from None
 
 
-def fetch_model(space: Workspace) -> None:
+def fetch_model(space: "Workspace") -> None:
+    from dormouse.language import models
+
     if not space.settings.embeddings or models.is_downloaded():
         return
     click.echo(f"Downloading {models.REPOSITORY} (24 MB, once).", err=True)

@@ -8,9 +8,9 @@ from dormouse.lean.patterns import pattern
 # The text indexes are rebuilt when this differs from the one that built them. Raise it with any change to `terms`.
 VERSION = 1
 
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, kana, Han and Hangul.
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, kana, Han and Hangul.
 _WORD = pattern(r"[^\W_]+(?:(?:\+\+|#)(?!\w))?")
-_UNSPACED_RUN = pattern(f"([{_UNSPACED}]+)")
+_UNSPACED_RUN = pattern(f"([{UNSPACED}]+)")
 _PART = pattern(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+")
 _ACCENT = pattern("[\u0300-\u036f]")
 

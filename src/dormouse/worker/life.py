@@ -11,9 +11,9 @@ from typing import Any
 
 import dormouse
 from dormouse import wire
+from dormouse.api.answering import Searches
 from dormouse.api.hooking import Hooks
 from dormouse.api.resources import has_model, load_meaning
-from dormouse.api.searching import Searches
 from dormouse.api.telling import Teller
 from dormouse.api.upkeep import Due, Upkeep
 from dormouse.model.errors import DormouseError
@@ -79,7 +79,8 @@ class Worker:
             return None
         self._last_call = time.monotonic()
         if verb == "search":
-            return self._searches.answer(self._hooks.meaning, *arguments)
+            is_kin = version == dormouse.__version__  # Another version asks, and ranks, in its own way.
+            return self._searches.answer(self._hooks.meaning, *arguments) if is_kin else None
         outcome = self._hooks.answer(*arguments)
         self._next_look = 0.0 if outcome.has_ended else self._next_look
         return outcome.reply
