@@ -5,6 +5,7 @@ from dormouse.model.journal import Entry, Event, EventType, Origin, Place, Sessi
 from dormouse.model.memory import Cues, Kind, Memory, State
 
 Plain = dict[str, Any]
+LISTS = ("evidence", "favours", "rejects", "guards")  # Of a memory.
 
 
 def to_plain(memory: Memory) -> Plain:
@@ -31,12 +32,8 @@ def memory_from(plain: Plain) -> Memory:
         "kind": Kind(plain["kind"]),
         "origin": Origin(plain["origin"]),
         "state": State(plain["state"]),
-        "cues": Cues(**_with_tuples(plain["cues"])),
+        "cues": Cues(**{name: tuple(values) for name, values in plain["cues"].items()}),
         "pinned": bool(plain["pinned"]),
         "graduated": bool(plain["graduated"]),
     }
-    return Memory(**_with_tuples(plain) | typed)
-
-
-def _with_tuples(plain: Plain) -> Plain:
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in plain.items()}
+    return Memory(**plain | typed | {name: tuple(plain[name]) for name in LISTS if name in plain})

@@ -10,7 +10,6 @@ from dormouse.model.memory import LIVE, RULES, Kind, Memory, State
 from dormouse.model.scores import strength
 from dormouse.recall.audience import Audience, Message, Told
 from dormouse.recall.wording import Budget, line, wrapped
-from dormouse.store.memories import STANDING
 
 _OPENING = "From earlier sessions (dormouse search has more)."
 _RULES, _KNOWN, _UNFINISHED = "The user's rules:", "Known:", "Unfinished:"
@@ -63,7 +62,7 @@ def _tiers(audience: Audience, *, only_rules: bool, after: float) -> Iterator[li
     """In order of their claim on the budget. The work of the very last session goes before the rules."""
     memories, project = audience.store.memories, audience.project
     clock = audience.store.projects.clock(project)
-    standing = memories.cued(project, [STANDING], _MOST_RULES)
+    standing = memories.standing(project, _MOST_RULES)
     if after:
         learned = set(audience.store.audit.made_since(project, after))
         standing = [memory for memory in standing if memory.id in learned]

@@ -3,20 +3,23 @@
 from dormouse.lean import json
 from dormouse.lean.hints import Callable, Iterable, Sequence
 from dormouse.lean.records import field_names
-from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory, State
-from dormouse.model.plain import memory_from, to_plain
+from dormouse.model.memory import EPISODES, LIVE, Kind, Memory, State
+from dormouse.model.plain import LISTS, memory_from, to_plain
 from dormouse.store.database import Database, Parameters, Row, any_of, listed
 
 _NAMES = field_names(Memory)
-_JSON = ("evidence", "cues", "favours", "rejects", "guards")
+_JSON = ("cues", *LISTS)
 _PUT = f"""INSERT INTO memories ({", ".join(_NAMES)}) VALUES ({", ".join(f":{name}" for name in _NAMES)})
            ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _NAMES[1:])}
            RETURNING seq"""
 _VISIBLE = "(project = :project OR project IS NULL) AND state IN (SELECT value FROM json_each(:states))"
+_MOST_USEFUL = "ORDER BY pinned DESC, graduated DESC, refreshed DESC, seq DESC"
+# In the very words of the index `memories_standing`, or SQLite would not use it.
+_STANDING = """state IN ('active', 'doubted') AND (pinned OR kind IN ('correction', 'preference', 'rule')
+               OR graduated AND kind NOT IN ('episode', 'unfinished'))"""
 
 # Cues that need no lookup by value.
 GUARDED = "guarded"
-STANDING = "standing"
 FAILURE = "failure"
 
 
@@ -91,12 +94,24 @@ class Memories:
     def on_branches(self, project: str) -> list[Memory]:
         return self._select(f"WHERE {_VISIBLE} AND branch != ''", {"project": project, "states": listed(LIVE)})
 
+    def standing(self, project: str, limit: int) -> list[Memory]:
+        """Live rules, and what is pinned or has graduated; the pinned and the most recently useful first."""
+        return self._select(
+            f"""WHERE seq IN (
+                    SELECT seq FROM json_each(:projects) AS p CROSS JOIN memories WHERE seq IN (
+                        SELECT seq FROM memories WHERE project IS p.value AND {_STANDING} {_MOST_USEFUL} LIMIT :limit))
+                {_MOST_USEFUL} LIMIT :limit""",
+            {"projects": listed([project, None]), "limit": limit},
+        )
+
     def cued(self, project: str, cues: Iterable[str], limit: int = 200) -> list[Memory]:
         """Live memories with any of these cues; the pinned and the most recently useful first."""
-        return self._select(
-            f"""NOT INDEXED WHERE {_VISIBLE} AND seq IN
-                (SELECT memory FROM memory_cues WHERE cue IN (SELECT value FROM json_each(:cues)))
-                ORDER BY pinned DESC, graduated DESC, refreshed DESC, seq DESC LIMIT :limit""",
+        return self._select(  # Only seqs are sorted, since whole rows would each be read and copied.
+            f"""WHERE seq IN (
+                    SELECT seq FROM memories NOT INDEXED WHERE {_VISIBLE} AND seq IN
+                    (SELECT memory FROM memory_cues WHERE cue IN (SELECT value FROM json_each(:cues)))
+                    {_MOST_USEFUL} LIMIT :limit)
+                {_MOST_USEFUL}""",
             {"project": project, "states": listed(LIVE), "cues": listed(cues), "limit": limit},
         )
 
@@ -161,14 +176,13 @@ class Memories:
 
 
 def _cues(memory: Memory) -> set[str]:
-    flags = {
-        GUARDED: memory.guards,
-        FAILURE: memory.cues.errors,
-        STANDING: memory.kind in RULES or memory.pinned or memory.graduated,
-    }
+    flags = {GUARDED: memory.guards, FAILURE: memory.cues.errors}
     commands = (words[0] for phrase in (*memory.cues.commands, *memory.rejects) if (words := phrase.split()))
     return {*map(command_cue, commands), *map(file_cue, memory.cues.files), *(cue for cue in flags if flags[cue])}
 
 
 def memory_of(row: Row) -> Memory:
-    return memory_from({name: json.loads(row[name]) if name in _JSON else row[name] for name in _NAMES})
+    plain = dict(zip(row.keys(), row, strict=True))
+    del plain["seq"]
+    plain.update(zip(_JSON, json.loads(f"[{','.join([plain[name] for name in _JSON])}]"), strict=True))
+    return memory_from(plain)
