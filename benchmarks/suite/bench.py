@@ -1,0 +1,79 @@
+"""What every part is given: the outside data, the work folder and the sizes."""
+
+import hashlib
+import json
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+from . import corpus
+from .sandbox import Sandbox
+
+
+@dataclass(frozen=True)
+class Bench:
+    data: Path  # It holds `data` and `stories`.
+    work: Path
+    sizes: tuple[int, ...]
+
+    def results(self, part: str) -> Path:
+        return self.work / "results" / f"{part}.json"
+
+    def kept(self, name: str, make: Callable[[Path], object]) -> Path:
+        """A file or folder that is made once. It takes its name only when it is whole."""
+        path = self.work / "kept" / name
+        if not path.exists():
+            partial, started = path.with_name(f"partial-{path.name}"), time.monotonic()
+            path.parent.mkdir(parents=True, exist_ok=True)
+            remove(partial)
+            make(partial)
+            partial.rename(path)
+            print(f"Made {name} in {time.monotonic() - started:.0f} s.", file=sys.stderr)
+        return path
+
+    def chat(self, size: int) -> Path:
+        def write(path: Path) -> None:
+            with path.open("w", encoding="utf-8") as file:
+                file.writelines(f"{json.dumps(message)}\n" for message in islice(corpus.events(), size))
+
+        return self.kept(f"{corpus_name()}/chat-{size}.jsonl", write)
+
+    def sandbox(self, user: Path) -> Sandbox:
+        """All have the same project, so that a copy of a store still belongs to it."""
+        return Sandbox.made(user, self.work / "project")
+
+    @contextmanager
+    def scratch(self, original: Sandbox | None = None) -> Iterator[Sandbox]:
+        """An empty sandbox, or a copy of one. Afterwards its worker is stopped, and it is deleted."""
+        user = self.work / "scratch"
+        remove(user)
+        sandbox = original.copy(user) if original else self.sandbox(user)
+        try:
+            yield sandbox
+            sandbox.check_no_faults()
+        finally:
+            sandbox.dormouse("worker", "stop")
+            remove(user)
+
+
+@cache
+def corpus_name() -> str:
+    """It changes when the generator's output does."""
+    sample = [*islice(corpus.events(), 2000), *islice(corpus.memories(), 200)]
+    return f"corpus-{digest(json.dumps(sample).encode())}"
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:8]
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)

@@ -1,0 +1,86 @@
+"""MemPalace, in an environment of its own."""
+
+import json
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from ..bench import Bench
+from ..metric import read_lines
+from ..sandbox import Sandbox
+from .fts5 import spoken
+
+VERSION = "3.11.0"
+_INSIDE = Path(__file__).with_name("palace_inside.py")
+Drawer = tuple[str, str]  # Its session, and its text.
+
+
+@dataclass(frozen=True)
+class MemPalace:
+    environment: Path
+    sandbox: Sandbox
+
+    @classmethod
+    def installed(cls, bench: Bench) -> Self:
+        def install(folder: Path) -> None:
+            uv, python = Path(sys.executable).with_name("uv"), folder / "bin" / "python"
+            subprocess.run([uv, "-q", "venv", "--relocatable", "--python", sys.executable, folder], check=True)
+            packages = [f"mempalace=={VERSION}", "tokenizers<1"]
+            subprocess.run([uv, "-q", "pip", "install", "--compile-bytecode", "-p", python, *packages], check=True)
+            bench.sandbox(folder / "user").run(python, "-I", _INSIDE, "model")
+
+        folder = bench.kept(f"mempalace-{VERSION}", install)
+        return cls(folder, bench.sandbox(folder / "user"))
+
+    def mine(self, chat: Path, palace: Path) -> None:
+        """As its README says to take in conversations: a file for each, and a drawer for each exchange."""
+        files = palace / "conversations"
+        files.mkdir(parents=True)
+        for name, messages in _sessions(chat).items():
+            turns = [{"role": _role(message), "content": spoken(message)} for message in messages]
+            (files / f"{name}.json").write_text(json.dumps(turns), "utf-8")
+        self.sandbox.run(self.environment / "bin" / "mempalace", "--palace", palace, "mine", files, "--mode", "convos")
+
+    def file_sessions(self, chat: Path, palace: Path) -> None:
+        """As its own LoCoMo benchmark does: a drawer for each session."""
+        texts = {
+            name: "\n".join(f'{turn.get("speaker", turn["role"])} said, "{turn["text"]}"' for turn in turns)
+            for name, turns in _sessions(chat).items()
+        }
+        palace.mkdir(parents=True)
+        (palace / "sessions.json").write_text(json.dumps(texts), "utf-8")
+        self.sandbox.run(*self._inside("file", palace))
+
+    @contextmanager
+    def searching(self, palace: Path) -> Iterator[Callable[[str, int], list[Drawer]]]:
+        """One process answers all the queries, as its MCP server does."""
+        command, pipe = self._inside("search", palace), subprocess.PIPE
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=self.sandbox.env, text=True) as process:
+
+            def search(query: str, limit: int) -> list[Drawer]:
+                assert process.stdin
+                assert process.stdout
+                print(json.dumps([query, limit]), file=process.stdin, flush=True)
+                return [(Path(file).stem, text) for file, text in json.loads(process.stdout.readline())]
+
+            yield search
+
+    def _inside(self, job: str, palace: Path) -> list[str | Path]:
+        return [self.environment / "bin" / "python", "-I", _INSIDE, job, palace]
+
+
+def _sessions(chat: Path) -> dict[str, list[dict[str, Any]]]:
+    sessions = defaultdict(list)
+    for message in read_lines(chat):
+        sessions[message["session"]].append(message)
+    return sessions
+
+
+def _role(message: dict[str, str]) -> str:
+    """It knows only two, and would drop a tool's output."""
+    return "user" if message["role"] == "user" else "assistant"
