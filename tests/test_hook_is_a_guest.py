@@ -21,6 +21,7 @@ from dormouse.hosts.wiring import Launch
 from dormouse.settings.home import Home
 
 pytestmark = pytest.mark.usefixtures("repo")
+SLOW = {"dataclasses", "enum", "hashlib", "json", "pathlib", "re", "subprocess", "tomllib", "typing"}
 FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))"
 
 
@@ -288,6 +289,42 @@ def test_with_a_warm_worker_it_loads_no_slow_module():
         loaded = imported_by(stdin, program) - already
         assert "dormouse.hook" in loaded
         assert not loaded & {"json", "re", "socket", "typing", "pathlib", "dormouse.api"}
+
+
+def loaded_by(stdin, tmp_path):
+    """The reply, and all modules at the hook's exit. An earlier call must have compiled the patterns it needs."""
+    note = f"open({str(tmp_path / 'modules')!r}, 'w').write(' '.join(sys.modules))"
+    program = hook_after(f"import os; leave = os._exit; os._exit = lambda status: ({note}, leave(status))")
+    reply = hook(stdin, program)
+    assert logged_faults() == []
+    return reply, set((tmp_path / "modules").read_text().split())
+
+
+@pytest.mark.parametrize("starts_worker", [False, True])
+def test_with_no_worker_capture_loads_no_slow_module(home, repo, tmp_path, monkeypatch, starts_worker):
+    run("config", "briefing_tokens", "900")
+    repo.git("remote", "add", "origin", "git@example.com:acme/shop.git")
+    stdin = command("export API_TOKEN=hunter2hunter2 && make")
+    hook(stdin)
+    if starts_worker:
+        monkeypatch.delenv("DORMOUSE_WORKER")
+    try:
+        _, loaded = loaded_by(stdin, tmp_path)
+        assert (home / "worker.lock").exists() == starts_worker
+    finally:
+        workers.stop(Home.default())
+    assert "dormouse.capture.spool" in loaded
+    assert not loaded & (SLOW | {"collections", "contextlib", "functools", "sqlite3"})
+    assert texts("make") == ["export API_TOKEN=[redacted] && make"] * 2
+
+
+@pytest.mark.parametrize("kind", ["SessionStart", "UserPromptSubmit"])
+def test_with_no_worker_recall_loads_no_slow_module(tmp_path, kind):
+    run("remember", RULE)
+    hook(event(kind, "one", prompt="Use pnpm or npm in this repo?"))
+    reply, loaded = loaded_by(event(kind, "two", prompt="Use pnpm or npm in this repo?"), tmp_path)
+    assert "pnpm" in context(reply)
+    assert not loaded & (SLOW | {"tree_sitter"})
 
 
 def test_with_no_worker_it_neither_loads_numpy_nor_writes_the_database(home):

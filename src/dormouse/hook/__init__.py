@@ -36,6 +36,9 @@ def _answer(arguments: list[str]) -> str:
         if isinstance(reply, str):
             return reply
 
+    import gc
+
+    gc.disable()  # The process is about to end, and its imports make many objects but little garbage.
     from dormouse.api.cold import answer_alone
     from dormouse.lean.patterns import keep_programs
 

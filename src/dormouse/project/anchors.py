@@ -1,8 +1,8 @@
 """Whether the code that a memory cites is still there."""
 
 import os
-import re
-from collections.abc import Iterable
+
+from dormouse.lean.hints import Iterable
 
 _LARGEST_FILE = 2 << 20
 
@@ -21,4 +21,6 @@ def _holds(root: str, path: str, symbol: str = "") -> bool:
             source = file.read(_LARGEST_FILE)
     except OSError:
         return False
+    import re
+
     return len(source) == _LARGEST_FILE or bool(re.search(re.escape(symbol.encode()) + rb"(?!\w)", source))

@@ -1,8 +1,7 @@
 """Who is being told, and what may be said to them."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
-
+from dormouse.lean.hints import TYPE_CHECKING
+from dormouse.lean.records import frozen
 from dormouse.model.journal import Place, Trigger
 from dormouse.model.memory import RULES, Memory
 from dormouse.model.scores import MISLEADING
@@ -13,7 +12,7 @@ if TYPE_CHECKING:
     from dormouse.search.meaning import Meaning
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Audience:
     store: Store
     meaning: "Meaning | None"
@@ -29,14 +28,14 @@ class Audience:
         return not missing(memory.cues.anchors, self.place.root)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Told:
     memory: Memory
     trigger: Trigger
     line: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Message:
     text: str = ""
     told: tuple[Told, ...] = ()
