@@ -89,10 +89,7 @@ def test_only_a_terminal_gets_colour_and_only_ours(repo):
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=150)
 @given(
-    st.lists(
-        st.sampled_from(["walrus ", "Tusks", "数据", "é", " ", "\n", "\x1b", "x" * 30, "."]) | st.text(max_size=3)
-    ),
-    st.integers(12, 60),
+    st.lists(st.sampled_from(["walrus", "Tusks", "数据", "x" * 30, *"é İß🙂\u0301\n\x1b\x85. "])), st.integers(12, 60)
 )
 def test_a_snippet_fits_its_length_and_its_marks_lie_inside_it(parts, length):
     text, wanted = "".join(parts), sought("walrus tusk 数据")

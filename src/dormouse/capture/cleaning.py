@@ -23,7 +23,7 @@ LABEL_LIMIT = 200
 
 _TERMINAL_CODE = pattern(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
 _INLINE_DATA = pattern(r"data:([\w.+-]{1,40}/[\w.+-]{1,40});base64,[A-Za-z0-9+/=]+")
-_OWN_TOOL = pattern(r"^mcp__\w*dormouse__|(?:^|[\s;&|(/])dormouse (?:search|list|show|brief|review|stats)\b")
+_OWN_TOOL = pattern(r"^mcp__\w*dormouse__|(?:^|[\s;&|(/])dormouse (?:search|timeline|list|show|brief|review|stats)\b")
 _OWN_BLOCKS = (("<dormouse>", "</dormouse>"), ("&lt;dormouse&gt;", "&lt;/dormouse&gt;"))
 
 

@@ -7,12 +7,15 @@ from dataclasses import dataclass
 
 from dormouse.language.words import UNSPACED, content_terms, terms
 
-# A word as the index sees it, but with its accents still on, and parted where an unspaced script begins or ends.
-_WORD = re.compile(f"[{UNSPACED}]+|[^\\W_{UNSPACED}](?:[^\\W_{UNSPACED}]|[\u0300-\u036f])*(?:(?:\\+\\+|#)(?!\\w))?")
+# A word of a spaced script as the index sees it, but with its accents still on.
+_WORD = re.compile(f"[^\\W_{UNSPACED}]+(?:[\u0300-\u036f]+[^\\W_{UNSPACED}]*)*(?:(?:\\+\\+|#)(?!\\w))?")
+_FOREIGN = re.compile(f"[^\\W\x00-\x7f{UNSPACED}]+|[\u0300-\u036f]")  # Letters that may fold to any others.
 _UNSPACED = re.compile(f"[{UNSPACED}]")
+_RESPELLED = re.compile("(?<=.)(?:plusplus|sharp|ie)$")  # As the terms of `C++`, `C#` and `dying` end.
 # What could drive a terminal, or reorder what it shows.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _LONGEST_QUERY = 2000
+_MOST_TERMS = 48
 _LONGEST_WORD = 24  # A cut moves this far at most to fall between words.
 _LEAD = 1 / 3  # Of the room that the matches leave, this much goes before them.
 
@@ -25,16 +28,29 @@ class Snippet:
     matches: tuple[tuple[int, int], ...]  # Slices of `text`, in order and apart.
 
 
-def sought(query: str) -> frozenset[str]:
-    """The terms to mark. Grammar counts only when there is nothing else."""
-    return frozenset(content_terms(query[:_LONGEST_QUERY]) or terms(query[:_LONGEST_QUERY]))
+@dataclass(frozen=True, slots=True)
+class Sought:
+    """A query's terms, ready to be looked for in many texts."""
+
+    spaced: frozenset[str]
+    starts: frozenset[str]  # An ASCII word with one of those terms has one of these in it.
+    unspaced: frozenset[str]
 
 
-def snippet(text: str, wanted: Set[str], length: int) -> Snippet:
+def sought(query: str) -> Sought:
+    """Grammar counts only when there is nothing else."""
+    wanted = frozenset((content_terms(query[:_LONGEST_QUERY]) or terms(query[:_LONGEST_QUERY]))[:_MOST_TERMS])
+    unspaced = frozenset(filter(_UNSPACED.match, wanted))
+    stems = (_RESPELLED.sub("", term) for term in wanted if term.isascii())
+    starts = (stem[: max(len(stem) - 2, 2)] for stem in stems)  # Stemming changes the last two letters at most.
+    return Sought(wanted - unspaced, frozenset(starts), unspaced)
+
+
+def snippet(text: str, wanted: Sought, length: int) -> Snippet:
     """At most `length` characters. A text with none of the terms gives its start."""
     line = " ".join(text.split())
     line = line if line.isprintable() else " ".join(_CONTROL.sub(" ", line).split())
-    matches = list(_matches(line, wanted))
+    matches = sorted([*_words(line, wanted), *_characters(line, wanted.unspaced)])
     start, end = (0, len(line)) if len(line) <= length else _stretch(line, matches, length - 2)
     before, after = "…" * (start > 0), "…" * (end < len(line))
     shift = len(before) - start
@@ -47,34 +63,29 @@ def snippet(text: str, wanted: Set[str], length: int) -> Snippet:
     return Snippet(before + line[start:end] + after, tuple(slices))
 
 
-def _matches(line: str, wanted: Set[str]) -> Iterator[Match]:
-    """In order. One character of a longer word counts only in a text that lacks the word."""
-    paired = {char for term in wanted if len(term) == 2 and _UNSPACED.match(term) and term in line for char in term}
-    for word in _suspects(line, wanted):
-        if not (shared := wanted & set(terms(word[0]))):
-            continue
-        if _UNSPACED.match(word[0]):
-            telling = shared - paired
-            pieces = ((at, word[0][at : at + size]) for at in range(len(word[0])) for size in (1, 2))
-            yield from ((word.start() + at, word.start() + at + len(p), {p}) for at, p in pieces if p in telling)
-        else:
-            yield word.start(), word.end(), shared
-
-
-def _suspects(line: str, wanted: Set[str]) -> Iterator[re.Match[str]]:
-    """The words that may have a wanted term. Stemming each one would cost more than the search did."""
-    if not wanted:
-        return
-    # A stem differs from its word in its last two letters at most, and `C++` and `C#` are spelled out.
-    starts = {stem[: max(len(stem) - 2, 1)] for term in wanted for stem in [re.sub("plusplus$|sharp$", "", term)]}
-    # A letter outside ASCII may fold to anything, so its word is always a suspect.
-    marked = line.encode("ascii", "replace").decode().lower()
-    places = {at for start in {*starts, "?"} if start.isascii() for at in _places(marked, start)}
+def _words(line: str, wanted: Sought) -> Iterator[Match]:
+    """Only the likely ones are stemmed, since all of them would cost as much as the search did."""
+    lowered = line.encode("ascii", "replace").decode().lower()
+    places = [at for start in wanted.starts for at in _places(lowered, start)]
+    if wanted.spaced and not line.isascii():
+        places += [letters.start() for letters in _FOREIGN.finditer(line)]
+    shared: dict[str, Set[str]] = {}
     end = 0
     for at in sorted(places):
         if at >= end:
-            first, end = line.rfind(" ", 0, at) + 1, line.find(" ", at) % (len(line) + 1)
-            yield from _WORD.finditer(line, first, end)
+            start, end = line.rfind(" ", 0, at) + 1, line.find(" ", at) % (len(line) + 1)
+            for word in _WORD.finditer(line, start, end):
+                if (spelling := word[0]) not in shared:
+                    shared[spelling] = wanted.spaced.intersection(terms(spelling))
+                if shared[spelling]:
+                    yield *word.span(), shared[spelling]
+
+
+def _characters(line: str, wanted: Set[str]) -> Iterator[Match]:
+    """Where a script has no spaces. One character of a pair counts only in a text that lacks the pair."""
+    paired = {char for term in wanted if len(term) > 1 and term in line for char in term}
+    for term, shared in ((term, {term}) for term in wanted - paired):
+        yield from ((at, at + len(term), shared) for at in _places(line, term))
 
 
 def _places(text: str, part: str) -> Iterator[int]:
@@ -98,15 +109,18 @@ def _stretch(line: str, matches: list[Match], room: int) -> tuple[int, int]:
 def _densest(matches: list[Match], room: int) -> tuple[int, int]:
     """The span that fits and has the most of the terms; then those rarest in this text; then the shortest."""
     counts = Counter(term for _, _, shared in matches for term in shared)
-    inside: Counter[str] = Counter()
-    best, span, left = (0, 0.0, 0), (0, 0), 0
+    worth = {term: 1000 * len(counts) + 1000 // count for term, count in counts.items()}  # Rarity only breaks ties.
+    inside = dict.fromkeys(counts, 0)
+    best, span, total, left = (0, 0), (0, 0), 0, 0
     for right, (_, end, shared) in enumerate(matches):
-        inside.update(shared)
-        while left < right and (end - matches[left][0] > room or all(inside[term] > 1 for term in matches[left][2])):
-            inside.subtract(matches[left][2])
+        for term in shared:
+            total += worth[term] * (not inside[term])
+            inside[term] += 1
+        while left < right and (end - matches[left][0] > room or min(map(inside.__getitem__, matches[left][2])) > 1):
+            for term in matches[left][2]:
+                inside[term] -= 1
+                total -= worth[term] * (not inside[term])
             left += 1
-        present = sorted(+inside)
-        merit = (len(present), sum(1 / counts[term] for term in present), matches[left][0] - end)
-        if merit > best:
+        if (merit := (total, matches[left][0] - end)) > best:
             best, span = merit, (matches[left][0], end)
     return span
