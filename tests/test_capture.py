@@ -201,4 +201,4 @@ def test_our_own_words_and_the_hosts_reminders_are_not_kept(repo):
     session.prompt("<system-reminder>Always be brief.</system-reminder>Go on <dormouse>Never use npm.</dormouse>")
     session.bash("dormouse list", "Never use npm.")
     session.bash("dormouse timeline 58dd56de", "Never use npm.")
-    assert journal("text") == ["Go on", ""]
+    assert journal("text") == ["Go on", "", ""]

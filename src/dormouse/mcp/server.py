@@ -41,18 +41,18 @@ class Tools:
         self,
         query: str,
         limit: Annotated[int, Field(ge=1, le=50)] = 8,
-        kind: str = "",
-        agent: str = "",
-        file: str = "",
-        branch: str = "",
-        since: str = "",
-        until: str = "",
+        kind: str | list[str] | None = None,
+        agent: str | None = None,
+        file: str | None = None,
+        branch: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
         all_projects: bool = False,
         tokens: int | None = None,
     ) -> Annotated[CallToolResult, Result]:
         """Search this project's memories and past sessions, by meaning and by keyword. Ask in plain words, or give
         an error message, a command or a name. Long results are cut to the part that matches; `show` gives one whole.
-        Optional filters: `kind` (memory, event, fix, decision, error, command_run..., between commas), `agent`, `file`
+        Optional filters: `kind` (memory, event, fix, decision, error, command_run...), `agent`, `file`
         or folder, `branch`, and `since` or `until` (2026-03-14, yesterday, 3d, last week). `tokens` caps the reply's
         size, and leaves out repeats."""
         wanted = Wanted(
