@@ -4,6 +4,7 @@ from dormouse.language.embedder import Embedder, pack
 from dormouse.model.journal import Event
 from dormouse.model.memory import Memory
 from dormouse.search.meaning import pack_memory
+from dormouse.search.wordwise import pack_words
 from dormouse.store import Store
 
 _BATCH = 64
@@ -26,11 +27,15 @@ def embed_events(store: Store, embedder: Embedder) -> int:
     """One batch, so that the caller can do more urgent work between two."""
     store.vectors.adopt(embedder.name)
     events = store.journal.at(store.vectors.waiting_events(_BATCH))
-    made = {event: pack(embedder.embed(_spoken(event)).vector) for event in events}
+    texts = list(map(_spoken, events))
+    made = {
+        event: (pack(embedding.vector), pack_words(embedding, embedder.words(text)))
+        for event, text, embedding in zip(events, texts, embedder.embed_all(texts), strict=True)
+    }
     with store.transaction():
-        for event in store.journal.at(event.seq for event in events):
-            if event in made:
-                store.vectors.put_event(event.seq, made[event])
+        unchanged = (event for event in store.journal.at(event.seq for event in events) if event in made)
+        if store.vectors.model == embedder.name:
+            store.vectors.put_events({event.seq: made[event] for event in unchanged})
     return len(events)
 
 

@@ -1,98 +1,105 @@
-"""Search over memories and events: a keyword score and a cosine, added."""
+"""Search over memories and events, by their words, their meaning and their time."""
 
-from collections.abc import Iterable
-from math import log
+import time
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from dormouse.language.words import content_terms, storable, terms
+import numpy as np
+
+from dormouse.language.embedder import Embedder
+from dormouse.model.errors import ModelError
 from dormouse.model.journal import Event, EventType
-from dormouse.model.memory import LIVE, Memory, State
+from dormouse.model.memory import EPISODES, Memory
 from dormouse.model.scores import standing
+from dormouse.search.arrays import top
+from dormouse.search.keywords import match
 from dormouse.search.query import Filters, Found
+from dormouse.search.question import read
+from dormouse.search.ranking import Ranked, Sense, Weights, rank
+from dormouse.search.shelves import Events, Memories
+from dormouse.search.wordwise import term_vectors
 from dormouse.store import Store
 
 if TYPE_CHECKING:
     from dormouse.search.meaning import Meaning
 
-LONGEST_QUERY = 2000
-_MOST_TERMS = 48
-_CANDIDATES = 200
-COSINE_WEIGHT = 2.0
-# With no word in common, anything further than this is unrelated. "Use pnpm, never npm" is 0.21 from "package
-# manager", and 0.1 from "database".
-NEAR_ENOUGH = 0.2
 # A memory is the distilled form of its evidence, so it goes before an event that matches as well.
-MEMORY_BONUS = 0.3
+MEMORY_BONUS = 0.5
+_SPARE = 10
 _GIVEN = (EventType.DECISION, EventType.DISCOVERY)
 
 
 class Finder:
     """Holds what makes a second search quick. It notices changes to the store by itself. One thread at a time."""
 
+    def __init__(self, weights: Weights = Weights()) -> None:  # noqa: B008
+        self.weights = weights
+        self._edition = ""
+        self._events, self._memories = Events(), Memories()
+
     def search(
         self, store: Store, meaning: "Meaning | None", project: str, query: str, limit: int, filters: Filters
     ) -> list[Found]:
-        return search(store, meaning, project, query, limit, filters.as_of)
+        embedder = self._catch_up(store, meaning.embedder if meaning else None)
+        question = read(query, time.time() if filters.as_of is None else filters.as_of, self._events.catalogue.years)
+        if not question.spellings or not limit:
+            return []
+        shelves = [each.shelf(store, project, filters) for each in (self._events, self._memories)]
+        matched = match(question, shelves, self.weights.window)
+        sense = _sense(embedder, question.text, matched[0].terms) if embedder else None
+        events, memories = rank(question, sense, matched, limit, self.weights)
+        found = _without_echoes([*_memories(store, memories, limit), *_events(store, events, limit)])
+        return sorted(found, key=lambda hit: -hit.score)[:limit]
+
+    def _catch_up(self, store: Store, embedder: Embedder | None) -> Embedder | None:
+        """The embedder, if the store's vectors are its own. Another model's would give nonsense."""
+        stamp = store.searching.stamp()
+        if stamp.edition != self._edition or stamp.events < self._events.catalogue.last:
+            self._edition, self._events, self._memories = stamp.edition, Events(), Memories()
+        fits = embedder is not None and embedder.name == stamp.model
+        for each in (self._events, self._memories):
+            each.catch_up(store, stamp, with_vectors=fits)
+        return embedder if fits else None
 
 
-def search(
-    store: Store, meaning: "Meaning | None", project: str, query: str, limit: int, as_of: float | None = None
-) -> list[Found]:
-    """With `as_of`, what was held true and what had happened at that time."""
-    query = storable(query[:LONGEST_QUERY])
-    wanted = (content_terms(query) or list(dict.fromkeys(terms(query))))[:_MOST_TERMS]
-    if not wanted:
-        return []
-    pool = max(_CANDIDATES, 2 * limit)
-    found = [
-        *_memories(store, meaning, project, query, wanted, pool, as_of),
-        *_events(store, meaning, project, query, wanted, pool, as_of),
-    ]
-    return sorted(_without_echoes(found), key=lambda hit: -hit.score)[:limit]
+def _sense(embedder: Embedder, text: str, terms: list[str]) -> Sense | None:
+    with suppress(ModelError):  # An endpoint does not answer.
+        embedding = embedder.embed_query(text)
+        return Sense(embedding.vector, term_vectors(embedding, embedder.words(text), terms))
+    return None
+
+
+def _events(store: Store, ranked: Ranked, limit: int) -> list[Found]:
+    """Of two that score the same, the newer is first."""
+    best = np.lexsort((ranked.seqs, ranked.scores))[::-1][: limit + _SPARE]
+    events = {event.seq: event for event in store.journal.at(ranked.seqs[best].tolist()) if event.whole}
+    return [_found(events[seq], _signals(ranked, at)) for at in best if (seq := int(ranked.seqs[at])) in events]
+
+
+def _memories(store: Store, ranked: Ranked, limit: int) -> list[Found]:
+    best = {int(ranked.seqs[at]): at for at in top(ranked.scores + MEMORY_BONUS * ranked.share, limit + _SPARE)}
+    found = []
+    for seq, memory in sorted(store.memories.at(best).items(), reverse=True):
+        signals = _signals(ranked, best[seq])
+        signals["memory"] = 0.0 if memory.kind in EPISODES else MEMORY_BONUS * float(ranked.share[best[seq]])
+        signals["feedback"] = (standing(memory) - 1) * sum(signals.values())
+        found.append(_found(memory, signals))
+    return found
+
+
+def _signals(ranked: Ranked, at: int) -> dict[str, float]:
+    return {name: float(scores[at]) for name, scores in ranked.signals.items()}
+
+
+def _found(item: Memory | Event, signals: dict[str, float]) -> Found:
+    return Found(item, sum(signals.values()), {name: part for name, part in signals.items() if part})
 
 
 def _without_echoes(found: list[Found]) -> list[Found]:
-    """Words given directly are both an event and a memory. The memory stands for the two, at the better score."""
-    given = {hit.item.id: hit for hit in found if isinstance(hit.item, Event) and hit.item.act in _GIVEN}
-    kept = []
-    for hit in found:
-        if isinstance(hit.item, Memory):
-            twins = [id for id in hit.item.evidence if id in given and given[id].item.text == hit.item.text]
-            scores = [given.pop(id).score * standing(hit.item) for id in twins]
-            kept.append(Found(hit.item, max([hit.score, *scores])))
-        elif hit.item.act not in _GIVEN:
-            kept.append(hit)
-    return [*kept, *given.values()]
-
-
-def _events(
-    store: Store, meaning: "Meaning | None", project: str, query: str, wanted: list[str], pool: int, as_of: float | None
-) -> Iterable[Found]:
-    keyword = store.journal.matching(project, wanted, pool, as_of)
-    cosines = meaning.near_events(store, project, query, pool, keyword) if meaning else {}
-    best = max(keyword.values(), default=1.0)
-    for event in store.journal.at({*keyword, *(seq for seq in cosines if cosines[seq] >= NEAR_ENOUGH)}):
-        if event.whole and (as_of is None or event.at <= as_of):
-            yield Found(event, keyword.get(event.seq, 0) / best + COSINE_WEIGHT * cosines.get(event.seq, 0))
-
-
-def _memories(
-    store: Store, meaning: "Meaning | None", project: str, query: str, wanted: list[str], pool: int, as_of: float | None
-) -> Iterable[Found]:
-    states = LIVE if as_of is None else (*LIVE, State.SUPERSEDED)
-    keyword = store.memories.matching(project, wanted, pool, states)
-    near = meaning.near_memories(store, project, query, pool, keyword, only_live=as_of is None) if meaning else {}
-    words = store.memories.words(keyword)
-    counts = store.memories.frequencies(wanted)
-    rarity = {term: log(1 + (store.memories.size() + 1) / (counts.get(term, 0) + 1)) for term in wanted}
-    for seq, memory in store.memories.at({*keyword, *near}).items():
-        claim = words[seq][0] if seq in words else set()
-        share = sum(rarity[term] for term in wanted if term in claim) / sum(rarity.values())
-        cosine = near.get(seq, 0.0)
-        if memory.state in states and _held_at(memory, as_of) and (share or cosine >= NEAR_ENOUGH):
-            bonus = 0 if memory.kind.tier == "episodic" else MEMORY_BONUS * share
-            yield Found(memory, (share + COSINE_WEIGHT * cosine + bonus) * standing(memory))
-
-
-def _held_at(memory: Memory, as_of: float | None) -> bool:
-    return as_of is None or (memory.since <= as_of and (memory.until is None or as_of < memory.until))
+    """Words given directly are both an event and a memory. The memory stands for the two."""
+    said = {(id, hit.item.text) for hit in found if isinstance(hit.item, Memory) for id in hit.item.evidence}
+    return [
+        hit
+        for hit in found
+        if not (isinstance(hit.item, Event) and hit.item.act in _GIVEN and (hit.item.id, hit.item.text) in said)
+    ]

@@ -1,4 +1,4 @@
-"""The embedder, with each project's stored vectors held in memory and kept up to date."""
+"""The embedder, with the vectors of each project's memories held in memory and kept up to date."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -13,20 +13,11 @@ from dormouse.language.embedder import Embedder, Embedding, Vectors, pack, unit,
 from dormouse.language.words import FUNCTION_WORDS
 from dormouse.store import Store
 
-_PAGE = 20_000
 _CLAIM, _CUE = 0, 1
 _SITUATION_WEIGHT = 0.7
 _MOST_TOKENS = 256
 _SIGN_COSINE = 0.8  # Between a vector and its own signs.
 _LEAST_WEIGHT = 12.0  # About two rare words. One word alone, however well it matches, is weak evidence.
-
-
-@dataclass(slots=True)
-class _EventVectors:
-    """Kept as the bytes that the store holds, which is a quarter of their size as floats."""
-
-    last: int = 0
-    pages: list[tuple[NDArray[np.int64], NDArray[np.int8], Vectors]] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -43,20 +34,8 @@ class _MemoryVectors:
 class Meaning:
     def __init__(self, embedder: Embedder) -> None:
         self.embedder = embedder
-        self._events: dict[str, _EventVectors] = {}
         self._memories: dict[str, _MemoryVectors] = {}
         self._rarity: dict[int, float] = {}
-
-    def near_events(self, store: Store, project: str, text: str, limit: int, also: Iterable[int]) -> dict[int, float]:
-        """Cosines by seq, for the nearest events and for those of `also` that have a vector."""
-        query = self.embedder.embed(text).vector
-        pages = self._event_vectors(store, project, len(query)).pages if self.fits(store) else []
-        if not pages:
-            return {}
-        seqs = np.concatenate([owners for owners, _, _ in pages])
-        cosines = np.concatenate([(rows @ query) / lengths for _, rows, lengths in pages])
-        chosen = np.union1d(_top(cosines, limit), np.flatnonzero(np.isin(seqs, list(also))))
-        return dict(zip(seqs[chosen].tolist(), cosines[chosen].tolist(), strict=True))
 
     def near_memories(
         self, store: Store, project: str, text: str, limit: int, also: Iterable[int], *, only_live: bool = True
@@ -102,18 +81,6 @@ class Meaning:
             grammar = map(pieces, (*FUNCTION_WORDS, *punctuation, *map(str, range(100))))
             self._rarity |= {spelling[0]: 0.0 for spelling in grammar if len(spelling) == 1}
         return np.array([self._rarity.get(piece, log(len(ordinary))) for piece in pieces(text)], np.float32)
-
-    def _event_vectors(self, store: Store, project: str, width: int) -> _EventVectors:
-        held = self._events.setdefault(project, _EventVectors())
-        while found := store.vectors.of_events(project, held.last, _PAGE):
-            owners = np.array([row["event"] for row in found], np.int64)
-            rows = np.frombuffer(b"".join(row["vector"] for row in found), np.int8).reshape(-1, width)
-            if held.pages and len(held.pages[-1][0]) + len(owners) <= _PAGE:
-                earlier = held.pages.pop()
-                owners, rows = np.concatenate([earlier[0], owners]), np.concatenate([earlier[1], rows])
-            held.pages.append((owners, rows, np.linalg.norm(rows.astype(np.float32), axis=1)))
-            held.last = found[-1]["seq"]
-        return held
 
     def _memory_vectors(self, store: Store, project: str, width: int) -> _MemoryVectors:
         held = self._memories.setdefault(project, _MemoryVectors(np.zeros((2, 0, width), np.float32)))

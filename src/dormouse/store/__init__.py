@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from dormouse.store.code import Code
     from dormouse.store.entities import Entities
     from dormouse.store.journal import Journal
+    from dormouse.store.searching import Searching
     from dormouse.store.sessions import Sessions
     from dormouse.store.showings import Showings
     from dormouse.store.vectors import Vectors
@@ -66,6 +67,12 @@ class Store:
         from dormouse.store.vectors import Vectors
 
         return Vectors(self.database)
+
+    @cached_property
+    def searching(self) -> "Searching":
+        from dormouse.store.searching import Searching
+
+        return Searching(self.database)
 
     @cached_property
     def code(self) -> "Code":

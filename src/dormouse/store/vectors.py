@@ -40,22 +40,22 @@ class Vectors:
     def waiting_memories(self, limit: int) -> list[int]:
         return self._db.column("SELECT memory FROM unembedded_memories ORDER BY 1 DESC LIMIT ?", (limit,))
 
-    def put_event(self, event: int, vector: bytes) -> None:
-        if self._db.write("DELETE FROM unembedded_events WHERE event = ? RETURNING 1", (event,)):
-            self._db.write(
-                "INSERT INTO event_vectors (event, project, vector) SELECT seq, project, ? FROM events WHERE seq = ?",
-                (vector, event),
+    def put_events(self, made: dict[int, tuple[bytes, bytes]]) -> None:
+        """By seq: an event's vector, and the signs of its words' vectors. One that is no longer waiting is left."""
+        with self._db.transaction():
+            sql = "DELETE FROM unembedded_events WHERE event IN (SELECT value FROM json_each(?)) RETURNING event"
+            rows = [(seq, *made[seq]) for seq in sorted(self._db.column(sql, (listed(made),)))]
+            self._db.write_each("DELETE FROM event_vectors WHERE event = ?", [row[:1] for row in rows])
+            self._db.write_each(
+                "INSERT INTO event_vectors (event, project, vector) SELECT seq, project, ?2 FROM events WHERE seq = ?1",
+                [row[:2] for row in rows],
             )
+            self._db.write_each("INSERT INTO event_word_vectors VALUES (?, ?)", [row[::2] for row in rows if row[2]])
 
     def put_memory(self, memory: int, facets: bytes, tokens: bytes) -> None:
         if self._db.write("DELETE FROM unembedded_memories WHERE memory = ? RETURNING 1", (memory,)):
             sql = "INSERT INTO memory_vectors (memory, facets, tokens) VALUES (?, ?, ?)"
             self._db.write(sql, (memory, facets, tokens))
-
-    def of_events(self, project: str, after: int, limit: int) -> list[Row]:
-        """Rows of `seq`, `event` and `vector`, in the order that they were made."""
-        sql = "SELECT seq, event, vector FROM event_vectors WHERE seq > ? AND project = ? ORDER BY seq LIMIT ?"
-        return self._db.rows(sql, (after, project, limit))
 
     def of_memories(self, project: str, after: int) -> list[Row]:
         """Rows of `seq`, `memory` and `facets`, in the order that they were made."""

@@ -3,3 +3,10 @@ CREATE INDEX memories_standing ON memories (project, pinned, graduated, refreshe
 WHERE state IN ('active', 'doubted') AND (pinned OR kind IN ('correction', 'preference', 'rule')
     OR graduated AND kind NOT IN ('episode', 'unfinished'));
 DELETE FROM memory_cues WHERE cue = 'standing';
+-- The signs of the vectors of an event's words. Events that were embedded without them are queued again, and their
+-- vectors serve meanwhile.
+CREATE TABLE event_word_vectors (event INTEGER PRIMARY KEY, signs BLOB NOT NULL);
+CREATE TRIGGER event_word_vectors_go AFTER DELETE ON event_vectors BEGIN
+    DELETE FROM event_word_vectors WHERE event = old.event;
+END;
+INSERT INTO unembedded_events SELECT event FROM event_vectors WHERE true ON CONFLICT DO NOTHING;

@@ -1,0 +1,99 @@
+"""Nearest vectors: one bit a dimension in memory gives a shortlist, and the stored bytes decide."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from math import sqrt
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dormouse.language.embedder import Vectors, unpack
+from dormouse.search.arrays import NO_SEQS, Mask, Scores, Seqs, top
+from dormouse.store.database import Row
+
+Bits = NDArray[np.uint64]
+
+PAGE = 32_768  # Small enough to stay in the processor's cache while it is compared.
+_SAMPLE = 16
+_SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32)
+
+
+@dataclass(slots=True)
+class Signs:
+    """One project's texts all point much the same way, so the signs are those of the difference from their centre."""
+
+    centre: Vectors = field(default_factory=lambda: np.zeros(0, np.float32))
+    pages: list[Bits] = field(default_factory=list)  # A column for each vector.
+    owners: Seqs = field(default_factory=lambda: NO_SEQS)
+    last: int = 0
+
+    def catch_up(self, read: Callable[[int, int], list[Row]], last: int) -> None:
+        while self.last < last:
+            until = min(self.last + PAGE // 8, last)
+            if rows := read(self.last, until):
+                self.add(*vectors_in(rows))
+            self.last = until
+
+    def add(self, owners: Seqs, vectors: Vectors) -> None:
+        if not self.pages:
+            self.centre = vectors.sum(axis=0) / (len(vectors) + _SAMPLE)
+        bits = _bits(vectors > self.centre).T
+        if self.pages and self.pages[-1].shape[1] < PAGE:
+            bits = np.concatenate([self.pages.pop(), bits], axis=1)
+        self.pages += [np.ascontiguousarray(bits[:, at : at + PAGE]) for at in range(0, bits.shape[1], PAGE)]
+        self.owners = np.concatenate([self.owners, owners])
+
+    def shortlist(self, query: Vectors, limit: int, among: Sequence[Mask]) -> Seqs:
+        """For each mask, enough owners to hold the `limit` nearest."""
+        if not self.pages or len(query) != len(self.centre):
+            return NO_SEQS
+        agreements, found = self._agreements(query), []
+        for mask in among:
+            allowed = agreements * mask.take(self.owners, mode="clip")
+            length = shortlist_length(int(np.count_nonzero(allowed)), limit)
+            rough = _highest(allowed, 8 * length)
+            found.append(self.owners[rough[top(self._estimates(query, rough), length)]])
+        return np.concatenate(found)
+
+    def _agreements(self, query: Vectors) -> NDArray[np.uint16]:
+        """One more than the number of signs shared with the query, in the larger half of its dimensions."""
+        differs, counts = _bits(query <= 0), _bits(np.abs(query) >= np.median(np.abs(query)))
+        shared = (np.bitwise_count((page ^ differs[:, None]) & counts[:, None]) for page in self.pages)
+        return np.concatenate([page.sum(axis=0, dtype=np.uint16, initial=1) for page in shared])
+
+    def _estimates(self, query: Vectors, chosen: NDArray[np.intp]) -> Scores:
+        """The query's own numbers against the signs, by a table of what each byte adds."""
+        groups = np.split(chosen % PAGE, np.searchsorted(chosen, np.arange(1, len(self.pages)) * PAGE))
+        columns = np.concatenate([page[:, group] for page, group in zip(self.pages, groups, strict=True)], axis=1)
+        table = _padded(query).reshape(-1, 8) @ _SIGNS.T
+        found = np.ascontiguousarray(columns.T).view(np.uint8) + np.arange(len(table), dtype=np.intp) * 256
+        estimates: Scores = table.take(found).sum(axis=1)
+        return estimates
+
+
+def shortlist_length(vectors: int, limit: int) -> int:
+    return limit + 100 + int(sqrt(vectors) / 2)
+
+
+def vectors_in(rows: list[Row]) -> tuple[Seqs, Vectors]:
+    owners, blobs = zip(*rows, strict=True)
+    return np.array(owners, np.int32), unpack(b"".join(blobs), len(blobs[0]))
+
+
+def _highest(counts: NDArray[np.uint16], limit: int) -> NDArray[np.intp]:
+    """The places of about the `limit` highest that are not 0, in order. A sample finds the level."""
+    step = _SAMPLE if len(counts) > _SAMPLE * limit else 1
+    level = counts[::step][top(counts[::step], limit // step)].min()
+    chosen = np.flatnonzero(counts >= max(level, 1))
+    return np.sort(chosen[top(counts[chosen], 2 * limit)])
+
+
+def _bits(flags: Mask) -> Bits:
+    return np.packbits(_padded(flags), axis=-1).view(np.uint64)
+
+
+def _padded(values: NDArray[Any]) -> NDArray[Any]:
+    if not (short := -values.shape[-1] % 64):
+        return values
+    return np.concatenate([values, np.zeros((*values.shape[:-1], short), values.dtype)], axis=-1)

@@ -1,0 +1,139 @@
+"""Events and memories, each made to look the same to ranking, and kept up with the store."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dormouse.model.memory import LIVE, State
+from dormouse.search.arrays import NO_SEQS, Mask, Seqs
+from dormouse.search.catalogue import Catalogue
+from dormouse.search.nearest import Signs
+from dormouse.search.query import Filters
+from dormouse.search.wordwise import WordSigns, unpack_words
+from dormouse.store import Store
+from dormouse.store.database import Row, listed
+from dormouse.store.searching import Stamp
+
+_KEPT_POSTINGS = 3_000_000  # At four bytes each. Common terms are the slow ones to read, and the ones that recur.
+_KEPT_ANYWAY = 200  # What keeping a term costs beside its postings.
+
+
+@dataclass(frozen=True, slots=True)
+class Shelf:
+    """What one search may find of one sort. The arrays are by seq."""
+
+    allowed: Mask
+    at: NDArray[np.float64]
+    size: NDArray[Any]
+    threads: tuple[Seqs, Seqs, Seqs] | None  # Each one's thread, and what comes before and after it there.
+    signs: Signs
+    having: Callable[[str], Seqs]
+    vectors: Callable[[list[int]], list[Row]]
+    words: Callable[[list[int], int], dict[int, WordSigns]]
+
+
+@dataclass(slots=True)
+class Events:
+    catalogue: Catalogue = field(default_factory=Catalogue)
+    signs: Signs = field(default_factory=Signs)
+    _postings: dict[str, tuple[Seqs, int]] = field(default_factory=dict)  # The last used is last.
+    _kept: int = 0
+    _passing: tuple[object, Mask] | None = None
+
+    def catch_up(self, store: Store, stamp: Stamp, *, with_vectors: bool) -> None:
+        self.catalogue.catch_up(store, stamp.events)
+        if with_vectors:
+            self.signs.catch_up(store.searching.new_event_vectors, stamp.event_vectors)
+
+    def shelf(self, store: Store, project: str, filters: Filters) -> Shelf:
+        columns, key = self.catalogue.columns, (self.catalogue.last, project, filters)
+        if not self._passing or self._passing[0] != key:
+            self._passing = key, _in_time(self.catalogue.passing(project, filters), columns["at"], filters)
+        return Shelf(
+            self._passing[1],
+            columns["at"],
+            columns["size"],
+            (columns["thread"], columns["before"], columns["after"]),
+            self.signs,
+            lambda term: self._having(store, term),
+            store.searching.event_vectors,
+            lambda seqs, width: {seq: unpack_words(data, width) for seq, data in store.searching.event_words(seqs)},
+        )
+
+    def _having(self, store: Store, term: str) -> Seqs:
+        seqs, last = self._postings.get(term, (NO_SEQS, 0))
+        if last < self.catalogue.last:
+            seqs = np.concatenate([seqs, _parsed(store.searching.events_with(term, last, self.catalogue.last))])
+        self._drop(term)
+        while self._postings and self._kept + len(seqs) > _KEPT_POSTINGS:
+            self._drop(next(iter(self._postings)))
+        self._postings[term] = seqs, self.catalogue.last
+        self._kept += len(seqs) + _KEPT_ANYWAY
+        return seqs
+
+    def _drop(self, term: str) -> None:
+        if kept := self._postings.pop(term, None):
+            self._kept -= len(kept[0]) + _KEPT_ANYWAY
+
+
+@dataclass(slots=True)
+class Memories:
+    """They are few, but they change, so the store decides which pass."""
+
+    signs: Signs = field(default_factory=Signs)
+    _changes: int = 0
+    _passing: tuple[object, NDArray[np.float64]] | None = None
+
+    def catch_up(self, store: Store, stamp: Stamp, *, with_vectors: bool) -> None:
+        self._changes = stamp.changes
+        if with_vectors:
+            self.signs.catch_up(store.searching.new_memory_vectors, stamp.memory_vectors)
+
+    def shelf(self, store: Store, project: str, filters: Filters) -> Shelf:
+        key = self._changes, project, filters
+        if not self._passing or self._passing[0] != key:
+            rows = np.array(list(map(tuple, store.searching.memories(_wanted(project, filters))))).reshape(-1, 3)
+            table = np.zeros((3, int(rows[:, 0].max(initial=0)) + 2))  # The last stands for any later one.
+            table[:, rows[:, 0].astype(np.intp)] = rows.T
+            self._passing = key, table
+        seqs, at, size = self._passing[1]
+        return Shelf(
+            _in_time(seqs > 0, at, filters),
+            at,
+            size,
+            None,
+            self.signs,
+            lambda term: _parsed(store.searching.memories_with(term)),
+            store.searching.memory_vectors,
+            lambda seqs, width: {
+                seq: unpack_words(data, width, is_whole=True) for seq, data in store.vectors.memory_tokens(seqs).items()
+            },
+        )
+
+
+def _wanted(project: str, filters: Filters) -> dict[str, object]:
+    return {
+        "project": None if filters.all_projects else project,
+        "states": listed(LIVE if filters.as_of is None else (*LIVE, State.SUPERSEDED)),
+        "kinds": listed(filters.kinds) if filters.kinds and "memory" not in filters.kinds else None,
+        "agents": listed(filters.agents) if filters.agents else None,
+        "as_of": filters.as_of,
+        "file": filters.file.rstrip("/") or None,
+        "branch": filters.branch or None,
+    }
+
+
+def _in_time(allowed: Mask, at: NDArray[np.float64], filters: Filters) -> Mask:
+    if filters.since is not None:
+        allowed &= at >= filters.since
+    for end in (filters.until, filters.as_of):
+        if end is not None:
+            allowed &= at <= end
+    return allowed
+
+
+def _parsed(seqs: str) -> Seqs:
+    return np.fromstring(seqs, np.int32, sep=",") if seqs else NO_SEQS

@@ -1,0 +1,98 @@
+"""What search reads in bulk. It keeps its own index in memory, so these are plain scans and look-ups."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from dormouse.model.journal import FILE_ACTS, SPOKEN, EventType
+from dormouse.store.database import Database, Parameters, Row, any_of, listed
+
+
+@dataclass(frozen=True, slots=True)
+class Stamp:
+    """How far the store has come."""
+
+    edition: str  # Differs once anything that was stored has been altered, and not only added to.
+    model: str | None
+    events: int
+    event_vectors: int
+    memory_vectors: int
+    changes: int
+
+
+class Searching:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def stamp(self) -> Stamp:
+        found = dict(
+            map(
+                tuple,
+                self._db.rows("""SELECT name, seq FROM sqlite_sequence UNION ALL SELECT name, value FROM facts
+                                        WHERE name IN ('revision', 'splitter', 'model')"""),
+            )
+        )
+        first = self._db.value("SELECT id FROM events ORDER BY seq LIMIT 1")
+        edition = f"{first} {found.get('revision')} {found.get('splitter')} {found.get('model')}"
+        counts = (found.get(table, 0) for table in ("events", "event_vectors", "memory_vectors", "changes"))
+        return Stamp(edition, found.get("model"), *counts)
+
+    def events(self, after: int, last: int) -> list[Row]:
+        """Rows of seq, time, size, session, type, file and whether it is speech, for those with something to show."""
+        return self._db.rows(
+            """SELECT seq, at, length(text) + length(target), session, CASE WHEN failed THEN 'error' ELSE act END,
+                      CASE WHEN instr(:files, '"' || act || '"') THEN target ELSE '' END, instr(:spoken, origin) > 0
+               FROM events WHERE seq > :after AND seq <= :last AND (text != '' OR target != '')
+               AND NOT (origin = 'host' AND act = 'other')""",
+            {"after": after, "last": last, "files": listed((*FILE_ACTS, EventType.PASSAGE)), "spoken": listed(SPOKEN)},
+        )
+
+    def memories(self, wanted: Parameters) -> list[Row]:
+        """Rows of seq, time and size. A parameter that is null lets all through."""
+        return self._db.rows(
+            """SELECT seq, since, length(text) FROM memories
+               WHERE (:project IS NULL OR project = :project OR project IS NULL)
+               AND state IN (SELECT value FROM json_each(:states))
+               AND (:kinds IS NULL OR kind IN (SELECT value FROM json_each(:kinds)))
+               AND (:agents IS NULL OR lower(agent) IN (SELECT value FROM json_each(:agents)))
+               AND (:as_of IS NULL OR until IS NULL OR :as_of < until)
+               AND (:file IS NULL OR EXISTS (
+                   SELECT 1 FROM json_tree(cues) WHERE path IN ('$.files', '$.anchors')
+                   AND substr(value || '/', 1, length(:file) + 1) IN (:file || '/', :file || '#')))
+               AND (:branch IS NULL OR branch = :branch OR :branch = (
+                   SELECT json_extract(place, '$.branch') FROM events JOIN sessions ON sessions.id = session
+                   WHERE events.id = json_extract(evidence, '$[0]')))""",
+            wanted,
+        )
+
+    def events_with(self, term: str, after: int, last: int) -> str:
+        """Their seqs in order, as one text with commas: a row for each would take ten times as long."""
+        sql = "SELECT group_concat(rowid) FROM event_words WHERE event_words MATCH ? AND rowid > ? AND rowid <= ?"
+        return self._db.value(sql, (any_of([term]), after, last)) or ""
+
+    def memories_with(self, term: str) -> str:
+        sql = "SELECT group_concat(rowid) FROM memory_words WHERE memory_words MATCH ?"
+        return self._db.value(sql, (f"claim : {any_of([term])}",)) or ""
+
+    def new_event_vectors(self, after: int, last: int) -> list[Row]:
+        """Rows of owner and vector, of those that were made between two counts."""
+        return self._db.rows("SELECT event, vector FROM event_vectors WHERE seq > ? AND seq <= ?", (after, last))
+
+    def new_memory_vectors(self, after: int, last: int) -> list[Row]:
+        sql = "SELECT memory, substr(facets, 1, length(facets) / 2) FROM memory_vectors WHERE seq > ? AND seq <= ?"
+        return self._db.rows(sql, (after, last))
+
+    def event_vectors(self, seqs: Iterable[int]) -> list[Row]:
+        sql = "SELECT event, vector FROM json_each(?) CROSS JOIN event_vectors ON event = value"
+        return self._db.rows(sql, (listed(seqs),))
+
+    def memory_vectors(self, seqs: Iterable[int]) -> list[Row]:
+        return self._db.rows(
+            """SELECT memory, substr(facets, 1, length(facets) / 2)
+               FROM json_each(?) CROSS JOIN memory_vectors ON memory = value""",
+            (listed(seqs),),
+        )
+
+    def event_words(self, seqs: Iterable[int]) -> list[Row]:
+        """Rows of owner, and the signs of its words' vectors."""
+        sql = "SELECT event, signs FROM json_each(?) CROSS JOIN event_word_vectors ON event = value"
+        return self._db.rows(sql, (listed(seqs),))
