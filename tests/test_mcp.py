@@ -9,6 +9,7 @@ import pytest
 from harness import PROGRAM, ask, run
 
 from dormouse.api.workspace import Workspace
+from dormouse.language.words import count_tokens
 from dormouse.mcp.server import build
 
 RULE = "Always use pnpm in this repo, never npm."
@@ -157,3 +158,47 @@ def test_the_user_said_is_only_hearsay_when_no_words_of_theirs_bear_it_out(repo,
 
     assert (note["kind"], note["origin"]) == ("fact", "agent")
     assert note["text"] == f"An agent reports that the user said: {claim}"
+
+
+def test_a_hit_has_its_released_fields_and_the_stretch_that_matched_for_its_text(repo):
+    repo.session().prompt("Again and again. " * 100 + "The ledger is rebuilt.")
+
+    result = talk(lambda client: client.call_tool("search", {"query": "ledger"}))
+
+    (hit,) = result.structured_content["hits"]
+    assert list(hit) == ["id", "type", "text", "score", "session", "source_id", "kind", "origin", "time"]
+    assert hit["text"].endswith("The ledger is rebuilt.")
+    assert json.loads(result.content[0].text) == result.structured_content
+
+
+def test_search_takes_filters_and_names_another_project(repo, tmp_path):
+    other = repo.create(tmp_path / "other")
+    id = ask("remember", RULE, "--kind", "rule", cwd=other.root)["id"]
+    other.session().prompt("Install it with pnpm.")
+
+    (hit,) = call("search", query="pnpm", kind="rule", since="yesterday", all_projects=True)["hits"]
+
+    assert (hit["id"], hit["project"]) == (id, str(other.root))
+    assert call("show", id=id, all_projects=True)["text"] == RULE
+    assert "'soon' is not an unambiguous date" in error_of("search", query="pnpm", until="soon")
+
+
+def test_the_whole_reply_to_a_search_fits_its_budget(repo):
+    for words in ("is rebuilt nightly", "holds cents", "在东京" * 20, "has no owner", 'says "done" twice'):
+        repo.session().prompt(f"The ledger {words}.")
+
+    for tokens in (80, 200):
+        result = talk(lambda client: client.call_tool("search", {"query": "ledger", "tokens": tokens}))  # noqa: B023
+        assert result.structured_content["hits"]
+        assert count_tokens(result.content[0].text) <= tokens
+
+
+def test_show_gives_a_timeline_on_request(repo):
+    session = repo.session()
+    for command in ("make clean", "make ledger", "make test", "make ship"):
+        session.bash(command)
+    id = call("search", query="ledger")["hits"][0]["id"]
+
+    assert "timeline" not in call("show", id=id)
+    texts = [event["text"] for event in call("show", id=id, around=1)["timeline"]]
+    assert texts == ["make clean", "make ledger", "make test"]
