@@ -40,6 +40,8 @@ def on_a_terminal(*arguments, **variables):
         ("how is it migrating", "It is how the migrations ran.", ["migrations"]),
         ("die happily", "Dying is a happy thing.", ["Dying"]),
         ("probabilities", "The probability is low.", ["probability"]),
+        ("name space", "The namespace is gone.", ["namespace"]),
+        ("buy", "We bought it.", ["bought"]),
         ("C++", "Not C, but C++.", ["C++"]),
         ("NOT", "It is not ready.", ["not"]),
         ("cafe", "İm Café, im Cafe\u0301.", ["Café", "Cafe\u0301"]),

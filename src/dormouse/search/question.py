@@ -48,17 +48,19 @@ def read(query: str, now: float, years: Iterable[int]) -> Question:
     text = storable(query[:LONGEST_QUERY])
     plain = " ".join(text.lower().split())
     periods = [period for match in _TIME.finditer(plain) for period in _periods(match, now, years)]
-    return Question(text, _spellings(text), periods, bool(periods) and not content_terms(_TIME.sub(" ", plain)))
+    return Question(text, spellings(text), periods, bool(periods) and not content_terms(_TIME.sub(" ", plain)))
 
 
-def _spellings(text: str) -> dict[str, set[str]]:
+def spellings(query: str) -> dict[str, set[str]]:
+    """Each term, with the terms that count as it. Grammar counts only when there is nothing else."""
+    text = query[:LONGEST_QUERY]
     wanted = (content_terms(text) or list(dict.fromkeys(terms(text))))[:_MOST_TERMS]
-    spellings = {term: set(forms(term)) for term in wanted}
+    same = {term: set(forms(term)) for term in wanted}
     for pair in pairwise(word.strip(".,;:?!") for word in text.lower().replace("-", " ").split()):
         if all(word.isascii() and word.isalpha() and word not in FUNCTION_WORDS for word in pair):
-            for term in spellings.keys() & terms(" ".join(pair)):
-                spellings[term].update(terms("".join(pair)))  # "name space" is also written "namespace".
-    return spellings
+            for term in same.keys() & terms(" ".join(pair)):
+                same[term].update(terms("".join(pair)))  # "name space" is also written "namespace".
+    return same
 
 
 def _periods(match: re.Match[str], now: float, years: Iterable[int]) -> list[Period]:

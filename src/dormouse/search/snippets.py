@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
-from dormouse.language.words import UNSPACED, content_terms, terms
+from dormouse.language.words import UNSPACED, terms
+from dormouse.search.question import spellings
 
 # A word of a spaced script as the index sees it, but with its accents still on.
 _WORD = re.compile(f"[^\\W_{UNSPACED}]+(?:[\u0300-\u036f]+[^\\W_{UNSPACED}]*)*(?:(?:\\+\\+|#)(?!\\w))?")
@@ -14,8 +15,6 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 _RESPELLED = re.compile("(?<=.)(?:plusplus|sharp|ie)$")  # As the terms of `C++`, `C#` and `dying` end.
 # What could drive a terminal, or reorder what it shows.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_LONGEST_QUERY = 2000
-_MOST_TERMS = 48
 _LONGEST_WORD = 24  # A cut moves this far at most to fall between words.
 _LEAD = 1 / 3  # Of the room that the matches leave, this much goes before them.
 
@@ -38,8 +37,7 @@ class Sought:
 
 
 def sought(query: str) -> Sought:
-    """Grammar counts only when there is nothing else."""
-    wanted = frozenset((content_terms(query[:_LONGEST_QUERY]) or terms(query[:_LONGEST_QUERY]))[:_MOST_TERMS])
+    wanted = frozenset(term for same in spellings(query).values() for term in same)
     unspaced = frozenset(filter(_UNSPACED.match, wanted))
     stems = (_RESPELLED.sub("", term) for term in wanted if term.isascii())
     starts = (stem[: max(len(stem) - 2, 2)] for stem in stems)  # Stemming changes the last two letters at most.
