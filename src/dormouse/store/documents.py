@@ -1,0 +1,39 @@
+"""The documents that were ingested, and the memories that each states."""
+
+import json
+from collections.abc import Callable, Iterable
+
+from dormouse.model.entities import Ingested
+from dormouse.model.memory import Memory
+from dormouse.store.database import Database, listed
+from dormouse.store.memories import memory_of
+
+
+class Documents:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def of_project(self, project: str) -> dict[str, Ingested]:
+        """By session."""
+        sql = "SELECT session, path, digest, readers, record, retires, retired FROM documents WHERE project = ?"
+        rows = self._db.rows(sql, (project,))
+        return {row[0]: Ingested(*row[:5], retires=tuple(json.loads(row[5])), retired=bool(row[6])) for row in rows}
+
+    def put(self, project: str, it: Ingested) -> None:
+        row = (it.session, project, it.path, it.digest, it.readers, it.record, listed(it.retires), it.retired)
+        self.delete(it.session)
+        self._db.write("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def delete(self, session: str) -> None:
+        self._db.write("DELETE FROM documents WHERE session = ?", (session,))
+
+    def citing(self, project: str, events: Iterable[str]) -> list[Memory]:
+        """The memories, in any state, that have one of these events as evidence."""
+        sql = """SELECT * FROM memories WHERE project = ? AND EXISTS
+                 (SELECT 1 FROM json_each(evidence) WHERE value IN (SELECT value FROM json_each(?)))"""
+        return [memory_of(row) for row in self._db.rows(sql, (project, listed(events)))]
+
+    def scrub(self, project: str | None, erase: Callable[[str], str]) -> None:
+        rows = self._db.rows("SELECT session, path FROM documents WHERE ?1 IS NULL OR project = ?1", (project,))
+        erased = [(erase(path), session) for session, path in rows if erase(path) != path]
+        self._db.write_each("UPDATE documents SET path = ? WHERE session = ?", erased)
