@@ -114,7 +114,7 @@ class Session:
         """The whole reply."""
         hooks = Hooks(Home.default())
         if event in ("UserPromptSubmit", "PostToolUseFailure") and "DORMOUSE_EMBEDDINGS" not in os.environ:
-            hooks.meaning = load_meaning(hooks.home, values.Settings())
+            hooks.meaning = load_meaning(hooks.home, values.load(hooks.home, {}))
         payload = json.dumps(self.payload(event, **fields)).encode()
         reply = hooks.answer(["claude-code"], payload, str(self.cwd), wire.overrides()).reply
         hooks.close()

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from dormouse import connect
-from dormouse.api import workers
+from dormouse.api import overview, workers
 from dormouse.api.workspace import Workspace
 from dormouse.capture import spool
-from dormouse.language import llm, models
+from dormouse.language import embedders, llm
 from dormouse.language.words import terms
 from dormouse.model.errors import DormouseError
 from dormouse.model.ids import new_id
@@ -20,6 +20,7 @@ from dormouse.wire.launch import PYTHON
 
 OK, WARNING, FAILED = "ok", "warning", "failed"
 _RECENT_SECONDS = 7 * 86400
+_KEYWORDS_ONLY = "search uses keywords only"
 Finding = tuple[str, str]
 
 
@@ -69,18 +70,20 @@ def _store(space: Workspace) -> Iterator[Finding]:
 
 
 def _model(space: Workspace) -> Iterator[Finding]:
-    if not space.settings.embeddings:
+    """The model is really run, so an endpoint is sent one sentence."""
+    settings = space.settings
+    if not settings.embeddings:
         yield OK, "Embeddings are switched off, so search uses keywords only."
-    elif not models.is_downloaded():
-        yield (
-            WARNING,
-            "The embedding model has not arrived, so search uses keywords only. `dormouse consolidate` fetches it.",
-        )
-    elif space.meaning is None:
-        yield FAILED, f"The embedding model is damaged; delete {models.WEIGHTS.path.parent} to fetch it again."
-    else:
-        backlog = space.store.vectors.backlog()
-        yield OK, models.NAME + f"; {backlog:,} texts wait to be embedded" * bool(backlog)
+        return
+    for repository in embedders.missing(settings):
+        loss = "less is learned" if embedders.ready(settings) or embedders.measurable(settings) else _KEYWORDS_ONLY
+        yield WARNING, f"{repository} has not arrived, so {loss}. `dormouse consolidate` fetches it."
+    embedders.prepare(settings)
+    if embedders.ready(settings):
+        embedders.load(settings).embed("Does the model answer?")
+        found = overview.embedding(space)
+        waiting = f"; {found['embedded']:,} texts are embedded, and {found['unembedded']:,} wait"
+        yield OK, found["model_name"] + waiting * bool(found["unembedded"])
 
 
 def _llm(space: Workspace) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from dormouse.api import workers
 from dormouse.api.reading import viewed
 from dormouse.api.workspace import Workspace
-from dormouse.language import models
+from dormouse.language import embedders
 from dormouse.model.memory import LIVE, RULES, Memory, State
 from dormouse.model.plain import Plain
 from dormouse.model.scores import MISLEADING, is_candidate
@@ -26,11 +26,23 @@ def status(space: Workspace) -> Plain:
         "events": store.journal.counts(project),
         "memories": store.memories.counts(project),
         "unslept_sessions": sum(session.is_conversation for session in store.sessions.unslept()),
-        "unembedded": store.vectors.backlog(),
         "importing_history": space.home.imports.exists(),
-        "model": "off" if not settings.embeddings else "ready" if models.is_downloaded() else "missing",
+        **embedding(space),
         "worker": workers.pid(space.home),
         "store_bytes": _store_bytes(space.home.store),
+    }
+
+
+def embedding(space: Workspace) -> Plain:
+    """The model, and how far it has come with all projects' texts. Another model's vectors count as waiting."""
+    vectors, settings = space.store.vectors, space.settings
+    model, made = embedders.ready(settings), vectors.count()
+    stale = made if model and vectors.model != model else 0
+    return {
+        "model": "off" if not settings.embeddings else "ready" if model else "missing",
+        "model_name": embedders.label(settings),
+        "embedded": made - stale,
+        "unembedded": vectors.backlog() + stale,
     }
 
 

@@ -19,20 +19,21 @@ def open_store(home: Home, *, writable: bool) -> Store:
 
 
 def has_model(settings: Settings) -> bool:
-    from dormouse.language import models
+    from dormouse.language import embedders
 
-    return settings.embeddings and models.is_downloaded()
+    return embedders.ready(settings) is not None
 
 
-def load_meaning(home: Home, settings: Settings) -> "Meaning | None":
-    """None until the model has arrived, or if it is damaged. Keywords serve meanwhile."""
-    if not has_model(settings):
+def load_meaning(home: Home, settings: Settings, patience: float | None = None) -> "Meaning | None":
+    """None until the model is ready, or if it is damaged. Keywords serve meanwhile."""
+    from dormouse.language import embedders
+
+    if not embedders.ready(settings):
         return None
-    from dormouse.language.embedder import MiniLM
     from dormouse.search.meaning import Meaning
 
     try:
-        return Meaning(MiniLM())
+        return Meaning(embedders.load(settings, patience or embedders.PATIENCE))
     except ModelError as error:
         report(home, "loading the embedding model", error)
         return None

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from filelock import FileLock
 
 from dormouse.api import importing
+from dormouse.api.vectoring import Vectoring
 from dormouse.api.workspace import Workspace
 from dormouse.capture.importing import Importer
 from dormouse.language import llm
@@ -15,8 +16,6 @@ from dormouse.librarian.desk import series
 from dormouse.model.errors import InputError
 from dormouse.model.journal import Session
 from dormouse.model.memory import Change
-from dormouse.search.calibration import calibrate
-from dormouse.search.embedding import embed_events, embed_memories
 from dormouse.settings import faults, scratch
 from dormouse.settings.home import Home
 from dormouse.sleep.refining import OutOfTokensError, refine
@@ -26,26 +25,33 @@ from dormouse.store.database import blames_the_data
 
 _SESSIONS_AT_ONCE = 20
 _LLM_FAILURES = 3
+_EMBEDDING_SECONDS = 1.0  # Between two looks for more urgent work.
 
 
 @dataclass(slots=True)
 class Night:
     """What one sleep did."""
 
+    vectoring: Vectoring
     sessions: int = 0
-    embedded: int = 0
     changes: list[Change] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # Work that failed. It is tried again.
     notices: list[str] = field(default_factory=list)
     tried: set[tuple[str, int]] = field(default_factory=set)
     projects: set[str] = field(default_factory=set)
 
+    @property
+    def embedded(self) -> int:
+        return self.vectoring.embedded
+
 
 def consolidate(space: Workspace, *, agent: str | None = None, dry_run: bool = False) -> Night:
     """Sleep now, whatever the gates say. A dry run does the same work, without the LLM, and rolls it back."""
-    night = Night()
+    night = Night(Vectoring(space))
     with sleep_lock(space.home), series():
         space.catch_up()
+        if not dry_run:
+            night.vectoring.prepare()
         with space.store.database.rehearsal() if dry_run else nullcontext():
             for session in space.store.sessions.unslept(agent=agent):
                 _replay(space, session, night)
@@ -53,17 +59,23 @@ def consolidate(space: Workspace, *, agent: str | None = None, dry_run: bool = F
                 _refine(space, agent, night)
             night.projects = set(space.store.projects.roots())
             _finish(space, night, lambda _: True, agent)
-    while not dry_run and space.meaning and (done := embed_events(space.store, space.meaning.embedder)):
-        night.embedded += done
+    while not dry_run and night.vectoring.events():
+        pass
+    if trouble := night.vectoring.trouble:
+        night.notices.append(f"{trouble} Search uses keywords for what is not embedded yet.")
     return night
 
 
 def do_chores(space: Workspace) -> None:
     """All that is due, most urgent first. It looks again after each small step, since a session may have ended."""
-    night = Night()
+    night = Night(Vectoring(space))
     history = importing.waiting_history(space)
+    settings = None
     while True:
         space.catch_up()
+        if space.settings != settings:
+            settings = space.settings
+            night.vectoring.prepare()
         if _replay_due(space, night) or next(history, False):
             continue
         with sleep_lock(space.home):
@@ -72,7 +84,7 @@ def do_chores(space: Workspace) -> None:
             _finish(space, night, lambda project: is_due(space.store, project, space.settings), None)
         night.projects.clear()
         night.changes.clear()
-        if not space.meaning or not embed_events(space.store, space.meaning.embedder):
+        if not _embed_a_while(night.vectoring):
             break
     scratch.prune(space.home)
 
@@ -82,9 +94,19 @@ def sleep_lock(home: Home) -> FileLock:
     return FileLock(home.make() / "sleep.lock", mode=0o600)
 
 
+def _embed_a_while(vectoring: Vectoring) -> bool:
+    """False if there was nothing to do."""
+    until, done = time.monotonic() + _EMBEDDING_SECONDS, 0
+    while time.monotonic() < until and (batch := vectoring.events()):
+        done += batch
+    return bool(done)
+
+
 def _replay_due(space: Workspace, night: Night) -> bool:
     with sleep_lock(space.home):
-        due = space.store.sessions.unslept(quiet_since=time.time() - space.settings.quiet_seconds)
+        quiet_since = time.time() - space.settings.quiet_seconds
+        due = space.store.sessions.unslept(quiet_since, limit=len(night.tried) + _SESSIONS_AT_ONCE)
+        night.tried &= {(session.id, session.slept) for session in due}
         fresh = [session for session in due if (session.id, session.slept) not in night.tried][:_SESSIONS_AT_ONCE]
         for session in fresh:
             night.tried.add((session.id, session.slept))
@@ -93,13 +115,11 @@ def _replay_due(space: Workspace, night: Night) -> bool:
 
 
 def _replay(space: Workspace, session: Session, night: Night) -> None:
-    store, meaning = space.store, space.meaning
     with _apart(space, night, f"learning from session {session.name}"):
         if session.transcript:
             _fill_in(space, session)
-        if meaning:
-            night.embedded += embed_memories(store, meaning.embedder)
-        night.changes += replay(store, meaning, session, space.settings_for(session.place))
+        night.vectoring.memories()
+        night.changes += replay(space.store, night.vectoring.meaning, session, space.settings_for(session.place))
         night.sessions += session.is_conversation
         night.projects.add(session.project)
 
@@ -125,12 +145,12 @@ def _fill_in(space: Workspace, session: Session) -> None:
 def _refine(space: Workspace, agent: str | None, night: Night) -> None:
     if not space.settings_for(None).llm_provider:
         return
-    failures = 0
+    failures, meaning = 0, night.vectoring.meaning
     for session, cursor in space.store.sessions.unrefined(agent):
         try:
             settings = space.settings_for(session.place)
             if model := llm.configured(settings):
-                night.changes += refine(space.store, space.meaning, model, session, cursor, settings.llm_daily_tokens)
+                night.changes += refine(space.store, meaning, model, session, cursor, settings.llm_daily_tokens)
         except OutOfTokensError as error:
             night.notices.append(str(error))
             return
@@ -141,14 +161,11 @@ def _refine(space: Workspace, agent: str | None, night: Night) -> None:
 
 
 def _finish(space: Workspace, night: Night, should_settle: Callable[[str], bool], agent: str | None) -> None:
-    store, meaning = space.store, space.meaning
-    if meaning:
-        night.embedded += embed_memories(store, meaning.embedder)
+    store, meaning = space.store, night.vectoring.meaning
+    night.vectoring.memories()
     for project in night.projects:
         with _apart(space, night, "settling a project's memories"):
             night.changes += follow_merges(store, project) if agent is None else []
             night.changes += settle(store, meaning, project, agent) if should_settle(project) else []
-    if meaning:
-        night.embedded += embed_memories(store, meaning.embedder)
-    for project in night.projects:
-        calibrate(store, meaning, project)
+    night.vectoring.memories()
+    night.vectoring.calibrate(night.projects)

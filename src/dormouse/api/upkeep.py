@@ -3,12 +3,14 @@
 import time
 from dataclasses import dataclass
 
-from dormouse.api.resources import has_model, open_store
+from dormouse.api.resources import open_store
 from dormouse.capture import spool
-from dormouse.language import models
+from dormouse.language import embedders
 from dormouse.settings.home import Home
 from dormouse.settings.values import Settings
 from dormouse.store import Store
+
+_SESSIONS_SEEN = 200  # An import may leave tens of thousands waiting, and this look comes every second.
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,15 +31,19 @@ class Upkeep:
             return Due(is_store_replaced=True)
         store = self._store = self._store or open_store(self._home, writable=True)
         spool.drain(self._home, store)
-        backlog = store.sessions.backlog(quiet_since=time.time() - settings.quiet_seconds)
+        backlog = store.sessions.backlog(quiet_since=time.time() - settings.quiet_seconds, limit=_SESSIONS_SEEN)
         work: set[object] = {stretch for stretch, is_due in backlog.items() if is_due}
         has_open_sessions = not all(backlog.values())
         if self._home.imports.exists():
             work.add("history")
+        model = embedders.ready(settings)
+        if model and store.vectors.model not in (None, model):
+            work.add(model)
+        elif not model and (choice := embedders.measurable(settings)):
+            work.add(choice)
         # A child for each prompt would cost far more than its one vector, so an open session's wait for its sleep.
-        if has_model(settings) and not has_open_sessions:
+        if model and not has_open_sessions:
             work |= {*store.vectors.waiting_events(1), *store.vectors.waiting_memories(1)}
-            work |= {"model"} if store.vectors.model not in (None, models.NAME) else set()
         return Due(frozenset(work), has_open_sessions)
 
     def close(self) -> None:

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from dormouse.api.resources import has_model, load_meaning, open_store
+from dormouse.api.resources import load_meaning, open_store
 from dormouse.capture import spool
+from dormouse.language import embedders
 from dormouse.model.errors import InputError
 from dormouse.model.journal import Place
 from dormouse.project.places import locate
@@ -34,6 +35,7 @@ class Workspace:
         self._lock = threading.Lock()
         self._store: Store | None = None
         self._meaning: Meaning | None = None
+        self._model: str | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -65,8 +67,10 @@ class Workspace:
 
     @property
     def meaning(self) -> "Meaning | None":
-        if self._meaning is None and has_model(self.settings):
-            self._meaning = load_meaning(self.home, self.settings)
+        """It follows the settings, also to another model."""
+        if (model := embedders.ready(self.settings)) != self._model:
+            self._meaning = None  # Freed before the next is loaded.
+            self._model, self._meaning = model, load_meaning(self.home, self.settings)
         return self._meaning
 
     @cached_property
@@ -88,7 +92,7 @@ class Workspace:
         vars(self).pop("settings", None)
         if self._store and self._store.database.is_replaced:
             self._store.close()
-            self._store = self._meaning = None  # It holds the old store's vectors.
+            self._store = self._meaning = self._model = None  # It holds the old store's vectors.
             vars(self).pop("finder", None)
         spool.drain(self.home, self.store)
 

@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 from dormouse.api.reading import find, find_memory
@@ -17,7 +18,7 @@ from dormouse.language.words import count_tokens, storable
 from dormouse.librarian import forgetting
 from dormouse.librarian.desk import FEEDBACK, UNDO, checked_text, desk, series_of
 from dormouse.librarian.learning import Proposal, learn, supersede
-from dormouse.model.errors import InputError, NotFoundError
+from dormouse.model.errors import InputError, ModelError, NotFoundError
 from dormouse.model.ids import new_id, short
 from dormouse.model.journal import Entry, Event, EventType, Origin, Session
 from dormouse.model.memory import LIVE, Change, Cues, Kind, Memory, State
@@ -63,9 +64,10 @@ def memory_of(space: Workspace, session: Session, event: Event, kind: Kind) -> M
 
 
 def make_findable(space: Workspace) -> None:
-    if space.meaning:
-        embed_memories(space.store, space.meaning.embedder)
-    calibrate(space.store, space.meaning, space.project)
+    with suppress(ModelError):  # Keywords find it, until sleep has embedded it.
+        if space.meaning:
+            embed_memories(space.store, space.meaning.embedder)
+        calibrate(space.store, space.meaning, space.project)
 
 
 def edit(

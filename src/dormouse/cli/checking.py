@@ -11,7 +11,7 @@ from dormouse.cli import terminal
 from dormouse.cli.terminal import counted, json_option, print_json, tally, workspace
 
 _COLOURS = {OK: "green", WARNING: "yellow", FAILED: "red"}
-_MODEL = {"ready": "keywords and meaning", "missing": "keywords only, until the model arrives", "off": "keywords only"}
+_MODEL = {"ready": "keywords and meaning", "missing": "keywords only, until the model is ready", "off": "keywords only"}
 
 
 @click.command()
@@ -21,9 +21,11 @@ def status(as_json: bool) -> None:
     found = overview.status(workspace())
     if as_json:
         return print_json(found)
+    done = found["embedded"] * 100 // max(found["embedded"] + found["unembedded"], 1)
     waiting = {
         f"{counted(found['unslept_sessions'], 'session')} to learn from": found["unslept_sessions"],
-        f"{counted(found['unembedded'], 'text')} to embed": found["unembedded"] and found["model"] == "ready",
+        f"{counted(found['unembedded'], 'text')} to embed ({done}% done)": found["unembedded"]
+        and found["model"] == "ready",
         "history to import": found["importing_history"],
     }
     terminal.fields(
@@ -33,6 +35,7 @@ def status(as_json: bool) -> None:
             "capture": "on" if found["capture"] else "paused",
             "injection": "on" if found["inject"] else "paused",
             "search": _MODEL[found["model"]],
+            **({} if found["model"] == "off" else {"model": found["model_name"]}),
             "worker": f"running, as process {found['worker']}" if found["worker"] else "not running",
             "sessions": f"{found['sessions']:,}",
             "events": f"{sum(found['events'].values()):,}",

@@ -25,6 +25,8 @@ def config(name: str | None, value: str | None, here: bool, unset: bool, as_json
     """Show the settings that hold here, or change one."""
     space = workspace()
     if name and (unset or value is not None):
+        if here and not unset and name.startswith(values.HOME_WIDE):
+            raise click.UsageError(f"All projects share one embedding model, so {name} cannot be set with --here.")
         chosen = None if unset else values.convert(name, value, name)
         editing.change(space.home, {name: chosen}, space.place if here else None)
     current = {key: found for key, found in asdict(space.settings).items() if name in (None, key)}

@@ -145,12 +145,12 @@ def confirm(question: str, *, default: bool = False) -> bool:
 
 
 def fetch_model(space: "Workspace") -> None:
-    from dormouse.language import models
+    from dormouse.language import embedders, models
 
-    if not space.settings.embeddings or models.is_downloaded():
-        return
-    click.echo(f"Downloading {models.REPOSITORY} (24 MB, once).", err=True)
-    try:
-        models.download(show_progress=sys.stderr.isatty())
-    except ModelError as error:
-        warn(f"{error} Search uses keywords until `dormouse consolidate` fetches it.")
+    for repository in embedders.missing(space.settings):
+        size = "24 MB, " * (repository == models.REPOSITORY)
+        click.echo(f"Downloading {repository} ({size}once).", err=True)
+        try:
+            embedders.download(space.settings, repository, show_progress=sys.stderr.isatty())
+        except ModelError as error:
+            warn(f"{error} Search uses keywords until `dormouse consolidate` fetches it.")

@@ -1,6 +1,5 @@
-"""Text to vectors, through ONNX Runtime."""
+"""Text to vectors: what an embedder does, and the built-in one."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dormouse.language import models
-from dormouse.language.words import storable
+from dormouse.language.network import MOST_TOKENS, Network, Pieces
 from dormouse.model.errors import ModelError
 
 Vectors = NDArray[np.float32]
-_MAX_TOKENS = 256
+_LAST = "last_hidden_state"
 _HALFWAY = "/encoder/layer.2/output/LayerNorm/Add_1_output_0"
 
 
@@ -32,7 +31,12 @@ class Embedder(Protocol):
     def name(self) -> str:
         """Stored vectors are keyed by this."""
 
-    def embed(self, text: str) -> Embedding: ...
+    @property
+    def built_in(self) -> "Embedder | None":
+        """The model that the classifiers were trained on, if it has arrived. Only it gives `phrasing`."""
+
+    def embed(self, text: str) -> Embedding:
+        """A chosen model may raise `ModelError`, here and below. Keywords then serve."""
 
     def embed_query(self, text: str) -> Embedding:
         """As `embed`, for text that looks for other text. Some models are told which is which."""
@@ -48,30 +52,22 @@ class Embedder(Protocol):
 
 
 class MiniLM:
-    """One text a call: on one thread a batch gains nothing, and would make a quantised vector depend on its batch."""
+    """The built-in model."""
 
     name = models.NAME
 
     def __init__(self) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is on by default, and is read at import.
-        import onnxruntime
-        from tokenizers import Tokenizer, Truncation
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_cpu_mem_arena = False
-        options.log_severity_level = 4
         try:
-            graph = models.WEIGHTS.path.read_bytes() + _also_output(_HALFWAY)
-            tokenizer = Tokenizer.from_file(str(models.TOKENIZER.path))
-            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-        except Exception as error:  # ONNX Runtime's errors have no base of their own.
+            self._pieces = Pieces(models.TOKENIZER.path)
+            self._network = Network(models.WEIGHTS.path.read_bytes() + _also_output(_HALFWAY))
+        except Exception as error:
             folder = models.WEIGHTS.path.parent
             raise ModelError(f"The embedding model is damaged; delete {folder} to fetch it again.") from error
-        tokenizer.truncation = Truncation(_MAX_TOKENS)
-        tokenizer.padding = None
-        self._tokenizer = tokenizer.compile()
         self._recent = lru_cache(maxsize=64)(self._run)
+
+    @property
+    def built_in(self) -> Embedder:
+        return self
 
     def embed(self, text: str) -> Embedding:
         return self._recent(text)
@@ -80,32 +76,29 @@ class MiniLM:
         return self._recent(text)
 
     def embed_all(self, texts: Sequence[str]) -> list[Embedding]:
-        lasts = (self._states(text, "last_hidden_state")[0] for text in texts)
+        lasts = (self._states(text, _LAST)[0] for text in texts)
         return [Embedding(unit(last.mean(axis=0)), unit(last[1:-1]), last[:0].copy()) for last in lasts]
 
     def pieces(self, text: str) -> list[int]:
-        return self._ids(text)[1:-1]
+        return self._pieces.of(text, MOST_TOKENS - 2)
 
     def words(self, text: str) -> list[str]:
-        words: list[list[str]] = []
-        for piece in self._tokenizer.decode_tokens(self.pieces(text)):
-            if piece.startswith("##") and words:
-                words[-1].append(piece[2:])
-            else:
-                words.append([piece.lower()])
-        return [word for pieces in words for word in ["".join(pieces)] * len(pieces)]
-
-    def _ids(self, text: str) -> list[int]:
-        return self._tokenizer.encode(storable(text[: _MAX_TOKENS * 8])).ids
+        return self._pieces.words(self.pieces(text))
 
     def _run(self, text: str) -> Embedding:
-        last, halfway = self._states(text, "last_hidden_state", _HALFWAY)
+        last, halfway = self._states(text, _LAST, _HALFWAY)
         return Embedding(unit(last.mean(axis=0)), unit(last[1:-1]), unit(halfway[1:-1]))
 
     def _states(self, text: str, *layers: str) -> list[Vectors]:
-        ids = np.array([self._ids(text)], dtype=np.int64)
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        return [states[0] for states in self._session.run(list(layers), feed)]
+        return self._network.run([*self._pieces.opening, *self.pieces(text), *self._pieces.closing], layers)
+
+
+def built_in() -> MiniLM | None:
+    """None if it is missing or damaged."""
+    try:
+        return MiniLM() if models.is_downloaded() else None
+    except ModelError:
+        return None
 
 
 def _also_output(name: str) -> bytes:

@@ -1,8 +1,10 @@
-"""The embedding model's files: which they are, where they lie, and their one download."""
+"""The built-in embedding model's files: which they are, where they lie, and their one download."""
 
 import hashlib
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,28 +47,37 @@ def download(*, show_progress: bool = False) -> None:
     for file in (TOKENIZER, WEIGHTS):
         if file.is_present:
             continue
-        try:
+        with hub(REPOSITORY, show_progress=show_progress):
             file.path.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=file.path.parent) as scratch:
-                _fetch(file, scratch, show_progress).replace(file.path)
-        except Exception as error:  # The hub's client raises errors of several libraries.
-            raise ModelError(f"{REPOSITORY} could not be downloaded: {_cause(error)}.") from error
+                _fetch(file, scratch).replace(file.path)
+
+
+@contextmanager
+def hub(repository: str, *, show_progress: bool) -> Iterator[None]:
+    """The hub's client is imported inside this, since it reads its variables then."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # Plain HTTP keeps no second cache, and logs nothing.
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "0" if show_progress else "1")
+    os.environ.setdefault("TQDM_BAR_FORMAT", _BAR)  # The client's own is mostly a cut-off address.
+    try:
+        yield
+    except Exception as error:  # The hub's client raises errors of several libraries.
+        raise ModelError(f"{repository} could not be downloaded: {_cause(error)}.") from error
 
 
 def _cause(error: Exception) -> str:
     said = str(error).partition("\n")[0].rstrip(".") or type(error).__name__
     if type(error).__name__ == "OfflineModeIsEnabled":
         return "HF_HUB_OFFLINE is set"
+    if getattr(getattr(error, "response", None), "status_code", 0) in (401, 403, 404):
+        return "the model hub has no public repository or file of that name"
     is_unreachable = type(error).__name__ in ("ConnectError", "ConnectTimeout", "ReadTimeout", "ProxyError")
     return f"the model hub cannot be reached ({said})" if is_unreachable else said
 
 
-def _fetch(file: ModelFile, folder: str, show_progress: bool) -> Path:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # Plain HTTP keeps no second cache, and logs nothing.
-    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "0" if show_progress else "1")
-    os.environ.setdefault("TQDM_BAR_FORMAT", _BAR)  # The client's own is mostly a cut-off address.
+def _fetch(file: ModelFile, folder: str) -> Path:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     # With no network the download itself retries for half a minute, and this does not.

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from dormouse.language import models
 from dormouse.language.embedder import Embedder, Vectors
 
 FOLDER = Path(__file__).with_name("trained")
@@ -17,8 +16,8 @@ Weights = Mapping[str, Vectors]
 
 def committee_for(job: str, embedder: Embedder | None) -> tuple[list[Weights], Embedder | None]:
     """The networks for a job, and the embedder to feed them from. They know only the model they were trained on."""
-    if embedder and embedder.name == models.NAME:
-        return _load_committee(f"{job}-model"), embedder
+    if built_in := embedder and embedder.built_in:
+        return _load_committee(f"{job}-model"), built_in
     return _load_committee(f"{job}-words"), None
 
 

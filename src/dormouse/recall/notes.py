@@ -6,6 +6,7 @@ from dormouse.code.shell import Command, parse
 from dormouse.language.words import count_tokens, terms
 from dormouse.lean.hints import Iterable, Iterator
 from dormouse.lean.patterns import pattern
+from dormouse.model.errors import ModelError
 from dormouse.model.journal import FILE_ACTS, FILE_CHANGES, Event, EventType, Trigger
 from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory
 from dormouse.model.scores import standing
@@ -73,8 +74,12 @@ def _message(audience: Audience, memories: Iterable[Memory], trigger: Trigger, m
 def _called_for(audience: Audience, text: str, margin: float = 0.0) -> list[Memory]:
     """Once the best memory shows that the text is about something known, the next best need a little less."""
     store, meaning, project = audience.store, audience.meaning, audience.project
+    try:
+        found = matches(store, meaning, project, text)
+    except ModelError:  # An endpoint does not answer.
+        meaning, found = None, matches(store, None, project, text)
     least = gate(store, meaning, project) * (1 + margin)
-    scores = {seq: score for seq, score in matches(store, meaning, project, text).items() if score > 0.6 * least}
+    scores = {seq: score for seq, score in found.items() if score > 0.6 * least}
     ranked = [
         (scores[seq] * standing(memory) * _aptness(memory, text), memory)
         for seq, memory in store.memories.at(scores).items()

@@ -14,8 +14,10 @@ def embed_memories(store: Store, embedder: Embedder) -> int:
     store.vectors.adopt(embedder.name)
     done = 0
     while memories := store.memories.at(store.vectors.waiting_memories(_BATCH)):
-        made = {seq: _memory_vectors(memory, embedder) for seq, memory in memories.items()}
+        made = _memory_vectors(memories, embedder)
         with store.transaction():
+            if store.vectors.model != embedder.name:
+                break
             for seq, now in store.memories.at(made).items():
                 if now == memories[seq]:  # Otherwise it changed meanwhile, and stays in the queue.
                     store.vectors.put_memory(seq, *made[seq])
@@ -39,8 +41,14 @@ def embed_events(store: Store, embedder: Embedder) -> int:
     return len(events)
 
 
-def _memory_vectors(memory: Memory, embedder: Embedder) -> tuple[bytes, bytes]:
-    return pack_memory(embedder.embed(memory.text), [embedder.embed(text) for text in memory.cues.situations])
+def _memory_vectors(memories: dict[int, Memory], embedder: Embedder) -> dict[int, tuple[bytes, bytes]]:
+    """A lone memory has just been compared with others, so the embedder still holds its vectors."""
+    texts = list(dict.fromkeys(text for memory in memories.values() for text in (memory.text, *memory.cues.situations)))
+    made = dict(zip(texts, embedder.embed_all(texts) if len(memories) > 1 else map(embedder.embed, texts), strict=True))
+    return {
+        seq: pack_memory(made[memory.text], [made[text] for text in memory.cues.situations])
+        for seq, memory in memories.items()
+    }
 
 
 def _spoken(event: Event) -> str:

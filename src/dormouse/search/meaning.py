@@ -17,6 +17,7 @@ _CLAIM, _CUE = 0, 1
 _SITUATION_WEIGHT = 0.7
 _MOST_TOKENS = 256
 _SIGN_COSINE = 0.8  # Between a vector and its own signs.
+_WITHOUT_TOKENS = 2.0  # An endpoint gives none. Their score is usually about as large as the cosine.
 _LEAST_WEIGHT = 12.0  # About two rare words. One word alone, however well it matches, is weak evidence.
 
 
@@ -48,7 +49,9 @@ class Meaning:
     ) -> dict[int, float]:
         """The cosine with claim and situations, plus the weighted mean of each word's nearest match."""
         cosines = self._nearest(store, project, prompt, _CUE, limit, also, only_live=True)
-        query, weights = self.embedder.embed(prompt).tokens, self._rarities(prompt, ordinary)
+        query, weights = self.embedder.embed_query(prompt).tokens, self._rarities(prompt, ordinary)
+        if not len(query):
+            return {seq: _WITHOUT_TOKENS * cosine for seq, cosine in cosines.items()}
         query, weights = query[weights > 0], weights[weights > 0] / max(float(weights.sum()), _LEAST_WEIGHT)
         width = query.shape[1]
         scores = {}
@@ -65,7 +68,7 @@ class Meaning:
     def _nearest(
         self, store: Store, project: str, text: str, facet: int, limit: int, also: Iterable[int], *, only_live: bool
     ) -> dict[int, float]:
-        query = self.embedder.embed(text).vector
+        query = self.embedder.embed_query(text).vector
         held = self._memory_vectors(store, project, len(query))
         cosines = held.pairs[facet] @ query
         rows = np.flatnonzero(held.is_live | (not only_live))

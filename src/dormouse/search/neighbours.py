@@ -1,10 +1,12 @@
 """The memories that a new one might repeat or contradict. Similarity only nominates them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from dormouse.language.stance import rival_tools
 from dormouse.language.words import content_terms, overlap
+from dormouse.model.errors import ModelError
 from dormouse.model.memory import EPISODES, LIVE, Memory, State
 from dormouse.store import Store
 
@@ -26,7 +28,9 @@ def neighbours(store: Store, meaning: "Meaning | None", project: str, memory: Me
     states = (*LIVE, State.ARCHIVED)
     wanted = content_terms(" ".join((memory.text, *rival_tools(memory.favours))))[:48]
     keyword = store.memories.matching(project, wanted, 2 * _NOMINEES, states)
-    cosines = meaning.near_memories(store, project, memory.text, 2 * _NOMINEES, keyword) if meaning else {}
+    cosines = {}
+    with suppress(ModelError):
+        cosines = meaning.near_memories(store, project, memory.text, 2 * _NOMINEES, keyword) if meaning else {}
     found = [
         Neighbour(other, max(cosines.get(seq, 0), overlap(memory.text, other.text)))
         for seq, other in store.memories.at({*keyword, *(seq for seq in cosines if cosines[seq] >= _NEAR)}).items()

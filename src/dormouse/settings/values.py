@@ -16,6 +16,7 @@ from dormouse.model.journal import Place
 from dormouse.settings.home import CONFIG, Home, read_whole, write_whole
 
 Value = bool | int | str | tuple[str, ...]
+HOME_WIDE = "embedding_"  # One store holds one model's vectors, so no project has its own of these settings.
 _PARSED = "config.parsed.json"
 _SWITCH = dict.fromkeys(("on", "true", "yes", "1"), True) | dict.fromkeys(("off", "false", "no", "0"), False)
 _FORMS = {bool: "on or off", int: "a whole number, 0 or more", str: "text", tuple: "a list of texts"}
@@ -57,8 +58,9 @@ DEFAULTS: dict[str, Value] = vars(Settings())
 
 def load(home: Home, overrides: Mapping[str, str], place: Place | None = None) -> Settings:
     document = parse(home)
-    tables = [document, *(tables_for(document["projects"], place) if place else ())]
-    given = [(name, value, f"{name} in {home.at(CONFIG)}") for table in tables for name, value in _flatten(table)]
+    local = [pair for table in (tables_for(document["projects"], place) if place else ()) for pair in _flatten(table)]
+    pairs = (*_flatten(document), *(pair for pair in local if not pair[0].startswith(HOME_WIDE)))
+    given = [(name, value, f"{name} in {home.at(CONFIG)}") for name, value in pairs]
     variables = {name: f"DORMOUSE_{name.upper()}" for name in DEFAULTS}
     given += [(name, overrides[variable], variable) for name, variable in variables.items() if overrides.get(variable)]
     chosen: dict[str, Any] = {}
@@ -82,8 +84,9 @@ def project_keys(place: Place) -> list[str]:
 
 def unknown_names(home: Home) -> list[str]:
     document = parse(home)
-    tables = [document, *document["projects"].values()]
-    return sorted({name for table in tables for name, _ in _flatten(table)} - DEFAULTS.keys())
+    local = {name for table in document["projects"].values() for name, _ in _flatten(table)}
+    misplaced = {f"{name} (in a project's table)" for name in local & DEFAULTS.keys() if name.startswith(HOME_WIDE)}
+    return sorted({*local, *misplaced, *(name for name, _ in _flatten(document))} - DEFAULTS.keys())
 
 
 def convert(name: str, value: object, where: str) -> Value:

@@ -87,6 +87,7 @@ class Outline:
 
 
 def outline(session: Session, events: list[Event], embedder: Embedder | None) -> Outline:
+    embedder = embedder and embedder.built_in
     turns: list[Turn] = []
     narration: list[Event] = []
     for event in events:

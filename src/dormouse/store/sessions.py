@@ -42,7 +42,7 @@ class Sessions:
         rows = self._db.rows("SELECT * FROM sessions WHERE id IN (SELECT value FROM json_each(?))", (listed(ids),))
         return {row["id"]: _session(row) for row in rows}
 
-    def unslept(self, quiet_since: float | None = None, agent: str | None = None) -> list[Session]:
+    def unslept(self, quiet_since: float | None = None, agent: str | None = None, limit: int = -1) -> list[Session]:
         """Sessions with events that sleep has not read; with `quiet_since`, only ended or quiet ones.
 
         The oldest come first, but a live session does not wait behind imported history.
@@ -50,16 +50,17 @@ class Sessions:
         rows = self._db.rows(
             """SELECT * FROM sessions WHERE latest > slept
                AND (:quiet IS NULL OR ended OR active <= :quiet) AND (:agent IS NULL OR agent = :agent)
-               ORDER BY transcript = '', started, latest""",
-            {"quiet": quiet_since, "agent": agent},
+               ORDER BY transcript = '', started, latest LIMIT :limit""",
+            {"quiet": quiet_since, "agent": agent, "limit": limit},
         )
         return [_session(row) for row in rows]
 
-    def backlog(self, quiet_since: float) -> dict[tuple[str, int, int], bool]:
-        """Each unread stretch, as its session and the seqs at its ends, and whether that session is ended or quiet."""
+    def backlog(self, quiet_since: float, limit: int) -> dict[tuple[str, int, int], bool]:
+        """The newest unread stretches, each as its session and the seqs at its ends, and whether sleep may read it."""
         rows = self._db.rows(
-            "SELECT id, slept, latest, ended OR active <= ? AS is_due FROM sessions WHERE latest > slept",
-            (quiet_since,),
+            """SELECT id, slept, latest, ended OR active <= ? AS is_due FROM sessions WHERE latest > slept
+               ORDER BY started DESC LIMIT ?""",
+            (quiet_since, limit),
         )
         return {(row["id"], row["slept"], row["latest"]): bool(row["is_due"]) for row in rows}
 

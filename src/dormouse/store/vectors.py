@@ -28,7 +28,12 @@ class Vectors:
                 (listed(SPOKEN),),
             )
             self._db.write("INSERT INTO unembedded_memories SELECT seq FROM memories WHERE true ON CONFLICT DO NOTHING")
+            self._db.write("DELETE FROM facts WHERE name LIKE 'gate:meaning:%' OR name = 'calibrated'")
             self._db.set_fact("model", model)
+
+    def count(self) -> int:
+        sql = "SELECT (SELECT count(*) FROM event_vectors) + (SELECT count(*) FROM memory_vectors)"
+        return int(self._db.value(sql))
 
     def backlog(self) -> int:
         sql = "SELECT (SELECT count(*) FROM unembedded_events) + (SELECT count(*) FROM unembedded_memories)"

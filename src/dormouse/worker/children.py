@@ -20,23 +20,26 @@ class Children:
         self._home = home
         self._lock = lock
         self._running: dict[str, Popen[bytes]] = {}
-        self._tried: frozenset[object] = frozenset()
-        self._tried_at = 0.0
+        self._tried: dict[str, tuple[frozenset[object], float]] = {}
+        self._retrying: set[str] = set()
+        self.busy_at = 0.0  # When one last ran on new work. Work that keeps failing must not keep the worker alive.
 
-    def start(self, job: str) -> None:
+    def start(self, job: str, work: frozenset[object]) -> None:
+        """Work that the last child left just as it was has failed, and waits before another try."""
+        tried, at = self._tried.get(job, (frozenset(), 0.0))
+        self._tried[job] = tried & work, at
+        is_retry = work <= tried
+        if not work or job in self._running or (is_retry and time.monotonic() - at < _RETRY_SECONDS):
+            return
+        self._tried[job] = work, time.monotonic()
+        self._retrying = self._retrying | {job} if is_retry else self._retrying - {job}
         home, parent = str(self._home.path), str(os.getpid())
         self._running[job] = launch.spawn(home, launch.CHORES, job, parent, keep=(self._lock,), detach=False)
 
-    def sleep_on(self, work: frozenset[object]) -> None:
-        """Work that the last child left just as it was has failed, and waits before another try."""
-        self._tried &= work
-        is_too_soon = work == self._tried and time.monotonic() - self._tried_at < _RETRY_SECONDS
-        if work and "sleep" not in self._running and not is_too_soon:
-            self._tried, self._tried_at = work, time.monotonic()
-            self.start("sleep")
-
     def reap(self) -> int:
         """How many still run. One that crashed or was killed could not report that itself."""
+        if self._running.keys() - self._retrying:
+            self.busy_at = time.monotonic()
         for job, child in list(self._running.items()):
             if (status := child.poll()) is not None:
                 del self._running[job]

@@ -4,7 +4,6 @@ import os
 import sys
 import threading
 import time
-from contextlib import suppress
 
 from dormouse.model.errors import ModelError
 from dormouse.settings.faults import report
@@ -18,7 +17,7 @@ def main(job: str = "sleep", parent: str = "") -> None:
         threading.Thread(target=_leave_with, args=(int(parent),), daemon=True).start()
     home = Home.default(may_create=False)
     try:
-        _download() if job == "download" else _sleep(home)
+        _download(home) if job == "download" else _sleep(home)
     except Exception as error:  # noqa: BLE001
         report(home, "sleeping", error)
 
@@ -31,11 +30,18 @@ def _sleep(home: Home) -> None:
         do_chores(space)
 
 
-def _download() -> None:
-    from dormouse.language import models
+def _download(home: Home) -> None:
+    from dormouse.language import embedders, models
+    from dormouse.settings import values
+    from dormouse.wire import overrides
 
-    with suppress(ModelError):  # Being offline is no fault. `doctor` says that the model is missing.
-        models.download()
+    settings = values.load(home, overrides())
+    for repository in embedders.missing(settings):
+        try:
+            embedders.download(settings, repository)
+        except ModelError as error:
+            if repository != models.REPOSITORY:  # Being offline is no fault, but a chosen name may be misspelt.
+                report(home, "downloading the embedding model", error)
 
 
 def _leave_with(parent: int) -> None:

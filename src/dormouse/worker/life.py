@@ -13,10 +13,11 @@ import dormouse
 from dormouse import wire
 from dormouse.api.answering import Searches
 from dormouse.api.hooking import Hooks
-from dormouse.api.resources import has_model, load_meaning
+from dormouse.api.resources import load_meaning
 from dormouse.api.telling import Teller
 from dormouse.api.upkeep import Due, Upkeep
-from dormouse.model.errors import DormouseError
+from dormouse.language import embedders
+from dormouse.model.errors import DormouseError, ModelError
 from dormouse.settings import faults, values
 from dormouse.settings.home import Home
 from dormouse.wire import launch
@@ -26,6 +27,7 @@ from dormouse.worker.listener import Listener
 _TICK_SECONDS = 0.25
 _LOOK_SECONDS = 1.0
 _RECOVERY_SECONDS = 5.0
+_ENDPOINT_SECONDS = 0.8  # A hook waits 1.5 seconds for the worker, and keywords must still get their turn.
 
 
 class Worker:
@@ -41,7 +43,7 @@ class Worker:
         self._settings = values.Settings()
         self._warm = threading.Event()
         self._is_stopping = False
-        self._has_tried_model = False
+        self._model: str | None = None
         self._last_call = time.monotonic()
         self._next_look = 0.0
         self._due = Due()
@@ -97,10 +99,11 @@ class Worker:
     def _should_exit(self) -> bool:
         is_homeless = _identity(launch.lock_path(str(self._home.path)))[:1] != (os.fstat(self._lock).st_ino,)
         is_outdated = _identity(dormouse.__file__) != self._install
-        if self._children.reap():
-            self._last_call = time.monotonic()
-        patience = self._settings.idle_seconds + self._due.has_open_sessions * self._settings.quiet_seconds
-        is_idle = self._warm.is_set() and time.monotonic() - self._last_call > patience + _LOOK_SECONDS
+        is_working = self._children.reap() or not self._warm.is_set()
+        patience = (
+            _LOOK_SECONDS + self._settings.idle_seconds + self._due.has_open_sessions * self._settings.quiet_seconds
+        )
+        is_idle = not is_working and time.monotonic() - max(self._last_call, self._children.busy_at) > patience
         return self._is_stopping or is_homeless or self._listener.is_lost or is_outdated or is_idle
 
     def _look(self) -> None:
@@ -110,8 +113,9 @@ class Worker:
             self._load_model()
             self._due = self._upkeep.look(self._settings)
             if self._due.is_store_replaced:
-                self._has_tried_model = False  # What was loaded holds the old store's vectors.
-            self._children.sleep_on(self._due.work)
+                self._model = None  # What was loaded holds the old store's vectors.
+            self._children.start("download", frozenset(embedders.missing(self._settings)))
+            self._children.start("sleep", self._due.work)
             self._last_fault = ""
         except Exception as error:  # noqa: BLE001
             self._next_look = time.monotonic() + _RECOVERY_SECONDS
@@ -122,15 +126,14 @@ class Worker:
             self._last_fault = repr(error)
 
     def _load_model(self) -> None:
-        if self._has_tried_model or not self._settings.embeddings:
+        """It follows the settings. Hooks use keywords while one model makes room for another."""
+        if (model := embedders.ready(self._settings)) == self._model:
             return
-        if has_model(self._settings):
-            self._has_tried_model = True
-            self._hooks.meaning = meaning = load_meaning(self._home, self._settings)
-            if meaning:
+        self._model, self._hooks.meaning = model, None
+        if meaning := load_meaning(self._home, self._settings, _ENDPOINT_SECONDS):
+            with suppress(ModelError):
                 meaning.embedder.embed("The first run is the slowest.")
-        elif not self._warm.is_set():
-            self._children.start("download")
+        self._hooks.meaning = meaning
 
     def _end(self) -> None:
         try:

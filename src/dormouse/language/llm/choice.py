@@ -55,14 +55,17 @@ _PROVIDERS = {"openai": _openai, "anthropic": _anthropic, "bedrock": _bedrock}
 
 def _key(settings: Settings, usual: str = "") -> str:
     """A vendor's usual key goes to that vendor's own address alone."""
-    variable = settings.llm_key_variable or ("" if settings.llm_url else usual)
+    return key_in(settings.llm_key_variable or ("" if settings.llm_url else usual), "llm_key_variable", "the LLM's")
+
+
+def key_in(variable: str, setting: str, whose: str) -> str:
     if not variable:
         return ""
     key = os.environ.get(variable, "").strip()
     # What does not look like a variable's name may be the key itself, pasted in its place.
-    name = variable if re.fullmatch(r"[A-Z_][A-Z0-9_]*", variable) else "that llm_key_variable names"
+    name = variable if re.fullmatch(r"[A-Z_][A-Z0-9_]*", variable) else f"that {setting} names"
     if not key:
-        raise InputError(f"The variable {name} must hold the LLM's key, but it is not set.")
+        raise InputError(f"The variable {name} must hold {whose} key, but it is not set.")
     if not (key.isascii() and key.isprintable()):
         raise InputError(f"The variable {name} holds characters that no key has.")
     return key

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from threading import Thread
+from typing import TypeVar
 
 import httpx2
 
@@ -12,6 +13,7 @@ from dormouse.language.llm import addresses
 from dormouse.language.llm.contract import LlmError
 from dormouse.language.llm.provider import Request
 
+_Result = TypeVar("_Result")
 # Several times the longest reply that a model can write.
 MAX_BYTES = 4 * 2**20
 _TIMEOUT_STATUSES = (408, 504, 524)
@@ -32,26 +34,31 @@ def exchange(prepare: Callable[[], Request], seconds: float, cost: int) -> bytes
     A socket's timeout starts again with every byte and covers neither DNS nor AWS's sign-in, so a thread does the work.
     """
     deadline = time.monotonic() + seconds
-    outcome: Future[bytes] = Future()
+    try:
+        return in_background(lambda: _post(prepare(), deadline, cost)).result(seconds)
+    except TimeoutError:
+        raise LlmError(f"The LLM did not answer within llm_timeout_seconds ({seconds:g}).", cost) from None
+
+
+def in_background(call: Callable[[], _Result]) -> Future[_Result]:
+    """On a thread that does not keep the process alive."""
+    outcome: Future[_Result] = Future()
 
     def work() -> None:
         try:
-            outcome.set_result(_post(prepare(), deadline, cost))
+            outcome.set_result(call())
         except Exception as error:  # noqa: BLE001 - raised again in the caller's thread.
             outcome.set_exception(error)
 
-    Thread(target=work, name="dormouse-llm", daemon=True).start()
-    try:
-        return outcome.result(seconds)
-    except TimeoutError:
-        raise LlmError(f"The LLM did not answer within llm_timeout_seconds ({seconds:g}).", cost) from None
+    Thread(target=work, name="dormouse-request", daemon=True).start()
+    return outcome
 
 
 def _post(request: Request, deadline: float, cost: int) -> bytes:
     server = f"The LLM at {addresses.shown(request.url)}"
     try:
         with (
-            _client(request) as client,
+            client_for(request.url, request.certificates, "the LLM") as client,
             client.stream(
                 "POST", request.url, headers=request.headers, content=request.body, timeout=_time_left(deadline)
             ) as response,
@@ -69,14 +76,14 @@ def _post(request: Request, deadline: float, cost: int) -> bytes:
         raise LlmError(f"{server} broke the connection before it had answered.", cost) from None
 
 
-def _client(request: Request) -> httpx2.Client:
+def client_for(url: str, certificates: str | None, server: str) -> httpx2.Client:
     try:
-        verify = ssl.create_default_context(cafile=request.certificates) if request.certificates else True
+        verify = ssl.create_default_context(cafile=certificates) if certificates else True
         # With a transport of its own, a client ignores the environment's proxies but still trusts its certificates.
-        direct = httpx2.HTTPTransport(verify=verify) if addresses.is_loopback(request.url) else None
+        direct = httpx2.HTTPTransport(verify=verify) if addresses.is_loopback(url) else None
         return httpx2.Client(verify=verify, transport=direct, follow_redirects=False)
     except (ImportError, OSError, ValueError, httpx2.InvalidURL):
-        raise LlmError("The environment names a proxy or certificates that cannot be used for the LLM.") from None
+        raise LlmError(f"The environment names a proxy or certificates that cannot be used for {server}.") from None
 
 
 def _gather(chunks: Iterable[bytes], deadline: float, cost: int) -> bytes:
