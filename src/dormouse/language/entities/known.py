@@ -3,7 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping
 
-WORD = re.compile(r"\w+")
+from dormouse.language.entities.types import PERSON
+
+_WORD = re.compile(r"\w+")
+_GOES_ON = re.compile(r"[\w+#]|\.\w")
+_GOES_BACK = re.compile(r"(?<=\w[.-])|(?<=[@#])")
 
 
 class Known:
@@ -11,17 +15,31 @@ class Known:
 
     def __init__(self, types: Mapping[str, str] | None = None) -> None:
         self.types = dict(types or {})
-        self._by_first_word: dict[str, list[tuple[str, int]]] = {}
-        for name in sorted(self.types, key=len, reverse=True):
-            if first := WORD.search(name):
-                self._by_first_word.setdefault(first[0].lower(), []).append((name, first.start()))
+        self._spellings = {name.lower(): name for name in self.types}
+        self._extents: dict[str, set[tuple[int, int]]] = {}
+        self._people: dict[str, list[str]] = {}
+        for name, type in self.types.items():
+            if first := _WORD.search(name):
+                self._extents.setdefault(first[0].lower(), set()).add((len(name), first.start()))
+            if type == PERSON and len(name.split()) > 1:
+                self._people.setdefault(name.split()[0].lower(), []).append(name)
+
+    def spelling(self, text: str) -> str | None:
+        """The known name that is this text, in any letter case."""
+        return text if text in self.types else self._spellings.get(text.lower())
+
+    def people_called(self, first_name: str) -> list[str]:
+        return self._people.get(first_name.lower(), [])
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
-        """The start, end and name of each whole-word match in any letter case. The longest wins."""
+        """The start, end and name of each whole-word match. The longest wins."""
         end = 0
-        for word in WORD.finditer(text):
-            for name, lead in self._by_first_word.get(word[0].lower(), ()):
-                start, stop = word.start() - lead, word.start() - lead + len(name)
-                if start >= end and text[start:stop].lower() == name.lower() and not WORD.match(text, stop):
+        for word in _WORD.finditer(text):
+            if not (extents := self._extents.get(word[0].lower())):
+                continue
+            for length, lead in sorted(extents, reverse=True):
+                start, stop = word.start() - lead, word.start() - lead + length
+                name = self.spelling(text[start:stop]) if start >= end and stop <= len(text) else None
+                if name and not _GOES_ON.match(text, stop) and not _GOES_BACK.match(text, start):
                     yield start, (end := stop), name
                     break

@@ -15,7 +15,7 @@ CONCEPT = "Concept"
 
 BUILT_IN: Mapping[str, str] = {
     PERSON: "a person, such as a colleague, engineer, manager or author",
-    ORGANISATION: "a company, vendor, customer, institution or team",
+    ORGANISATION: "a company, vendor, customer or institution",
     PROJECT: "a project, service, application or repository that we build",
     TOOL: "a software tool, library, framework, database, language or platform that we use",
     INITIATIVE: "an initiative, programme, campaign or migration with a goal",

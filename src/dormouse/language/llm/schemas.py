@@ -1,10 +1,19 @@
 """Fitting a JSON schema to the subsets that providers enforce. They reject a request that goes beyond theirs."""
 
+from collections.abc import Mapping
 from typing import Any
 
 _NAMED = ("properties", "$defs")
 _LISTED = ("anyOf", "allOf")
 _PLAIN = ("type", "enum", "const", "required", "description", "title", "$ref")
+
+
+def listing(items: Mapping[str, object], most: int) -> dict[str, object]:
+    return {"type": "array", "items": items, "maxItems": most}
+
+
+def record(**properties: object) -> dict[str, object]:
+    return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
 
 
 def structure(schema: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """What the LLM is told and shown, and the form that its reply must take."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
+from dormouse.language.llm.schemas import listing, record
 from dormouse.language.words import content_terms, count_tokens, overlap, shorten
 from dormouse.model.ids import short
 from dormouse.model.journal import FILE_CHANGES, SPOKEN, Event, EventType, Session
@@ -20,22 +21,12 @@ to the speaker's words) and "event" (the number of the user's or agent's message
 "narrative": one sentence on what the session did.
 "concepts": up to six words or phrases that someone might use when they need these facts.
 "duplicates": pairs of ids of held memories that say exactly the same."""
-
-
-def _listing(items: Mapping[str, object], most: int) -> dict[str, object]:
-    return {"type": "array", "items": items, "maxItems": most}
-
-
-def _record(**properties: object) -> dict[str, object]:
-    return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
-
-
 _TEXT = {"type": "string"}
-SCHEMA = _record(
-    facts=_listing(_record(kind={**_TEXT, "enum": KINDS}, text=_TEXT, event={"type": "integer"}), 6),
+SCHEMA = record(
+    facts=listing(record(kind={**_TEXT, "enum": KINDS}, text=_TEXT, event={"type": "integer"}), 6),
     narrative=_TEXT,
-    concepts=_listing(_TEXT, 6),
-    duplicates=_listing(_record(first=_TEXT, second=_TEXT), 3),
+    concepts=listing(_TEXT, 6),
+    duplicates=listing(record(first=_TEXT, second=_TEXT), 3),
 )
 
 

@@ -1,0 +1,110 @@
+"""Finding the pairs of names that a sentence may link, and the words that would link them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise, product
+
+from dormouse.language.embedder import Embedder
+from dormouse.language.entities.contract import Passage, Relation
+from dormouse.language.entities.hedges import is_open, is_stated
+from dormouse.language.entities.lines import Line
+from dormouse.language.entities.naming import AND, Name
+from dormouse.language.entities.phrases import Phrase
+from dormouse.language.entities.prototypes import match
+from dormouse.language.entities.types import PERSON
+
+_LONGEST_GAP = 10  # Words.
+_VERB = r"(?:[a-z]+(?:[^as]s|ed)|is|was|has|will|chose|led|took|built|runs)\b"
+_ASIDE = re.compile(r" ?\([^()]*\)|`|(?<!\w)v?\d[\d.]*(?!\w)|\b(?:Dr|Prof|Mrs?|Ms)\b\.? ")
+_APPOSITION = re.compile(r"^, (?:an?|the|our|their) [^,]{1,50},(?= )")
+_POST = re.compile(r"(?:, | \(| is )(?:an?|the|our|their) [\w -]{1,30} (at|from) ")
+_NEXT_VERB = re.compile(rf"(?:.*(?:\band|\bbut)|.*?,|\))(?: it)?(?= (?:also |now |still )?{_VERB})")
+_NEXT_OBJECT = re.compile(r"(?: \w+)? (?:for|as|to) [\w -]{1,40}(?:,|,? and) (?:on )?| \w+, with ")
+_SUBJECT_FOLLOWS = re.compile(r"(?:[;,]|\b(?:and|that|but|while|so|because))\s*$")
+_PRONOUN = re.compile(rf"(?:[Ss]he|[Hh]e|[Ii]t|I)\b|(?={_VERB})")
+
+
+@dataclass(frozen=True, slots=True)
+class _Group:
+    """Names that stand in one list."""
+
+    start: int
+    end: int
+    names: tuple[Name, ...]
+
+    @property
+    def is_people(self) -> bool:
+        return self.names[0].type == PERSON
+
+
+def stated_relations(
+    passages: Sequence[Passage], lines: list[Line], names: list[Name], embedder: Embedder | None
+) -> Iterator[Relation]:
+    placed: dict[Line, list[_Group]] = {}
+    for name in names:
+        for found in name.spots:
+            placed.setdefault(found.line, []).append(_Group(found.start, found.end, (name,)))
+    for at, sentences in groupby(lines, lambda line: line.passage):
+        topic = speaker = None
+        for line in sentences:
+            groups = _lists(line, placed.get(line, []))
+            if line.is_key:
+                speaker = groups[0] if groups and not groups[0].start else None
+            groups = [*_understood(line, topic, speaker), *groups]
+            topic = groups[0] if groups and groups[0].start < 5 else None
+            if len(groups) > 1 and not any(map(is_open, (*passages[at].trail[-1:], line.label))):
+                for left, phrase, right in _pairs(line.text, groups):
+                    yield from _typed(line, left, phrase, right, embedder)
+
+
+def _lists(line: Line, singles: list[_Group]) -> list[_Group]:
+    groups: list[_Group] = []
+    for one in sorted(singles, key=lambda group: group.start):
+        is_subject = len(groups) > 1 and re.match(f" {_VERB}", line.text[one.end :])
+        is_listed = groups and AND.fullmatch(line.text, groups[-1].end, one.start)
+        if is_listed and groups[-1].is_people == one.is_people and not is_subject:
+            groups[-1] = _Group(groups[-1].start, one.end, groups[-1].names + one.names)
+        else:
+            groups.append(one)
+    return groups
+
+
+def _understood(line: Line, topic: _Group | None, speaker: _Group | None) -> list[_Group]:
+    """An opening "She" or "It" is the last sentence's subject. "I", or no subject at all, is the speaker."""
+    pronoun = None if line.is_key else _PRONOUN.match(line.text)
+    if not pronoun:
+        return []
+    word = pronoun[0].lower()
+    meant = speaker if word in ("i", "") else topic
+    is_fitting = meant and len(meant.names) == 1 and (not word or meant.is_people == (word != "it"))
+    return [replace(meant, start=0, end=pronoun.end())] if meant and is_fitting else []
+
+
+def _pairs(text: str, groups: list[_Group]) -> Iterator[tuple[_Group, Phrase, _Group]]:
+    """Each name with the one before it, or with the clause's subject where a new verb or object begins."""
+    subject, last = groups[0], None
+    for left, right in pairwise(groups):
+        lead = " ".join(re.split(r"[,;:]", text[: left.start])[-1].split()[-6:])
+        between = _APPOSITION.sub("", _ASIDE.sub("", text[left.end : right.start]))
+        tail = " ".join(re.split(r"[,;.]", text[right.end :])[0].split(" ")[:3])
+        pairs = [(left, Phrase(lead, between if left.end else f" {between}", tail))]
+        if left.is_people and (post := _POST.fullmatch(between)):
+            pairs = [(left, Phrase("", f" {post[1]} ", ""))]
+        elif last and _NEXT_OBJECT.fullmatch(between):
+            pairs = last
+        elif verb := _NEXT_VERB.match(between):
+            pairs = [(subject, Phrase("", between[verb.end() :], tail))] + pairs * (left is subject or verb[0] == ",")
+        elif _SUBJECT_FOLLOWS.search(text, 0, left.start):
+            subject = left
+        last = pairs
+        if is_stated(text, left.start, right.end):
+            yield from ((one, phrase, right) for one, phrase in pairs if phrase.between.count(" ") <= _LONGEST_GAP)
+
+
+def _typed(line: Line, left: _Group, phrase: Phrase, right: _Group, embedder: Embedder | None) -> Iterator[Relation]:
+    is_remark = left.is_people and re.match(r" ?[(,]| from | of ", phrase.between)
+    is_a_roll = is_remark and ("(" in phrase.between or len(left.names) > 2)  # It is then about the last alone.
+    for first, second in product(left.names[-1:] if is_a_roll else left.names, right.names):
+        if first is not second and (found := match(phrase, first.type, second.type, embedder)):
+            yield found.relation(first.text, second.text, line.text, line.passage)
