@@ -10,9 +10,14 @@ def main() -> None:
 
         serve(sys.argv[2:])
     else:
+        import gc
+
+        gc.disable()  # Imports make no garbage, and a quick command would pay to look for it, now and at exit.
         from dormouse.cli import cli
         from dormouse.wire.launch import ONE_CORE
 
+        gc.freeze()
+        gc.enable()
         os.environ.update(ONE_CORE)  # No command has loaded numpy yet.
         cli(prog_name="dormouse")
 

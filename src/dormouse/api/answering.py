@@ -2,15 +2,15 @@
 
 import sys
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from dormouse import wire
 from dormouse.api import asking, searching
-from dormouse.api.resources import has_model
 from dormouse.api.views import hit_view
 from dormouse.api.workspace import Workspace
+from dormouse.language import embedders
 from dormouse.model.errors import DormouseError
 from dormouse.model.journal import Place
 from dormouse.model.plain import Plain
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # A hook's thread waits this long for the interpreter after each of its system calls, while a search computes.
 _SWITCH_SECONDS = 0.00005
+_LONGEST_PAUSE = 0.5  # For one hook. One that takes longer is waiting for something other than the interpreter.
 
 
 class Searches:
@@ -30,6 +31,18 @@ class Searches:
     def __init__(self, home: Home) -> None:
         self._turn = threading.Lock()
         self._space = _Lent(home)
+        self._hooks: dict[threading.Event, float] = {}  # Those under way, each with the time when its pause ends.
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """While a hook is served, a search stands still in the store, so that it does not share the interpreter."""
+        done = threading.Event()
+        self._hooks[done] = time.monotonic() + _LONGEST_PAUSE
+        try:
+            yield
+        finally:
+            del self._hooks[done]
+            done.set()
 
     def answer(
         self,
@@ -49,11 +62,16 @@ class Searches:
             space.folder, space.overrides, space.model = folder, overrides, meaning
             try:
                 space.catch_up()
-                if not space.has_callers_model():
+                if embedders.ready(space.settings) not in (None, meaning and meaning.embedder.name):
                     return None
+                space.store.database.call_while_reading(self._wait_for_hooks)
                 return list(map(hit_view, searching.search(space, query, limit, **options)))
             except (DormouseError, OSError):
                 return None
+
+    def _wait_for_hooks(self) -> None:
+        for done, deadline in self._hooks.copy().items():
+            done.wait(deadline - time.monotonic())
 
 
 class _Lent(Workspace):
@@ -69,14 +87,7 @@ class _Lent(Workspace):
 
     @property
     def meaning(self) -> "Meaning | None":
-        return self.model if has_model(self.settings) else None
-
-    def has_callers_model(self) -> bool:
-        if not has_model(self.settings):
-            return True
-        own = values.load(self.home, wire.overrides())
-        names = (name for name in values.DEFAULTS if name.startswith("embedding_"))
-        return self.model is not None and all(getattr(own, name) == getattr(self.settings, name) for name in names)
+        return self.model if embedders.ready(self.settings) else None
 
 
 @contextmanager

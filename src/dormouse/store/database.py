@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 
 from dormouse.lean import json
-from dormouse.lean.hints import TYPE_CHECKING, Any, Iterable, Iterator, Sequence
+from dormouse.lean.hints import TYPE_CHECKING, Any, Callable, Iterable, Iterator, Sequence
 from dormouse.model.errors import StoreError
 from dormouse.store.schema import MIGRATIONS
 
@@ -97,6 +97,10 @@ class Database:
             return self._connection.execute(sql, parameters).fetchall()
         except sqlite3.Error as error:
             raise self._explained(error) from error
+
+    def call_while_reading(self, function: Callable[[], None]) -> None:
+        """Every few dozen rows of any statement, from now on."""
+        self._connection.set_progress_handler(function, 1000)
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         rows = self.rows(sql, parameters)

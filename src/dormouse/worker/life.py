@@ -83,7 +83,8 @@ class Worker:
         if verb == "search":
             is_kin = version == dormouse.__version__  # Another version asks, and ranks, in its own way.
             return self._searches.answer(self._hooks.meaning, *arguments) if is_kin else None
-        outcome = self._hooks.answer(*arguments)
+        with self._searches.paused():
+            outcome = self._hooks.answer(*arguments)
         self._next_look = 0.0 if outcome.has_ended else self._next_look
         return outcome.reply
 
