@@ -1,5 +1,7 @@
 """Settings from the file, its tables and variables; and changing them by command."""
 
+import os
+
 import pytest
 from fixtures.sources import journal
 from harness import Repository, ask, run
@@ -176,3 +178,28 @@ def test_resuming_one_project_says_when_all_are_paused(repo):
     result = run("resume")
     assert result.stdout == f"In {repo.root}, capture is paused and injection is paused.\n"
     assert "dormouse resume --everywhere" in result.stderr
+
+
+def test_an_edit_counts_at_once_though_the_file_keeps_its_size_and_time(config):
+    config.write_text("briefing_tokens = 500")
+    assert setting("briefing_tokens") == 500
+    written = config.stat()
+    config.write_text("briefing_tokens = 600")
+    os.utime(config, ns=(written.st_atime_ns, written.st_mtime_ns))
+    assert setting("briefing_tokens") == 600
+
+
+@pytest.mark.parametrize("damage", [b"", b'{"cut', b"[1]", b"\xff"])
+def test_a_damaged_copy_of_the_parsed_settings_is_made_again(config, damage):
+    config.write_text(COMMENTED)
+    assert setting("llm_model") == "small"
+    parsed = config.with_name("config.parsed.json")
+    whole = parsed.read_bytes()
+    parsed.write_bytes(damage)
+    assert setting("llm_model") == "small"
+    assert parsed.read_bytes() == whole
+
+
+def test_a_date_among_the_settings_does_no_harm(config):
+    config.write_text("reviewed = 2026-03-14\nbriefing_tokens = 500")
+    assert setting("briefing_tokens") == 500

@@ -8,6 +8,7 @@ import stat
 import subprocess
 import sys
 from contextlib import closing
+from itertools import product
 
 import pytest
 from harness import ask, learned, run
@@ -18,6 +19,9 @@ from dormouse.api import sleeping
 from dormouse.api.workspace import Workspace
 from dormouse.capture import spool
 from dormouse.model.errors import StoreError
+from dormouse.model.ids import new_id
+from dormouse.model.journal import Origin
+from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory, State
 from dormouse.settings.home import Home
 from dormouse.store.database import Database
 
@@ -33,6 +37,9 @@ DYING_DRAIN = """
 import itertools, os, sys
 from dormouse.api.resources import open_store
 from dormouse.capture import spool
+from dormouse.model.ids import new_id
+from dormouse.model.journal import Origin
+from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory, State
 from dormouse.settings.home import Home
 
 store, steps = open_store(Home.default(), writable=True), itertools.count()
@@ -217,3 +224,32 @@ def test_it_works_where_sqlite_cannot_load_extensions(repo, with_model, monkeypa
     run("remember", "The car is parked in the garage.")
     run("consolidate")
     assert "garage" in ask("search", "automobile")[0]["text"]
+
+
+def test_a_home_may_be_named_with_the_marks_of_an_address(tmp_path, monkeypatch):
+    home = tmp_path / "100%41 sure? #1 é"
+    monkeypatch.setenv("DORMOUSE_HOME", str(home))
+    run("remember", RULE)
+    assert [memory["text"] for memory in ask("list")] == [RULE]
+    assert (home / "store.db").stat().st_size
+
+
+def test_standing_memories_are_the_live_rules_and_the_pinned_and_graduated():
+    with Workspace() as space:
+        memories = [
+            Memory(new_id(), project, kind, "Text", Origin.USER, (), 0, state=state, pinned=pinned, graduated=graduated)
+            for project in (space.project, None, "another")
+            for kind, state, pinned, graduated in product(Kind, State, (False, True), (False, True))
+        ]
+        with space.store.transaction():
+            for memory in memories:
+                space.store.memories.put(memory, None)
+        wanted = [
+            m
+            for m in reversed(memories)
+            if m.project != "another" and m.state in LIVE
+            if m.pinned or m.kind in RULES or (m.graduated and m.kind not in EPISODES)
+        ]
+        wanted.sort(key=lambda m: (m.pinned, m.graduated), reverse=True)
+        for limit in (5, len(memories)):
+            assert space.store.memories.standing(space.project, limit) == wanted[:limit]

@@ -26,7 +26,7 @@ def report(home: Home, doing: str, error: BaseException) -> Fault:
     """Log a fault. On a full or read-only disk that fails too, and only the returned value is left."""
     fault = Fault(time.time(), doing, _cause(error))
     with suppress(OSError):
-        log = home.make(home.logs) / "faults.jsonl"
+        log = home.make(LOGS) / "faults.jsonl"
         if log.exists() and log.stat().st_size > _LARGEST_LOG:
             log.replace(log.with_suffix(".old"))
         append_line(log, json.dumps(fault))

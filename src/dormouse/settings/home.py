@@ -37,8 +37,8 @@ class Home:
             os.makedirs(folder, 0o700, exist_ok=True)
         return folder
 
-    def make(self, folder: "Path | None" = None) -> "Path":
-        return _path(self.made(str(folder)) if folder else self.made())
+    def make(self, *names: str) -> "Path":
+        return _path(self.made(*names))
 
     @property
     def path(self) -> "Path":

@@ -37,7 +37,7 @@ def blames_the_data(error: Exception) -> bool:
 
 def _address(path: str) -> str:
     """A file's URI, in which SQLite gives a meaning to only these three marks."""
-    escaped = path.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+    escaped = os.path.abspath(path).replace("%", "%25").replace("?", "%3F").replace("#", "%23")
     return "file:///" + escaped.replace(os.sep, "/").removeprefix("/")
 
 
