@@ -33,6 +33,11 @@ def commits(place: Place) -> Iterator[Commit]:
         skip += _PAGE
 
 
+def authors(place: Place) -> set[str]:
+    """Those of the latest commits, as `.mailmap` names them."""
+    return set((_git(place, "log", "--no-show-signature", "--format=%aN", f"-{_PAGE}") or "").splitlines())
+
+
 def is_merged(place: Place, branch: str, since: float) -> bool:
     """Whether the default branch holds what `branch` gained at `since` or later."""
     trunks = (f"refs/heads/{place.trunk}", f"refs/remotes/origin/{place.trunk}") if place.trunk else ()
