@@ -36,4 +36,5 @@ def memory_from(plain: Plain) -> Memory:
         "pinned": bool(plain["pinned"]),
         "graduated": bool(plain["graduated"]),
     }
-    return Memory(**plain | typed | {name: tuple(plain[name]) for name in LISTS if name in plain})
+    lists: Plain = {name: tuple(plain[name]) for name in LISTS if name in plain}
+    return Memory(**plain | typed | lists)

@@ -68,7 +68,8 @@ class Keywords:
         return np.concatenate(found)
 
     def _brevity(self, seqs: Seqs) -> Scores:
-        return 1 / (1 - _LENGTH + self.shelf.size[seqs].astype(np.float32) * np.float32(_LENGTH / self.usual_size))
+        sizes: Scores = self.shelf.size[seqs].astype(np.float32) * (_LENGTH / self.usual_size)
+        return np.float32(1) / (sizes + (1 - _LENGTH))
 
 
 def match(question: Question, shelves: Sequence[Shelf], window: Sequence[float] = WINDOW) -> list[Keywords]:
@@ -82,13 +83,13 @@ def match(question: Question, shelves: Sequence[Shelf], window: Sequence[float] 
     kept = np.sort(np.lexsort((counts, counts == 0))[:_MOST_TERMS])
     sizes = np.concatenate([_sample(shelf) for shelf in shelves])
     usual = float(sizes.mean()) if len(sizes) else 1.0
-    matched = []
+    matched, fading = [], np.array(window, np.float32)
     for shelf, each in zip(shelves, postings, strict=True):
         bits = np.zeros(len(shelf.allowed), np.uint32)
         for bit, term in enumerate(kept):
             bits[each[term]] |= np.uint32(1 << bit)
         own = [each[term] for term in kept], bits
-        matched.append(Keywords(shelf, [terms[at] for at in kept], rarities[kept], *own, usual, np.float32(window)))
+        matched.append(Keywords(shelf, [terms[at] for at in kept], rarities[kept], *own, usual, fading))
     return matched
 
 

@@ -53,7 +53,7 @@ class Ranked:
 
     @property
     def scores(self) -> Scores:
-        return np.sum(list(self.signals.values()), axis=0, dtype=np.float32)
+        return np.asarray(np.sum(list(self.signals.values()), axis=0), np.float32)
 
 
 def rank(

@@ -34,7 +34,7 @@ def unpack_words(data: bytes, width: int, *, is_whole: bool = False) -> WordSign
 def term_vectors(embedding: Embedding, words: list[str], terms: list[str]) -> Vectors:
     """A row for each of a question's terms; of zeros if the model had no word for it."""
     own, vectors = _pooled(embedding.tokens, words)
-    vectors = vectors - _TOPIC * np.outer(vectors @ embedding.vector, embedding.vector)
+    vectors -= _TOPIC * np.outer(vectors @ embedding.vector, embedding.vector)
     kept = _kept(len(embedding.vector))
     rows = dict(zip(own, unit(vectors[:, :kept]), strict=True))
     return np.array([rows.get(term, np.zeros(kept)) for term in terms], np.float32).reshape(-1, kept)

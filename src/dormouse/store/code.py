@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
 from dormouse.model.code import CONFIG, FILE, TYPES
@@ -111,7 +111,7 @@ def _full_names(row: Row) -> Iterator[str]:
         yield f".{start.replace('/', '.')}.{name}"
 
 
-def _rank(row: Row, name: str) -> Sequence[object]:
+def _rank(row: Row, name: str) -> tuple[bool, bool, bool, int, str, int]:
     type, path = row["type"], row["path"]
     return type == CONFIG, row["name"] != name, type not in (FILE, *TYPES), path.count("/"), path, row["first"]
 

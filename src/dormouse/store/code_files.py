@@ -35,7 +35,12 @@ class CodeFiles:
         }
         return [
             SourceFile(
-                *(row[column] for column in ("path", "stamp", "digest", "skipped", "lines", "sketch")),
+                row["path"],
+                row["stamp"],
+                row["digest"],
+                row["skipped"],
+                row["lines"],
+                row["sketch"],
                 Outline(
                     definitions.get(row["seq"], ()),
                     tuple(Import(*each) for each in json.loads(row["imports"])),

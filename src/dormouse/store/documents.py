@@ -16,8 +16,10 @@ class Documents:
     def of_project(self, project: str) -> dict[str, Ingested]:
         """By session."""
         sql = "SELECT session, path, digest, readers, record, retires, retired FROM documents WHERE project = ?"
-        rows = self._db.rows(sql, (project,))
-        return {row[0]: Ingested(*row[:5], retires=tuple(json.loads(row[5])), retired=bool(row[6])) for row in rows}
+        return {
+            session: Ingested(session, path, digest, readers, record, tuple(json.loads(retires)), bool(retired))
+            for session, path, digest, readers, record, retires, retired in self._db.rows(sql, (project,))
+        }
 
     def put(self, project: str, it: Ingested) -> None:
         row = (it.session, project, it.path, it.digest, it.readers, it.record, listed(it.retires), it.retired)
