@@ -1,33 +1,93 @@
-"""What happened to a file, and why."""
+"""What happened to a file or a symbol, and why."""
 
 import os
+from dataclasses import asdict
+from itertools import islice
 
-from dormouse.api.reading import audience, session_names, viewed
+from dormouse.api import indexing
+from dormouse.api.reading import session_names, viewed
 from dormouse.api.views import iso
 from dormouse.api.workspace import Workspace
+from dormouse.graph.changes import about, edits
+from dormouse.graph.lineage import Lineage, trace
 from dormouse.language.words import shorten, storable
-from dormouse.model.journal import Event, Origin
+from dormouse.model.code import FILE, Address
+from dormouse.model.errors import InputError
+from dormouse.model.journal import Event, EventType, Origin
+from dormouse.model.memory import LIVE
 from dormouse.model.plain import Plain
+from dormouse.project.history import Commit
 from dormouse.project.places import relative
-from dormouse.store.memories import file_cue
+from dormouse.project.revisions import renamed_to
+from dormouse.redact import excerpt
+
+_LONGEST_NAME = 4096
+_MOST_RENAMES = 20
+_WORDS_SHOWN = 300
 
 
-def file_history(space: Workspace, path: str, limit: int = 10) -> Plain:
-    """The latest sessions that changed a file, what each was asked to do, and the memories about the file."""
-    store, path = space.store, storable(path)
-    is_from_root = not os.path.exists(os.path.join(space.folder, path))
-    known = relative(path, space.place.root if is_from_root else space.folder, space.place)
+def file_history(space: Workspace, name: str, limit: int = 10) -> Plain:
+    """The latest sessions and commits that changed a file or symbol, why they did, and the memories about it."""
+    if len(name) > _LONGEST_NAME:
+        raise InputError(f"A path or a symbol's name has at most {_LONGEST_NAME:,} characters.")
+    store, project = space.store, space.project
+    subject, *others = _subjects(space, storable(name))
+    is_folder = os.path.isdir(os.path.join(space.place.root, subject.path))
+    lineage = Lineage() if is_folder else trace(store.code, project, space.place, subject)
     latest: dict[str, Event] = {}
-    for change in store.journal.changing(space.project, known, 50 * limit):
+    for change in edits(store, project, space.place.root, lineage):
         latest.setdefault(change.session, change)
     changes = list(latest.values())[:limit]
     names = session_names(space, changes)
-    sessions = [{"session": names[c.session], "time": iso(c.at), "asked": _asked_before(space, c)} for c in changes]
-    about = filter(audience(space).may_hear, store.memories.cued(space.project, [file_cue(known)], limit))
-    return {"path": known, "sessions": sessions, "memories": viewed(space, about)}
+    commits = sorted(lineage.commits.values(), key=lambda commit: -commit.at)[:limit]
+    memories = about(store.memories.of_project(project, LIVE), lineage.left)
+    return {
+        "path": subject.path,
+        "symbol": subject.name or None,
+        "formerly": [asdict(address) for address in lineage.left if address != subject],
+        "namesakes": [asdict(address) for address in others[:limit]],
+        "sessions": [{"session": names[c.session], "time": iso(c.at), **_why(space, c)} for c in changes],
+        "commits": [_commit_view(commit) for commit in commits],
+        "memories": viewed(space, islice(memories, limit)),
+    }
 
 
-def _asked_before(space: Workspace, event: Event) -> str:
-    events = space.store.journal.of_session(event.session)
-    prompts = [earlier.text for earlier in events if earlier.origin is Origin.USER and earlier.at <= event.at]
-    return shorten(next((text for text in reversed(prompts) if len(text.split()) > 3), "".join(prompts[-1:])), 300)
+def _subjects(space: Workspace, name: str) -> list[Address]:
+    """What a name may mean, likeliest first: a file here, something indexed, or what one of those used to be called."""
+    place, code = space.place, space.store.code
+    is_from_root = not os.path.exists(os.path.join(space.folder, name))
+    path = relative(name, place.root if is_from_root else space.folder, place)
+    is_file = os.path.isfile(os.path.join(place.root, path))
+    if not is_file or indexing.is_indexed(space, place):
+        indexing.refresh(space, [place])
+    if is_file:
+        return [Address(path)]
+    if found := code.named(space.project, name):
+        return list(dict.fromkeys(Address(each.path, "" if each.type == FILE else each.name) for each in found))
+    for old in (Address(path), *code.moves.named(space.project, name)):
+        for new in code.moves.after(space.project, old):
+            if code.named(space.project, f"{new.path}#{new.name}".removesuffix("#")):
+                return [new]
+    for _ in range(_MOST_RENAMES):
+        if os.path.exists(os.path.join(place.root, path)) or not (new_path := renamed_to(place, path)):
+            break
+        path = new_path
+    return [Address(path)]
+
+
+def _why(space: Workspace, change: Event) -> Plain:
+    """What the user had asked for, and what the agent said when it had done it."""
+    events = space.store.journal.of_session(change.session)
+    prompts = [event.text for event in events if event.origin is Origin.USER and event.at <= change.at]
+    asked = next((text for text in reversed(prompts) if len(text.split()) > 3), "".join(prompts[-1:]))
+    said = ""
+    for event in (event for event in events if event.at > change.at and event.act is EventType.CONVERSATION):
+        if event.origin is Origin.USER:
+            break
+        said = event.text if event.origin is Origin.AGENT else said
+    return {"asked": shorten(asked, _WORDS_SHOWN), "said": shorten(said, _WORDS_SHOWN)}
+
+
+def _commit_view(commit: Commit) -> Plain:
+    message = shorten(excerpt(commit.message, 4 * _WORDS_SHOWN), _WORDS_SHOWN)
+    return {"commit": commit.sha, "time": iso(commit.at), "author": commit.author, "message": message}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from filelock import FileLock
 
-from dormouse.api import importing
+from dormouse.api import importing, indexing
 from dormouse.api.vectoring import Vectoring
 from dormouse.api.workspace import Workspace
 from dormouse.capture.importing import Importer
@@ -52,6 +52,7 @@ def consolidate(space: Workspace, *, agent: str | None = None, dry_run: bool = F
         space.catch_up()
         if not dry_run:
             night.vectoring.prepare()
+            indexing.refresh(space, [*(session.place for session in space.store.sessions.unslept()), space.place])
         with space.store.database.rehearsal() if dry_run else nullcontext():
             for session in space.store.sessions.unslept(agent=agent):
                 _replay(space, session, night)
@@ -108,6 +109,7 @@ def _replay_due(space: Workspace, night: Night) -> bool:
         due = space.store.sessions.unslept(quiet_since, limit=len(night.tried) + _SESSIONS_AT_ONCE)
         night.tried &= {(session.id, session.slept) for session in due}
         fresh = [session for session in due if (session.id, session.slept) not in night.tried][:_SESSIONS_AT_ONCE]
+        indexing.refresh(space, [session.place for session in fresh])
         for session in fresh:
             night.tried.add((session.id, session.slept))
             _replay(space, session, night)

@@ -23,16 +23,27 @@ from fnmatch import fnmatchcase
 class Language:
     name: str
     files: str  # Patterns for a file's name, in lower case.
-    grammar: str  # A module, and its function if that is not `language`.
+    grammar: str  # A module's name after `tree_sitter_`, and its function if that is not `language`.
     queries: str
+    imports: str = "relative"  # The module in `imports/` that finds the files that it imports.
 
 
 LANGUAGES = (
-    Language("Python", "*.py *.pyi *.pyw", "tree_sitter_python", "python"),
-    Language("JavaScript", "*.js *.jsx *.mjs *.cjs", "tree_sitter_javascript", "ecmascript javascript"),
-    Language("TypeScript", "*.ts *.mts *.cts", "tree_sitter_typescript:language_typescript", "ecmascript typescript"),
-    Language("TSX", "*.tsx", "tree_sitter_typescript:language_tsx", "ecmascript typescript"),
+    Language("Python", "*.py *.pyi *.pyw", "python", "python", "python"),
+    Language("JavaScript", "*.js *.jsx *.mjs *.cjs", "javascript", "ecmascript javascript", "ecmascript"),
+    Language("TypeScript", "*.ts *.mts *.cts", "typescript:language_typescript", "ecmascript typescript", "ecmascript"),
+    Language("TSX", "*.tsx", "typescript:language_tsx", "ecmascript typescript", "ecmascript"),
+    Language("Go", "*.go", "go", "go", "go"),
+    Language("Rust", "*.rs", "rust", "rust", "rust"),
+    Language("Java", "*.java", "java", "java", "namespaces"),
+    Language("C#", "*.cs", "c_sharp", "csharp", "namespaces"),
+    Language("JSON", "*.json *.jsonc", "json", "json"),
+    Language("YAML", "*.yaml *.yml", "yaml", "yaml"),
+    Language("Dockerfile", "*.dockerfile dockerfile* containerfile*", "containerfile", "dockerfile", "dockerfile"),
+    Language("PowerShell", "*.ps1 *.psm1 *.psd1", "powershell", "powershell", "powershell"),
+    Language("Bicep", "*.bicep *.bicepparam", "bicep", "bicep"),
 )
+_UNPARSED = ("-lock.json", ".lock.json", "-lock.yaml", "shrinkwrap.json", ".dockerignore", ".md")
 _PATTERNS = [(pattern, language) for language in LANGUAGES for pattern in language.files.split()]
 _BY_SUFFIX = {pattern[2:]: language for pattern, language in _PATTERNS if pattern.startswith("*.")}
 _BY_NAME = [(pattern, language) for pattern, language in _PATTERNS if not pattern.startswith("*.")]
@@ -40,6 +51,8 @@ _BY_NAME = [(pattern, language) for pattern, language in _PATTERNS if not patter
 
 def language_of(path: str) -> Language | None:
     name = path.rpartition("/")[2].lower()
+    if name.endswith(_UNPARSED):
+        return None
     if "." in name and (language := _BY_SUFFIX.get(name.rpartition(".")[2])):
         return language
     return next((language for pattern, language in _BY_NAME if fnmatchcase(name, pattern)), None)

@@ -3,15 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from importlib import import_module
-from pathlib import Path
 
-import tree_sitter
 from tree_sitter import Node
 
 from dormouse.code.fingerprints import blanked, fingerprint
-from dormouse.code.languages import Language, language_of
+from dormouse.code.languages import language_of
+from dormouse.code.parsing import matches
 from dormouse.code.text import as_utf8, why_skipped
 from dormouse.model.code import CLASS, CONFIG, ENUM, FUNCTION, INTERFACE, METHOD, TYPES, Definition, Import, Outline
 
@@ -19,6 +16,8 @@ _ROLES = {type.lower(): type for type in (CLASS, INTERFACE, ENUM, FUNCTION, METH
 _SCOPE, _EXTENSION, _OPAQUE = "scope", "extension", "opaque"
 _ROLES |= {role: role for role in (_SCOPE, _EXTENSION, _OPAQUE)}
 _LONGEST_NAME = 300  # A qualified name grows with its depth, so this bounds nesting too.
+_DEEPEST_KEY = 4  # As deep as `services.web.environment.PORT`.
+_MOST_KEYS = 500  # A file with more is data, and only its upper levels are kept.
 
 
 @dataclass(slots=True)
@@ -32,38 +31,27 @@ class _Mark:
 
 
 def outline(path: str, data: bytes) -> Outline | None:
-    """None for a file in no known language, or a binary, minified or huge one. Broken code gives what can be read."""
+    """None for a file that is in no known language, is skipped or defeats the parser. Broken code gives what it can."""
     language, source = language_of(path), as_utf8(data)
-    if language is None or why_skipped(path, source):
+    if language is None or why_skipped(path, source) or (found := matches(language, source)) is None:
         return None
-    grammar, query = _compiled(language)
-    tree = tree_sitter.Parser(grammar).parse(source)
     marks: dict[tuple[int, int], _Mark] = {}
-    imports: list[Import] = []
+    imports = []
     others: dict[str, list[Node]] = defaultdict(list)
-    for _, captured in tree_sitter.QueryCursor(query).matches(tree.root_node):
+    for captured in found:
         if role := next((role for role in captured if role in _ROLES), None):
             node = captured[role][0]
             mark = _Mark(_ROLES[role], node, *(captured.get(part, [None])[0] for part in ("name", "owner")))
             marks.setdefault((node.start_byte, -node.end_byte), mark)
         elif "import" in captured:
-            imports.append(
-                Import(*(_text(source, captured[part][0]) for part in ("import", "member") if part in captured))
-            )
+            imports.append(captured["import"] + captured.get("member", []))
         else:
             for role, nodes in captured.items():
                 others[role] += nodes
-    definitions = _definitions(source, [marks[span] for span in sorted(marks)], others)
+    ordered = [marks[span] for span in sorted(marks)]
     packages, uses = (tuple(sorted({_text(source, node) for node in others[role]})) for role in ("package", "use"))
-    return Outline(tuple(definitions), tuple(dict.fromkeys(imports)), packages, uses)
-
-
-@cache
-def _compiled(language: Language) -> tuple[tree_sitter.Language, tree_sitter.Query]:
-    module, _, function = language.grammar.partition(":")
-    grammar = tree_sitter.Language(getattr(import_module(module), function or "language")())
-    files = (Path(__file__).with_name("queries") / f"{name}.scm" for name in language.queries.split())
-    return grammar, tree_sitter.Query(grammar, "\n".join(file.read_text("utf-8") for file in files))
+    definitions = _fewest_keys(list(_definitions(source, ordered, others)))
+    return Outline(definitions, tuple(dict.fromkeys(_imports(source, imports, ordered))), packages, uses)
 
 
 def _definitions(source: bytes, marks: list[_Mark], others: dict[str, list[Node]]) -> Iterator[Definition]:
@@ -79,8 +67,10 @@ def _definitions(source: bytes, marks: list[_Mark], others: dict[str, list[Node]
         if mark.owner:
             parent = f"{parent}.{_text(source, mark.owner)}".lstrip(".")
         bare = _text(source, mark.name) if mark.name else ""
+        bare = bare if mark.role == CONFIG else bare.rpartition(":")[2]  # As in PowerShell's `global:Get-Cart`.
         name = f"{parent}.{bare}" if parent else bare
-        if not mark.name or not bare or outer == _OPAQUE or len(name) > _LONGEST_NAME:
+        is_too_deep = len(name) > _LONGEST_NAME or (mark.role == CONFIG and len(around) > _DEEPEST_KEY)
+        if not mark.name or not bare or outer == _OPAQUE or is_too_deep:
             around.append((end, _OPAQUE, ""))
             continue
         around.append((end, mark.role, name))
@@ -89,6 +79,22 @@ def _definitions(source: bytes, marks: list[_Mark], others: dict[str, list[Node]
             first, (left, right) = decorated.get(start, start), mark.name.byte_range
             body = fingerprint(code[first:left], code[left:right], code[right:end], is_type=type in TYPES)
             yield Definition(type, name, _lines(source, mark.node, comments), body, parent)
+
+
+def _fewest_keys(definitions: list[Definition]) -> tuple[Definition, ...]:
+    keys = sorted(
+        (each for each in definitions if each.type == CONFIG),
+        key=lambda each: each.parent.count(".") + bool(each.parent),
+    )
+    dropped = set(keys[_MOST_KEYS:])
+    return tuple(each for each in definitions if each not in dropped) if dropped else tuple(definitions)
+
+
+def _imports(source: bytes, imports: list[list[Node]], marks: list[_Mark]) -> Iterator[Import]:
+    scopes = [(*mark.node.byte_range, _text(source, mark.name)) for mark in marks if mark.role == _SCOPE and mark.name]
+    for nodes in sorted(imports, key=lambda nodes: nodes[-1].start_byte):
+        within = ".".join(name for start, end, name in scopes if start <= nodes[0].start_byte < end)
+        yield Import(_text(source, nodes[0]), "".join(_text(source, node) for node in nodes[1:]), within)
 
 
 def _lines(source: bytes, node: Node, comments: dict[int, int]) -> tuple[int, int]:
@@ -101,4 +107,6 @@ def _lines(source: bytes, node: Node, comments: dict[int, int]) -> tuple[int, in
 
 
 def _text(source: bytes, node: Node) -> str:
-    return source[node.start_byte : node.end_byte].decode("utf-8", "replace").strip("\"'` \n")
+    """Without the quotes of a plain string."""
+    text = source[node.start_byte : node.end_byte].decode("utf-8", "replace").strip()
+    return text[1:-1] if text[:1] in "\"'`" and text.find(text[:1], 1) == len(text) - 1 else text

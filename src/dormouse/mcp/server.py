@@ -79,7 +79,7 @@ class Tools:
             return reading.brief(space)
 
     def file_history(self, path: str) -> Result:
-        """The sessions that changed a file, what each had been asked to do, and the memories about that file."""
+        """The sessions and commits that changed a file or symbol, why, and the memories about it, across renames."""
         with self._turn() as space:
             return history.file_history(space, path)
 

@@ -24,6 +24,7 @@ class Definition:
 class Import:
     source: str  # As the code spells it: `..cart`, `./cart.js`, `crate::cart::{Cart, Line}`.
     member: str = ""  # What is taken from it, where that may be a file of its own.
+    within: str = ""  # The module or namespace inside the file in which it stands.
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,12 @@ _SYMBOLS = "SELECT f.id || '.' || s.key AS id, s.type, s.name, f.path, s.first, 
 _CONTAINS = """SELECT id || '.' || holder.key, 'contains', id || '.' || held.key
     FROM code_files, code_symbols holder, code_symbols held
     WHERE id = :file AND holder.file = seq AND held.file = seq AND held.parent = holder.name"""
+# A type also contains the methods that other files of its folder give it.
+_CONTAINS_APART = f"""SELECT f.id || '.' || holder.key, 'contains', g.id || '.' || held.key
+    FROM code_files f, code_symbols holder, code_symbols held, code_files g
+    WHERE holder.file = f.seq AND held.file = g.seq AND held.apart AND holder.type IN {TYPES}
+    AND held.parent = holder.name AND holder.bare = held.parent AND f.project = +g.project
+    AND substr(f.path, 1, length(f.path) - length(f.base)) || g.base = +g.path"""
 _LINKS = (
     """SELECT f.id, 'depends', t.id FROM code_files f JOIN code_depends ON source = f.seq
        JOIN code_files t ON t.seq = target WHERE f.id = :file AND :key = ''""",
@@ -25,6 +31,8 @@ _LINKS = (
        WHERE id = :file AND :key IN ('', key) ORDER BY parent != '', first""",
     f"{_CONTAINS} AND held.key = :key",
     f"{_CONTAINS} AND holder.key = :key ORDER BY held.first",
+    f"{_CONTAINS_APART} AND g.id = :file AND held.key = :key",
+    f"{_CONTAINS_APART} AND f.id = :file AND holder.key = :key",
 )
 _SEPARATOR = re.compile(r"::|[#:/]")
 

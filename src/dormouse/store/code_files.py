@@ -7,7 +7,7 @@ from itertools import groupby
 
 from dormouse.model.code import CONFIG, Definition, Import, Outline, SourceFile
 from dormouse.model.ids import derive_id
-from dormouse.store.database import Database, listed
+from dormouse.store.database import Database, Row, listed
 
 _AT_PATHS = "FROM code_files WHERE project = ? AND path IN (SELECT value FROM json_each(?))"
 _KEY_LENGTH = 12
@@ -22,34 +22,23 @@ class CodeFiles:
         rows = self._db.rows("SELECT path, stamp, digest, skipped FROM code_files WHERE project = ?", (project,))
         return {path: (stamp, digest, skipped) for path, stamp, digest, skipped in rows}
 
-    def get(self, project: str, paths: Iterable[str]) -> list[SourceFile]:
+    def get(self, project: str, paths: Iterable[str], *, top_level: bool = False) -> list[SourceFile]:
+        """With `top_level`, without the definitions that lie within others."""
         at = (project, listed(paths))
         symbols = self._db.rows(
             f"""SELECT file, type, name, first, last, fingerprint, parent FROM code_symbols
-                WHERE file IN (SELECT seq {_AT_PATHS}) ORDER BY file, first, last DESC""",
-            at,
+                WHERE file IN (SELECT seq {_AT_PATHS}) AND (parent = '' OR NOT ?)
+                ORDER BY file, first, last DESC, name""",
+            (*at, top_level),
         )
         definitions = {
             file: tuple(Definition(row[1], row[2], (row[3], row[4]), row[5], row[6]) for row in rows)
             for file, rows in groupby(symbols, lambda row: row[0])
         }
-        return [
-            SourceFile(
-                row["path"],
-                row["stamp"],
-                row["digest"],
-                row["skipped"],
-                row["lines"],
-                row["sketch"],
-                Outline(
-                    definitions.get(row["seq"], ()),
-                    tuple(Import(*each) for each in json.loads(row["imports"])),
-                    tuple(json.loads(row["packages"])),
-                    tuple(json.loads(row["uses"])),
-                ),
-            )
-            for row in self._db.rows(f"SELECT * {_AT_PATHS}", at)
-        ]
+        return [_file(row, definitions.get(row["seq"], ())) for row in self._db.rows(f"SELECT * {_AT_PATHS}", at)]
+
+    def has_any(self, project: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM code_files WHERE project = ? LIMIT 1", (project,)))
 
     def put(self, project: str, files: Sequence[SourceFile]) -> None:
         """Replace what is known of these files. Their imports then wait to be resolved."""
@@ -63,12 +52,15 @@ class CodeFiles:
                     (
                         *(f"code:{derive_id(project, file.path)}", project, file.path, file.path.rpartition("/")[2]),
                         *(file.stamp, file.digest, file.skipped, file.lines, file.sketch),
-                        *map(listed, (found.packages, ((i.source, i.member) for i in found.imports), found.uses)),
+                        *map(
+                            listed,
+                            (found.packages, ((i.source, i.member, i.within) for i in found.imports), found.uses),
+                        ),
                     ),
                 )
                 self._db.write("DELETE FROM code_symbols WHERE file = ?", (seq,))
                 self._db.write_each(
-                    "INSERT INTO code_symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", _symbols(seq, found.definitions)
+                    "INSERT INTO code_symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", _symbols(seq, found.definitions)
                 )
 
     def restamp(self, project: str, stamps: Mapping[str, str]) -> None:
@@ -82,12 +74,44 @@ class CodeFiles:
                 self._db.write(f"DELETE FROM {table} WHERE {column} IN (SELECT seq {_AT_PATHS})", at)
             self._db.write(f"DELETE {_AT_PATHS}", at)
 
+    def unlink(self, project: str) -> None:
+        """Have every file's imports resolved again."""
+        self._db.write(
+            "UPDATE code_files SET linked = 0 WHERE project = ? AND (imports != '[]' OR uses != '[]')", (project,)
+        )
 
-def _symbols(file: int, definitions: Iterable[Definition]) -> Iterator[Sequence[object]]:
+    def unlinked(self, project: str) -> list[str]:
+        return self._db.column("SELECT path FROM code_files WHERE project = ? AND NOT linked", (project,))
+
+    def link(self, project: str, dependencies: Mapping[str, Iterable[str]]) -> None:
+        """Replace what these files depend on."""
+        at = (project, listed(dependencies))
+        with self._db.transaction():
+            self._db.write(f"DELETE FROM code_depends WHERE source IN (SELECT seq {_AT_PATHS})", at)
+            self._db.write_each(
+                """INSERT INTO code_depends SELECT s.seq, t.seq FROM code_files s, code_files t
+                   WHERE s.project = ?1 AND s.path = ?2 AND t.project = ?1 AND t.path = ?3""",
+                [(project, source, target) for source, targets in dependencies.items() for target in targets],
+            )
+            self._db.write(f"UPDATE code_files SET linked = 1 WHERE seq IN (SELECT seq {_AT_PATHS})", at)
+
+    def count_links(self, project: str) -> int:
+        sql = "SELECT count(*) FROM code_files JOIN code_depends ON source = seq WHERE project = ?"
+        return int(self._db.value(sql, (project,)))
+
+
+def _file(row: Row, definitions: tuple[Definition, ...]) -> SourceFile:
+    imports = tuple(Import(*each) for each in json.loads(row["imports"]))
+    outline = Outline(definitions, imports, tuple(json.loads(row["packages"])), tuple(json.loads(row["uses"])))
+    return SourceFile(row["path"], row["stamp"], row["digest"], row["skipped"], row["lines"], row["sketch"], outline)
+
+
+def _symbols(file: int, definitions: Sequence[Definition]) -> Iterator[Sequence[object]]:
     """A key's fingerprint is not kept, since a short value could be guessed from it."""
     seen: Counter[str] = Counter()
+    names = {"", *(each.name for each in definitions)}
     for each in definitions:
         key = derive_id(each.name, seen[each.name])[:_KEY_LENGTH]
         seen[each.name] += 1
         body = "" if each.type == CONFIG else each.fingerprint
-        yield file, key, each.type, each.name, each.bare, each.parent, *each.lines, body
+        yield file, key, each.type, each.name, each.bare, each.parent, each.parent not in names, *each.lines, body

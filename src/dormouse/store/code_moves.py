@@ -29,6 +29,22 @@ class CodeMoves:
         """Every address that it had earlier, nearest first."""
         return self._follow(_BACKWARD, project, address)
 
+    def named(self, project: str, name: str) -> list[Address]:
+        """The addresses, given up since, of symbols that had this bare or qualified name. The newest come first."""
+        rows = self._db.rows(
+            """SELECT path, name FROM code_moves WHERE project = ?1
+               AND (substr('.' || name, -length(?2) - 1) = '.' || ?2 OR path || '#' || name = ?2) ORDER BY at DESC""",
+            (project, name),
+        )
+        return [Address(*row) for row in rows]
+
+    def left_at(self, project: str, address: Address) -> float:
+        """When the index last saw code leave this address."""
+        sql = (
+            "SELECT max(at) FROM code_moves WHERE project = ? AND path = ? AND (name = '' OR instr(?, name || '.') = 1)"
+        )
+        return float(self._db.value(sql, (project, address.path, f"{address.name}.")) or 0)
+
     def _follow(self, sql: str, project: str, start: Address) -> list[Address]:
         """A symbol goes with its file or its class, unless it has a move of its own. Branches make cycles."""
         chain = [start]

@@ -26,12 +26,14 @@ CREATE TABLE code_symbols (
     name TEXT NOT NULL,
     bare TEXT NOT NULL COLLATE NOCASE,
     parent TEXT NOT NULL,
+    apart INTEGER NOT NULL,  -- Its parent is not in its file, as a Go method's type may not be.
     first INTEGER NOT NULL,
     last INTEGER NOT NULL,
     fingerprint TEXT NOT NULL,
     PRIMARY KEY (file, key)
 ) WITHOUT ROWID;
 CREATE INDEX code_symbols_by_name ON code_symbols (bare);
+CREATE INDEX code_symbols_apart ON code_symbols (parent) WHERE apart;
 
 CREATE TABLE code_depends (source INTEGER NOT NULL, target INTEGER NOT NULL, PRIMARY KEY (source, target)) WITHOUT ROWID;
 CREATE INDEX code_depends_by_target ON code_depends (target);

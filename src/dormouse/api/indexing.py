@@ -1,0 +1,95 @@
+"""Indexing a project's code: now, when asked, or by itself."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import asdict
+from itertools import islice
+from pathlib import Path
+
+from filelock import FileLock
+
+from dormouse.api.workspace import Workspace
+from dormouse.code.walking import Found, walk
+from dormouse.graph.indexing import Run, update
+from dormouse.model.errors import InputError
+from dormouse.model.journal import Place
+from dormouse.model.plain import Plain
+from dormouse.project.history import ignore_files
+from dormouse.project.places import locate
+from dormouse.redact import DEFAULT_EXCLUDES
+from dormouse.settings import faults
+from dormouse.store.database import blames_the_data
+
+MOST_FILES = 200_000
+MOST_FILES_UNASKED = 20_000
+
+Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]  # Given the count of files, it gives a step.
+
+
+def _unseen(_: int) -> AbstractContextManager[Callable[[], None]]:
+    return nullcontext(lambda: None)
+
+
+def index(space: Workspace, progress: Progress = _unseen) -> Plain:
+    """Index this checkout, whatever `index_code` says."""
+    place = space.place
+    if _holds_home(place):
+        raise InputError(f"{place.root} holds your whole home folder. Run this in a project.")
+    if (run := _index(space, place, MOST_FILES, progress)) is None:
+        raise InputError(
+            f"{place.root} has more than {MOST_FILES:,} files. Leave some out with .gitignore or the exclude setting."
+        )
+    code, project = space.store.code, space.project
+    return {
+        "root": place.root,
+        "read": run.read,
+        "removed": run.removed,
+        "moved": [{"from": asdict(old), "to": asdict(new)} for old, new in run.moves.items()],
+        "entities": code.counts(project),
+        "dependencies": code.files.count_links(project),
+        "skipped": dict(Counter(skipped for _, _, skipped in code.files.states(project).values() if skipped)),
+    }
+
+
+def refresh(space: Workspace, places: Iterable[Place]) -> None:
+    """Index those of these checkouts that may be indexed unasked. Where they share a project, the last one stands."""
+    for root in reversed(dict.fromkeys(place.root for place in reversed(list(places)))):
+        try:
+            if os.path.isdir(root) and _is_wanted(space, place := locate(root)):
+                _index(space, place, MOST_FILES_UNASKED, _unseen)
+        except Exception as error:  # One project's code must not keep sleep from its memories.
+            if not blames_the_data(error):
+                raise
+            faults.report(space.home, "indexing a project's code", error)
+
+
+def is_indexed(space: Workspace, place: Place) -> bool:
+    return space.store.code.files.has_any(space.store.projects.find(place))
+
+
+def _is_wanted(space: Workspace, place: Place) -> bool:
+    settings = space.settings_for(place)
+    is_project = locate(os.path.join(place.root, "any")).root == place.root  # A mere folder owns nothing below it.
+    return (
+        settings.index_code and settings.capture and not _holds_home(place) and (is_project or is_indexed(space, place))
+    )
+
+
+def _holds_home(place: Place) -> bool:
+    return Path.home().resolve().is_relative_to(place.root)
+
+
+def _index(space: Workspace, place: Place, most: int, progress: Progress) -> Run | None:
+    """None if it has too many files."""
+    with FileLock(space.home.make() / "index.lock", mode=0o600):
+        if len(found := list(islice(_files(space, place), most + 1))) > most:
+            return None
+        with progress(len(found)) as step:
+            return update(space.store.code, space.store.projects.enrol(place), place.root, found, step)
+
+
+def _files(space: Workspace, place: Place) -> Iterable[Found]:
+    excludes = (*DEFAULT_EXCLUDES, *space.settings_for(place).exclude)
+    return walk(place.root, ignore_files(place), excludes, os.path.realpath(space.home.make()))

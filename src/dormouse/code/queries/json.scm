@@ -1,0 +1,4 @@
+(pair key: (string) @name) @config
+(array) @opaque
+
+(comment) @comment
