@@ -9,7 +9,7 @@ from dormouse.language.sentences import split
 from dormouse.language.stance import rival_tools
 from dormouse.language.words import FUNCTION_WORDS, terms
 from dormouse.model.ids import derive_id
-from dormouse.model.journal import Event
+from dormouse.model.journal import Event, EventType, Origin
 from dormouse.redact import everyday_words
 
 FORGOTTEN = "[forgotten]"
@@ -74,6 +74,11 @@ def without_buried(event: Event, project: str, tombstones: frozenset[str]) -> Ev
     )
     buried = {run for run in runs if not tombstones.isdisjoint((tombstone(project, run), tombstone(None, run)))}
     return erased_from(event, eraser(buried)) if buried else event
+
+
+def is_buried(name: str, project: str, tombstones: frozenset[str]) -> bool:
+    event = Event("", 0, EventType.OTHER, Origin.USER, name)
+    return bool(tombstones) and without_buried(event, project, tombstones) is not event
 
 
 def erased_from(event: Event, erase: Callable[[str], str]) -> Event:

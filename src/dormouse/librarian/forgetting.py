@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from dormouse.language.erasing import erased_from, eraser, is_blank, names, phrases, spelled, tombstone
 from dormouse.language.sentences import split
 from dormouse.language.words import overlap
-from dormouse.model.journal import FILE_ACTS, SPOKEN, Event, Origin
+from dormouse.model.journal import FILE_ACTS, SPOKEN, Event, EventType, Origin
 from dormouse.model.memory import EPISODES, Memory, State
 from dormouse.store import Store
 
@@ -32,15 +32,20 @@ def forget(store: Store, target: Memory | Event) -> Forgotten:
         claims = [version for version in versions if version.kind not in EPISODES]
         events = store.journal.get({target.id, *(id for claim in claims for id in claim.evidence)})
         project = target.project if isinstance(target, Memory) else _project_of(store, target)
-        texts = [*(claim.text for claim in claims), *([target.whole] if isinstance(target, Event) else [])]
+        texts = [
+            *(claim.text for claim in claims),
+            *([_said(target) if target.origin in SPOKEN else target.whole] if isinstance(target, Event) else []),
+        ]
         erased = _sentences(versions, events, target) | _own_names(store, project, names(texts), events, others)
         erase = eraser(erased)
         for memory in doomed:
             _delete(store, memory)
         for event in events:
-            store.journal.rewrite(event, replace(event, text="", target="", replaced=""))
+            _rewrite(store, event, replace(event, text="", target="", replaced=""))
         touched = _scrub_events(store, project, erase)
         emptied, elsewhere = _scrub_memories(store, project, others, erase, {memory.id for memory in doomed})
+        store.entities.traces.scrub(project, erase)
+        store.entities.documents.scrub(project, erase)
         store.audit.bury(tombstone(project, phrase) for phrase in erased)
     store.database.purge()
     return Forgotten(len(doomed) + emptied, len(events) + touched, elsewhere)
@@ -58,25 +63,33 @@ def _doomed(target: Memory | Event, everything: list[Memory]) -> list[Memory]:
 def _sentences(versions: list[Memory], events: list[Event], target: Memory | Event) -> set[str]:
     """The memory's own sentences, and the ones that it was worded from."""
     texts = {version.text for version in versions}
-    said = [sentence for event in events if event.origin in SPOKEN for sentence in split(event.text)]
+    said = [sentence for event in events if event.origin in SPOKEN for sentence in split(_said(event))]
     sources = [s for s in said if any(overlap(s, text) >= _SOURCE_OF_CLAIM for text in texts)]
     if isinstance(target, Event) and target.origin not in SPOKEN:
         return phrases([*texts, *sources]) | phrases([target.whole], _SHORTEST_OUTPUT)
-    return phrases([*texts, *sources, target.text])
+    return phrases([*texts, *sources, _said(target) if isinstance(target, Event) else target.text])
+
+
+def _said(event: Event) -> str:
+    """A passage shares its first line, the headings above it, with the rest of its document."""
+    return event.text.partition("\n")[2] if event.act is EventType.PASSAGE else event.text
 
 
 def _own_names(
     store: Store, project: str | None, found: set[str], evidence: list[Event], others: list[Memory]
 ) -> set[str]:
-    """Without the names that the project has anyway: in a path, in earlier work, or in a memory that stays."""
+    """Without the names that the project has anyway: in a path, in earlier work, in another document or in a memory."""
     start = min((event.at for event in evidence), default=0)
     sessions, ids = {event.session for event in evidence}, {event.id for event in evidence}
+    is_from_a_document = any(event.origin is Origin.DOCUMENT for event in evidence)
     claims = [m for m in others if m.kind not in EPISODES and (project is None or m.project in (None, project))]
     found = _absent(found, [m.text for m in claims if m.origin is Origin.USER or m.since < start])
     for page in store.journal.pages(project) if found else ():
         work = [event for event in page if event.origin is Origin.TOOL and event.id not in ids]
         found = _absent(found, [event.target for event in work if event.act in FILE_ACTS])
         found = _absent(found, [event.whole for event in work if event.at < start and event.session not in sessions])
+        written = [event for event in page if event.origin is Origin.DOCUMENT and event.session not in sessions]
+        found = _absent(found, [event.whole for event in written] if is_from_a_document else [])
     return found
 
 
@@ -94,12 +107,17 @@ def _delete(store: Store, memory: Memory) -> None:
     store.audit.erase(memory.id)
 
 
+def _rewrite(store: Store, old: Event, new: Event) -> None:
+    store.journal.rewrite(old, new)
+    store.entities.traces.follow(old, new)
+
+
 def _scrub_events(store: Store, project: str | None, erase: Erase) -> int:
     """Every event is read, since the index does not find a name inside a longer word."""
     count = 0
     for event in (event for page in store.journal.pages(project) for event in page):
         if (scrubbed := erased_from(event, erase)) is not event:
-            store.journal.rewrite(event, scrubbed)
+            _rewrite(store, event, scrubbed)
             count += 1
     return count
 

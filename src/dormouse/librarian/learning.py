@@ -40,6 +40,7 @@ class Proposal:
     reason: str
     retired: frozenset[str] = frozenset()  # Values that the session was seen to stop using.
     is_tentative: bool = False  # It is worth keeping only if it updates a memory, or repeats a ban.
+    siblings: frozenset[str] = frozenset()  # The ids of its document's other memories, which all hold together.
 
 
 def learn(desk: Desk, meaning: Meaning | None, project: str, proposal: Proposal, apart_from: str = "") -> Memory:
@@ -55,7 +56,8 @@ def learn(desk: Desk, meaning: Meaning | None, project: str, proposal: Proposal,
     )
     if known := desk.store.memories.get(memory.id):
         return desk.put(absorbed(known, memory), "learned again") if known.state in LIVE else known
-    near = [n for n in neighbours(desk.store, meaning, project, memory) if n.memory.id != apart_from]
+    apart = proposal.siblings | {apart_from}
+    near = [n for n in neighbours(desk.store, meaning, project, memory) if n.memory.id not in apart]
     relations = {n.memory: relation_of(n.memory, memory, meaning, proposal.retired) for n in near}
     bearings = {relation for other, relation in relations.items() if other.state in LIVE}
     is_repeated_ban = Relation.SAME in bearings and bool(memory.rejects)
@@ -90,8 +92,11 @@ def relation_of(old: Memory, new: Memory, meaning: Meaning | None, retired: froz
 
 
 def absorbed(keeper: Memory, repeat: Memory) -> Memory:
-    """A memory with the evidence and cues of its repeat. The same evidence twice is no repeat."""
-    if repeat.evidence[0] in keeper.evidence:
+    """A memory with the evidence and cues of its repeat.
+
+    The same evidence twice is none. Nor is a document's for the user's own words, which must outlast it.
+    """
+    if repeat.evidence[0] in keeper.evidence or (repeat.origin is Origin.DOCUMENT and keeper.origin is Origin.USER):
         return keeper
     ours, theirs = keeper.cues, repeat.cues
     cues = Cues(
@@ -146,7 +151,8 @@ def _settle_conflict(desk: Desk, other: Memory, memory: Memory, *, is_clear: boo
     if is_clear and not (older.pinned or is_outranked):
         winner = supersede(desk, older, newer)
         return winner if newer is memory else desk.store.memories.get(memory.id) or memory
-    doubted = doubt(desk, newer, older) if is_outranked and older.kind in RULES else doubt(desk, older, newer)
+    yields = is_outranked and (older.kind in RULES or newer.origin is Origin.DOCUMENT)
+    doubted = doubt(desk, newer, older) if yields else doubt(desk, older, newer)
     return doubted if doubted.id == memory.id else memory
 
 

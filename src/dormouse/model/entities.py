@@ -10,6 +10,7 @@ RULE = "Rule"
 PATTERN = "Pattern"
 CONVENTION = "Convention"
 NODE = "memory:"  # Before a memory's id, it makes the id of its node.
+DOCUMENT_PREFIX = "document:"  # Of the name of a document's session.
 
 ABOUT = "about"
 ATTENDED = "attended"
@@ -30,11 +31,12 @@ _ACCENT = re.compile(r"[\u0300-\u036f\ud800-\udfff]")
 class Ingested:
     """A document, as it was last read."""
 
-    session: str
-    path: str
+    key: str  # A hash of its path, since `path` may have been redacted or partly forgotten.
     digest: str
-    readers: str = ""
-    record: int | None = None  # A decision record's number,
+    session: str = ""
+    path: str = ""
+    aids: frozenset[str] = frozenset()  # The models and the types that it was read with.
+    number: int | None = None  # A decision record's,
     retires: tuple[int, ...] = ()  # those of the records that it supersedes,
     retired: bool = False  # and whether another supersedes it.
 

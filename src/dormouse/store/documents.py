@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from dormouse.model.entities import Ingested
 from dormouse.model.memory import Memory
-from dormouse.store.database import Database, listed
+from dormouse.store.database import Database, Row, listed
 from dormouse.store.memories import memory_of
 
 
@@ -14,17 +14,14 @@ class Documents:
         self._db = database
 
     def of_project(self, project: str) -> dict[str, Ingested]:
-        """By session."""
-        sql = "SELECT session, path, digest, readers, record, retires, retired FROM documents WHERE project = ?"
-        return {
-            session: Ingested(session, path, digest, readers, record, tuple(json.loads(retires)), bool(retired))
-            for session, path, digest, readers, record, retires, retired in self._db.rows(sql, (project,))
-        }
+        """By key."""
+        rows = self._db.rows("SELECT * FROM documents WHERE project = ?", (project,))
+        return {row["key"]: _ingested(row) for row in rows}
 
     def put(self, project: str, it: Ingested) -> None:
-        row = (it.session, project, it.path, it.digest, it.readers, it.record, listed(it.retires), it.retired)
+        row = (it.session, project, it.key, it.digest, it.path, listed(sorted(it.aids)), it.number, listed(it.retires))
         self.delete(it.session)
-        self._db.write("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        self._db.write("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, it.retired))
 
     def delete(self, session: str) -> None:
         self._db.write("DELETE FROM documents WHERE session = ?", (session,))
@@ -39,3 +36,9 @@ class Documents:
         rows = self._db.rows("SELECT session, path FROM documents WHERE ?1 IS NULL OR project = ?1", (project,))
         erased = [(erase(path), session) for session, path in rows if erase(path) != path]
         self._db.write_each("UPDATE documents SET path = ? WHERE session = ?", erased)
+
+
+def _ingested(row: Row) -> Ingested:
+    names = (row["key"], row["digest"], row["session"], row["path"])
+    aids, retires = frozenset(json.loads(row["aids"])), tuple(json.loads(row["retires"]))
+    return Ingested(*names, aids, row["number"], retires, bool(row["retired"]))

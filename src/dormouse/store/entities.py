@@ -10,6 +10,7 @@ from dormouse.model.graph import Entity, Link
 from dormouse.model.memory import Memory
 from dormouse.store.database import Database, Row, listed
 from dormouse.store.documents import Documents
+from dormouse.store.entity_queue import EntityQueue
 from dormouse.store.entity_traces import EntityTraces
 from dormouse.store.memories import memory_of
 
@@ -34,6 +35,7 @@ class Entities:
     def __init__(self, database: Database) -> None:
         self._db = database
         self.traces = EntityTraces(database)
+        self.queue = EntityQueue(database)
         self.documents = Documents(database)
 
     def named(self, project: str, name: str) -> list[Entity]:

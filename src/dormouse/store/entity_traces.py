@@ -46,6 +46,15 @@ class EntityTraces:
                   WHERE session = ? AND +entity {_IN}"""
         return set(self._db.column(sql, (session, listed(ids))))
 
+    def only_in(self, session: str) -> frozenset[str]:
+        """The entities that this session names, and no other."""
+        sql = """SELECT entity FROM (
+                     SELECT DISTINCT entity FROM events CROSS JOIN entity_mentions ON event = seq WHERE session = ?1
+                 ) AS own WHERE NOT EXISTS (
+                     SELECT 1 FROM entity_mentions m CROSS JOIN events ON seq = event
+                     WHERE m.entity = own.entity AND session != ?1)"""
+        return frozenset(self._db.column(sql, (session,)))
+
     def drop(self, seqs: Iterable[int]) -> None:
         """Take out all that came from these events."""
         events = (listed(seqs),)
@@ -74,9 +83,6 @@ class EntityTraces:
         self._sweep(gone)
         for table in ("memory_nodes", "memory_entities"):
             self._db.write(f"DELETE FROM {table} WHERE memory NOT IN (SELECT id FROM memories)")
-
-    def node_type(self, memory: str) -> str:
-        return str(self._db.value("SELECT type FROM memory_nodes WHERE memory = ?", (memory,)) or "")
 
     def attach(self, memory: Memory, type: str, entities: Mapping[str, bool]) -> None:
         """`entities` are those that it names, each with whether it decided this. With a type, it is a node too."""

@@ -84,7 +84,8 @@ class Sessions:
         self._db.write("DELETE FROM sessions WHERE id = ?", (session,))
 
     def count(self, project: str) -> int:
-        return int(self._db.value("SELECT count(*) FROM sessions WHERE project = ? AND name != ''", (project,)))
+        sql = "SELECT count(*) FROM sessions WHERE project = ? AND name != '' AND name NOT LIKE 'document:%'"
+        return int(self._db.value(sql, (project,)))
 
 
 def _session(row: Row) -> Session:

@@ -2,10 +2,11 @@
 CREATE TABLE documents (
     session TEXT PRIMARY KEY,
     project TEXT NOT NULL,
+    key TEXT NOT NULL,      -- A hash of its path,
+    digest TEXT NOT NULL,   -- and of its text.
     path TEXT NOT NULL,
-    digest TEXT NOT NULL,   -- Of its text,
-    readers TEXT NOT NULL,  -- and of the models and types that it was read with.
-    record INTEGER,         -- A decision record's number,
+    aids TEXT NOT NULL,     -- The models and the types that it was read with.
+    number INTEGER,         -- A decision record's,
     retires TEXT NOT NULL,  -- and those of the records that it supersedes.
     retired INTEGER NOT NULL
 );

@@ -1,0 +1,51 @@
+"""Joining a memory to what it names, and to who decided it."""
+
+import re
+from collections.abc import Collection
+
+from dormouse.graph.statements import DECIDES
+from dormouse.language.entities.types import PERSON
+from dormouse.model.entities import BUG, CONVENTION, DECISION, PATTERN, RULE, fold
+from dormouse.model.graph import Entity
+from dormouse.model.memory import Kind, Memory
+from dormouse.store import Store
+
+NODE_TYPES = {
+    Kind.DECISION: DECISION,
+    Kind.FIX: BUG,
+    Kind.RULE: RULE,
+    Kind.CORRECTION: RULE,
+    Kind.PROCEDURE: PATTERN,
+    Kind.PREFERENCE: CONVENTION,
+}
+_WORD = re.compile(r"[^\W_]+")
+
+
+def attach(store: Store, project: str, memory: Memory, type: str, deciders: Collection[str] = ()) -> None:
+    """`deciders` are the ids of those who decided it, unless its own words say who did."""
+    entities, text = store.entities, fold(memory.text)
+    seqs = [event.seq for event in store.journal.get(memory.evidence)]
+    seen = {id for ids in entities.in_events(seqs).values() for id in ids}
+    near = entities.opening(project, set(_WORD.findall(text)))
+    named = [
+        entity
+        for entity in near
+        if (_is_among(entity, text) if entity.id in seen else _holds(memory.text, entity.name))
+    ]
+    code = [entity for entity in store.code.get(seen) if _holds(memory.text, re.split(r"[/.]", entity.name)[-1])]
+    code += [entity for anchor in memory.cues.anchors for entity in store.code.named(project, anchor)[:1]]
+    ids = dict.fromkeys((entity.id for entity in (*named, *code)), False)
+    if type == DECISION:
+        subject = re.match(rf"(.*?)\b{DECIDES}", text)
+        said = [entity.id for entity in named if subject and entity.type == PERSON and _is_among(entity, subject[1])]
+        speaker = entities.called(project, [memory.author]).get(memory.author, [])
+        ids |= dict.fromkeys(said or deciders or (speaker if len(speaker) == 1 else ()), True)
+    entities.traces.attach(memory, type, ids)
+
+
+def _is_among(entity: Entity, folded: str) -> bool:
+    return any(_holds(folded, fold(name)) for name in (entity.name, *entity.aliases))
+
+
+def _holds(text: str, name: str) -> bool:
+    return name in text and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
