@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from dormouse.api import importing
 from dormouse.api.workspace import Workspace
+from dormouse.capture.batches import BATCH_EVENTS
 
 CHAT = (said("Café opens at nine", id="m1"), said("Noted: 東京", role="assistant", id="m2"))
 RECORDED = next((FIXTURES / "claude-code").glob("*-*.jsonl"))
@@ -103,7 +104,7 @@ def test_mending_a_bad_line_adds_that_line_alone(path):
 
 
 def test_an_interrupted_import_goes_on_from_its_last_batch(path):
-    write(path, *(said(f"message {number % 7}") for number in range(1500)))
+    write(path, *(said(f"message {number % 7}") for number in range(BATCH_EVENTS + 500)))
 
     def interrupt(done):
         if done:

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 import dormouse
 from dormouse.redact import DEFAULT_EXCLUDES, excerpt, is_excluded, names_excluded, redact
 from dormouse.redact._scan import Text
-from dormouse.redact._screen import FINDERS, finder, suspects
+from dormouse.redact._screen import finder, suspects
+from dormouse.redact._triggers import FINDERS
 
 # Dull on purpose, so that only the rule under test can find it.
 DULL = "a1b2c3d4" * 5

@@ -1,7 +1,9 @@
 """Importing files now, or a host's history in the background."""
 
+import gc
 import json
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from dormouse.api.workspace import Workspace
@@ -14,18 +16,32 @@ from dormouse.settings.home import write_whole
 
 __all__ = ["Report", "find_files", "import_files", "import_later", "waiting_history"]
 
+_OBJECTS_BEFORE_COLLECTING = 100_000  # More than a batch holds. It is freed without the collector's help.
+
 
 def import_files(space: Workspace, files: list[Path], *, git: bool, progress: Callable[[int], None]) -> Report:
     """One file that cannot be read does not stop the others. `progress` is given counts of bytes."""
     importer = Importer(space.store, space.place, space.settings_for)
-    for path in files:
-        try:
-            importer.file(path, progress)
-        except InputError as error:
-            importer.report.refused.append(str(error))
-    if git:
-        importer.git()
+    with _in_bulk(space):
+        for path in files:
+            try:
+                importer.file(path, progress)
+            except InputError as error:
+                importer.report.refused.append(str(error))
+        if git:
+            importer.git()
     return importer.report
+
+
+@contextmanager
+def _in_bulk(space: Workspace) -> Iterator[None]:
+    space.store.journal.expect_many()
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def import_later(space: Workspace, folders: list[Path]) -> None:

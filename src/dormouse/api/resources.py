@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def open_store(home: Home, *, writable: bool) -> Store:
     if not home.may_create and not home.path.exists():
         raise StoreError(f"{home.path} was deleted.")
-    return Store(home.at(STORE), Splitter(words.terms, words.VERSION), writable=writable)
+    return Store(home.at(STORE), Splitter(words.terms, words.spaced_terms, words.VERSION), writable=writable)
 
 
 def has_model(settings: Settings) -> bool:

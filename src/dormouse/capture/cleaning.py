@@ -5,13 +5,13 @@ import os
 from dormouse.capture.exclusion import EXCLUDED, carries_content, without_excluded_files
 from dormouse.language.words import count_tokens, storable
 from dormouse.lean.caching import lru_cache
-from dormouse.lean.hints import Callable
+from dormouse.lean.hints import Callable, Sequence
 from dormouse.lean.patterns import pattern
 from dormouse.lean.records import replace
 from dormouse.model.ids import derive_id
 from dormouse.model.journal import FILE_ACTS, SPOKEN, Event, EventType, Origin, Place
 from dormouse.project.places import relative
-from dormouse.redact import DEFAULT_EXCLUDES, excerpt, is_excluded, names_excluded, redact_name
+from dormouse.redact import DEFAULT_EXCLUDES, excerpt, is_excluded, names_excluded, needing_redaction, redact_name
 from dormouse.settings.values import Settings
 
 # Characters kept. Words are the source of memories; a failure's output is the cue for its fix; a file is on disk.
@@ -25,6 +25,8 @@ _TERMINAL_CODE = pattern(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
 _INLINE_DATA = pattern(r"data:([\w.+-]{1,40}/[\w.+-]{1,40});base64,[A-Za-z0-9+/=]+")
 _OWN_TOOL = pattern(r"^mcp__\w*dormouse__|(?:^|[\s;&|(/])dormouse (?:search|timeline|list|show|brief|review|stats)\b")
 _OWN_BLOCKS = (("<dormouse>", "</dormouse>"), ("&lt;dormouse&gt;", "&lt;/dormouse&gt;"))
+_MARKS = ("\0", "\x1b", ";base64,", *(opening for opening, _ in _OWN_BLOCKS))  # All that `_cut` looks for.
+_CALLERS = (Origin.TOOL, Origin.WEB)
 
 
 def clean(raw: Event, cwd: str, place: Place, settings: Settings) -> Event | None:
@@ -34,10 +36,9 @@ def clean(raw: Event, cwd: str, place: Place, settings: Settings) -> Event | Non
     target, text = shown
     if "dormouse" in target and _OWN_TOOL.search(target[:TARGET_LIMIT]):
         text = ""
-    limit = SPOKEN_LIMIT if raw.origin in SPOKEN else FAILURE_LIMIT if raw.failed else OUTPUT_LIMIT
     event = replace(
         raw,
-        text=_cut(text, limit),
+        text=_cut(text, _limit(raw)),
         target=_cut(target, TARGET_LIMIT),
         replaced=_cut(raw.replaced, OUTPUT_LIMIT),
         tokens=count_tokens(raw.text),
@@ -49,16 +50,33 @@ def clean(raw: Event, cwd: str, place: Place, settings: Settings) -> Event | Non
     return event if event.whole else None
 
 
+def already_clean(events: Sequence[Event]) -> list[bool]:
+    """For each raw event, whether `clean` would only count its tokens. Most words are so, and this is far quicker."""
+    texts = [
+        event.text if not (event.target or event.replaced) and len(event.text) <= _limit(event) else ""
+        for event in events
+    ]
+    labels = [(event.turn, event.speaker, event.subagent, event.source_id or "") for event in events]
+    names = list({name for names in set(labels) for name in names})
+    altered = _may_be_altered(texts) | {""}
+    altered_names = _may_be_altered(names) | {name for name in names if len(name) > LABEL_LIMIT}
+    return [text not in altered and altered_names.isdisjoint(names) for text, names in zip(texts, labels, strict=True)]
+
+
 def identify(event: Event, scope: tuple[str, ...], occurrence: Callable[[str], int]) -> Event:
-    """Give a cleaned event the id that it has however it arrives.
+    return replace(event, id=event_id(event, scope, occurrence))
+
+
+def event_id(event: Event, scope: tuple[str, ...], occurrence: Callable[[str], int]) -> str:
+    """The id that a cleaned event has however it arrives.
 
     The source's key alone names a tool call. Words add their text, since one turn may hold several messages.
     With no key, the content and the count of its earlier occurrences stand in.
     """
     if not event.id:
-        return replace(event, id=keyless_id(event, scope, occurrence(derive_id(*scope, _content(event)))))
-    is_call = event.origin in (Origin.TOOL, Origin.WEB) and event.act is not EventType.CONVERSATION
-    return replace(event, id=derive_id(*scope, event.id, "" if is_call else _content(event)))
+        return keyless_id(event, scope, occurrence(derive_id(*scope, _content(event))))
+    is_call = event.origin in _CALLERS and event.act is not EventType.CONVERSATION
+    return derive_id(*scope, event.id, "" if is_call else _content(event))
 
 
 def keyless_id(event: Event, scope: tuple[str, ...], earlier: int) -> str:
@@ -78,8 +96,13 @@ def _speaker(name: str) -> str:
     return _cut(name, LABEL_LIMIT)
 
 
+def _limit(event: Event) -> int:
+    return SPOKEN_LIMIT if event.origin in SPOKEN else FAILURE_LIMIT if event.failed else OUTPUT_LIMIT
+
+
 def _content(event: Event) -> str:
-    return " ".join(event.whole.split())
+    whole = event.whole
+    return whole.strip() if whole.isprintable() and "  " not in whole else " ".join(whole.split())
 
 
 def _outside_excluded(raw: Event, cwd: str, place: Place, patterns: tuple[str, ...]) -> tuple[str, str] | None:
@@ -97,6 +120,15 @@ def _outside_excluded(raw: Event, cwd: str, place: Place, patterns: tuple[str, .
     if raw.act in (EventType.SEARCH, EventType.COMMAND_RUN):
         return raw.target, without_excluded_files(_TERMINAL_CODE.sub("", raw.text), folder, patterns)
     return raw.target, raw.text
+
+
+def _may_be_altered(texts: list[str]) -> set[str]:
+    """Those that `_cut` may change, though they are within its limit."""
+    found = needing_redaction(texts) | {text for text in texts if text != text.strip()}
+    joined = "\n".join(texts)
+    for mark in _MARKS:
+        found.update([text for text in texts if mark in text] if mark in joined else ())
+    return found | {text for text in texts if not text.isascii() and text != storable(text)}
 
 
 def _cut(text: str, limit: int) -> str:

@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from dormouse.capture.lines import read_lines
+from dormouse.capture.lines import is_blank, read_lines, record_in
 from dormouse.hosts import HOSTS
 from dormouse.hosts.chat import ChatReader
 from dormouse.hosts.contract import Reader
@@ -31,17 +31,17 @@ def find_files(paths: Iterable[Path]) -> list[Path]:
 def detect(file: BinaryIO, path: Path) -> type[Reader] | None:
     """None for an empty file."""
     first = None
-    for line in islice((line for line in read_lines(file) if not line.is_blank), _LINES_TO_DETECT):
-        first = first or line
+    for text in islice((text for _, text, _ in read_lines(file) if not is_blank(text)), _LINES_TO_DETECT):
+        first = (text or "") if first is None else first
         try:
-            found = line.record()
+            found = record_in(text)
         except ValueError:
             continue
         if kind := next((kind for kind in _READERS if kind.recognises(found)), None):
             return kind
     if first is None:
         return None
-    if (first.text or "").lstrip("\ufeff \t").startswith("["):
+    if first.lstrip("\ufeff \t").startswith("["):
         raise InputError(f"{path} is a JSON array; put one object on each line, as `jq -c '.[]'` does.")
     raise InputError(
         f"{path} is neither a Claude Code transcript nor plain chat, "

@@ -22,6 +22,8 @@ from dormouse.settings.values import Settings
 from dormouse.store import Store
 
 _PROBLEMS_SHOWN = 10
+# Bytes. A reader's state can be as large as a batch, so the cursor may lag: what is read again is stored only once.
+_READ_FOR_EACH_SAVED = 10
 
 
 class Importer:
@@ -83,12 +85,15 @@ class Importer:
         reader, seen = kind(state), state.setdefault("seen", {})
         for batch in batches(file, reader, cursor):
             self._note(path, batch.bad_lines)
-            events = self._intake.cleaned(filter(only, batch.sightings), kind.agent, seen, is_portable=kind.is_portable)
+            wanted = list(filter(only, batch.sightings)) if only else batch.sightings
+            events = self._intake.cleaned(wanted, kind.agent, seen, is_portable=kind.is_portable)
+            may_resume = batch.is_complete and reader.is_at_rest and (only or self.report.paused == paused)
+            is_due = batch.is_last or batch.end - cursor.offset >= _READ_FOR_EACH_SAVED * len(cursor.state)
             with self._store.transaction():
                 self._intake.write(events, is_live=bool(only))
-                if batch.is_complete and reader.is_at_rest and (only or self.report.paused == paused):
-                    reached = Cursor(batch.end, batch.line, fingerprint(file, batch.end), json.dumps(state))
-                    self._store.journal.advance(source, reached)
+                if may_resume and is_due:
+                    cursor = Cursor(batch.end, batch.line, fingerprint(file, batch.end), json.dumps(state))
+                    self._store.journal.advance(source, cursor)
             progress(batch.end - batch.start)
 
     def _note(self, path: Path, bad_lines: list[str]) -> None:

@@ -1,14 +1,16 @@
 """From what a file held to the journal: placed in its project, cleaned, named and checked against tombstones."""
 
 import os
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from dormouse.capture.cleaning import clean, identify, label
-from dormouse.capture.recording import record
+from dormouse.capture.cleaning import already_clean, clean, event_id, identify, label
+from dormouse.capture.recording import record_all
 from dormouse.hosts.contract import Sighting
 from dormouse.language.erasing import without_buried
-from dormouse.language.words import storable
+from dormouse.language.words import count_tokens, storable
+from dormouse.lean.caching import cache
+from dormouse.lean.records import replace
 from dormouse.model.journal import Entry, Event, Origin, Place, Session
 from dormouse.project.places import locate
 from dormouse.settings.values import Settings
@@ -36,7 +38,7 @@ class Intake:
         self._report = report
         self._places: dict[str, tuple[Place, Settings]] = {}
 
-    def cleaned(self, sightings: Iterable[Sighting], agent: str, seen: dict[str, int], *, is_portable: bool) -> Grouped:
+    def cleaned(self, sightings: list[Sighting], agent: str, seen: dict[str, int], *, is_portable: bool) -> Grouped:
         """The slow part, which needs no lock. `seen` counts the repeats of events that have no key."""
 
         def occurrence(key: str) -> int:
@@ -45,23 +47,33 @@ class Intake:
 
         corpus = (self._store.projects.find(self._here),) if is_portable else ()
         sessions: Grouped = {}
-        for sighting in sightings:
-            place, settings = self._locate(sighting.cwd)
+
+        @cache
+        def destination(name: str, cwd: str, branch: str) -> tuple[Place, Settings, tuple[str, ...], list[Event]]:
+            place, settings = self._locate(cwd)
+            session = Session(label(name), agent, _on_branch(place, branch) if cwd else place)
+            return place, settings, (*corpus, agent, session.name), sessions.setdefault(session, [])
+
+        for sighting, is_clean in zip(sightings, already_clean([each.event for each in sightings]), strict=True):
+            place, settings, scope, events = destination(sighting.session, sighting.cwd, sighting.branch)
+            raw = sighting.event
             if not settings.capture:
                 self._report.paused += 1
-            elif event := clean(sighting.event, sighting.cwd, place, settings):
-                session = Session(label(sighting.session), agent, _on_its_branch(place, sighting))
-                sessions.setdefault(session, []).append(identify(event, (*corpus, agent, session.name), occurrence))
-        return sessions
+            elif is_clean:
+                events.append(replace(raw, id=event_id(raw, scope, occurrence), tokens=count_tokens(raw.text)))
+            elif event := clean(raw, sighting.cwd, place, settings):
+                events.append(identify(event, scope, occurrence))
+        return {session: events for session, events in sessions.items() if events}
 
     def write(self, sessions: Grouped, *, is_live: bool = False) -> None:
         with self._store.transaction():
-            tombstones = self._store.audit.tombstones()
+            stones, entries = self._store.audit.tombstones(), []
             for session, events in sessions.items():
-                kept = self._unburied(session, events, tombstones, is_live) if tombstones else events
-                _, added = record(self._store, Entry(session, tuple(kept), ended=not is_live))
-                self._report.events += added
-                self._report.known += len(events) - added
+                kept = self._unburied(session, events, stones, is_live) if stones else events
+                entries.append(Entry(session, tuple(kept), ended=not is_live))
+            added = sum(count for _, count in record_all(self._store, entries))
+        self._report.events += added
+        self._report.known += sum(map(len, sessions.values())) - added
 
     def _unburied(self, session: Session, events: list[Event], stones: frozenset[str], is_live: bool) -> list[Event]:
         """What the user says in a live session after forgetting it, they are teaching again."""
@@ -79,7 +91,5 @@ class Intake:
         return self._places[cwd]
 
 
-def _on_its_branch(place: Place, sighting: Sighting) -> Place:
-    if not sighting.cwd or sighting.branch == place.branch:
-        return place
-    return replace(place, branch="" if sighting.branch == "HEAD" else label(sighting.branch))
+def _on_branch(place: Place, branch: str) -> Place:
+    return place if branch == place.branch else replace(place, branch="" if branch == "HEAD" else label(branch))

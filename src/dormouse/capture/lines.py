@@ -2,10 +2,10 @@
 
 import codecs
 import hashlib
-import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, BinaryIO
+
+from dormouse.lean import json
 
 LONGEST_LINE = 32 << 20
 _SAMPLE = 4096
@@ -16,47 +16,44 @@ _WIDE = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
-    end: int  # The offset after it.
-    text: str | None  # None when it is too long.
-    is_whole: bool  # The last line may still be being written.
+# The offset after it; its text, or None if that is too long; and False for a last line that may still be being written.
+Line = tuple[int, str | None, bool]
 
-    @property
-    def is_blank(self) -> bool:
-        return self.text is not None and not self.text.strip("\ufeff\x1a\0 \t\r\n")
 
-    def record(self) -> dict[str, Any]:
-        if self.text is None:
-            raise ValueError(f"it is longer than {LONGEST_LINE >> 20} MB")
-        try:
-            record = json.loads(self.text.strip("\ufeff\x1a \t\r\n"), strict=False)
-        except (ValueError, RecursionError):
-            raise ValueError("it is not valid JSON") from None
-        if not isinstance(record, dict):
-            raise ValueError("it is not a JSON object")
-        return record
+def is_blank(text: str | None) -> bool:
+    return text is not None and not text.strip("\ufeff\x1a\0 \t\r\n")
+
+
+def record_in(text: str | None) -> dict[str, Any]:
+    if text is None:
+        raise ValueError(f"it is longer than {LONGEST_LINE >> 20} MB")
+    try:
+        record = json.loads(text.strip("\ufeff\x1a \t\r\n"))
+    except (ValueError, RecursionError):
+        raise ValueError("it is not valid JSON") from None
+    if not isinstance(record, dict):
+        raise ValueError("it is not a JSON object")
+    return record
 
 
 def read_lines(file: BinaryIO, offset: int = 0) -> Iterator[Line]:
-    file.seek(0)
-    start = file.read(_CHUNK)
+    start = _read_at(file, 0)
     encoding = _WIDE.get(start[:2], "utf-8")
     has_only_returns = b"\r" in start and b"\n" not in start
     newline = ("\r" if has_only_returns else "\n").encode(encoding)
     pending, position, is_too_long = b"", offset, False
     while chunk := _read_at(file, position):
-        position += len(chunk)
-        pending, begin = pending + chunk, 0
-        while (stop := _find_end(pending, newline, begin)) >= 0:
-            text = None if is_too_long or stop - begin > LONGEST_LINE else _decode(pending[begin:stop], encoding)
-            yield Line(position - len(pending) + stop, text, is_whole=True)
-            begin, is_too_long = stop, False
-        pending = pending[begin:]
+        end, position = position - len(pending), position + len(chunk)
+        *whole, pending = _split(pending + chunk, newline)
+        for line in whole:
+            size = len(line) + len(newline)
+            end += size
+            yield end, None if is_too_long or size > LONGEST_LINE else _decode(line, encoding), True
+            is_too_long = False
         if len(pending) > LONGEST_LINE:
             pending, is_too_long = b"", True
     if pending or is_too_long:
-        yield Line(position, None if is_too_long else _decode(pending, encoding), is_whole=False)
+        yield position, None if is_too_long else _decode(pending, encoding), False
 
 
 def fingerprint(file: BinaryIO, offset: int) -> str:
@@ -70,11 +67,15 @@ def _read_at(file: BinaryIO, offset: int, size: int = _CHUNK) -> bytes:
     return file.read(size)
 
 
-def _find_end(data: bytes, newline: bytes, begin: int) -> int:
-    at = data.find(newline, begin)
-    while at >= 0 and at % len(newline):  # Halves of two UTF-16 characters can look like a line's end.
-        at = data.find(newline, at + 1)
-    return at if at < 0 else at + len(newline)
+def _split(data: bytes, newline: bytes) -> list[bytes]:
+    if len(newline) == 1:
+        return data.split(newline)
+    lines, begin, at = [], 0, -1
+    while (at := data.find(newline, at + 1)) >= 0:
+        if at % len(newline) == 0:  # Halves of two UTF-16 characters can look like a line's end.
+            lines.append(data[begin:at])
+            begin = at + len(newline)
+    return [*lines, data[begin:]]
 
 
 def _decode(data: bytes, encoding: str) -> str:

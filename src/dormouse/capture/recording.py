@@ -1,9 +1,9 @@
 """Writing cleaned events into the journal."""
 
-from dataclasses import replace
-
 from dormouse.capture.cleaning import keyless_id
 from dormouse.hosts import HOSTS
+from dormouse.lean.hints import Sequence
+from dormouse.lean.records import replace
 from dormouse.model.journal import Entry, Event, EventType, Session
 from dormouse.store import Store
 from dormouse.store.sessions import session_id
@@ -11,21 +11,41 @@ from dormouse.store.sessions import session_id
 
 def record(store: Store, entry: Entry) -> tuple[Session, int]:
     """The session as stored, and how many of the events were new."""
-    times = [event.at for event in entry.events] or [showing.at for showing in entry.showings]
+    return record_all(store, [entry])[0]
+
+
+def record_all(store: Store, entries: Sequence[Entry]) -> list[tuple[Session, int]]:
+    """A host's entries go in one by one, since each may hold twins of the last. Others go in together."""
+    has_twins = any(entry.session.agent in HOSTS for entry in entries)
     with store.transaction():
-        project = store.projects.enrol(entry.session.place)
-        session = replace(entry.session, id=session_id(project, entry.session), project=project)
-        added = store.journal.add(project, session.id, _without_twins(store, session, entry.events))
-        store.showings.add(session.id, entry.showings)
+        groups = [[entry] for entry in entries] if has_twins else [entries]
+        return [recorded for group in groups for recorded in _record_together(store, group)]
+
+
+def _record_together(store: Store, entries: Sequence[Entry]) -> list[tuple[Session, int]]:
+    projects = {place: store.projects.enrol(place) for place in dict.fromkeys(entry.session.place for entry in entries)}
+    sessions = [_enrolled(entry.session, projects[entry.session.place]) for entry in entries]
+    pairs = list(zip(sessions, entries, strict=True))
+    seqs = store.journal.add_all([(s.project, s.id, _without_twins(store, s, entry.events)) for s, entry in pairs])
+    for (session, entry), added in zip(pairs, seqs, strict=True):
+        if entry.showings:
+            store.showings.add(session.id, entry.showings)
         if added or entry.showings:
-            store.sessions.touch(project, session, (min(times), max(times)), max(added, default=0), ended=entry.ended)
-    return session, len(added)
+            times = [event.at for event in entry.events] or [showing.at for showing in entry.showings]
+            span = min(times), max(times)
+            store.sessions.touch(session.project, session, span, max(added, default=0), ended=entry.ended)
+    return [(session, len(added)) for session, added in zip(sessions, seqs, strict=True)]
 
 
-def _without_twins(store: Store, session: Session, events: tuple[Event, ...]) -> list[Event]:
+def _enrolled(session: Session, project: str) -> Session:
+    return replace(session, id=session_id(project, session), project=project)
+
+
+def _without_twins(store: Store, session: Session, events: Sequence[Event]) -> Sequence[Event]:
     """Some versions of a host name the turn in their transcript but not to hooks, so the same words get two ids."""
-    texts = [event.text for event in events if _is_said(event)] if session.agent in HOSTS else []
-    said = store.journal.turns_saying(session.id, texts) if texts else {}
+    if session.agent not in HOSTS or not (texts := [event.text for event in events if _is_said(event)]):
+        return events
+    said = store.journal.turns_saying(session.id, texts)
     return [e for e in events if not (_is_said(e) and _has_twin(store, session, e, said.get((e.origin, e.text), {})))]
 
 

@@ -22,7 +22,8 @@ def read_time(value: object) -> float:
     """Seconds since 1970, from ISO 8601, a Unix time or an unambiguous date. A time with no zone is local."""
     text = str(value).strip().upper()
     try:
-        seconds = _from_number(float(text)) if _UNIX.fullmatch(text) else _from_text(text).timestamp()
+        is_number = "-" not in text and _UNIX.fullmatch(text)
+        seconds = _from_number(float(text)) if is_number else _from_text(text).timestamp()
     except (ValueError, OverflowError, OSError):
         seconds = -1
     if not 0 <= seconds < _LAST_SECOND:

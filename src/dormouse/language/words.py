@@ -12,6 +12,7 @@ UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, kana,
 _WORD = pattern(r"[^\W_]+(?:(?:\+\+|#)(?!\w))?")
 _UNSPACED_RUN = pattern(f"([{UNSPACED}]+)")
 _PART = pattern(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+")
+_MARKS_AS_SPACES = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _ACCENT = pattern("[\u0300-\u036f]")
 
 FUNCTION_WORDS = frozenset(
@@ -28,13 +29,23 @@ FUNCTION_WORDS = frozenset(
 
 def terms(text: str) -> list[str]:
     """Stems in order. `getUserById` also gives its parts; unspaced scripts give characters and their pairs."""
-    return [term for word in _WORD.findall(_fold(text)) for term in _word_terms(word)]
+    return spaced_terms(text).split()
+
+
+def spaced_terms(text: str) -> str:
+    """The terms as an index takes them."""
+    if text.isascii() and "#" not in text and "++" not in text:
+        words = text.encode().translate(_MARKS_AS_SPACES).decode().split()  # A third of the pattern's time.
+    else:
+        words = _WORD.findall(_fold(text))
+    return " ".join(map(_word_terms, words))
 
 
 def content_terms(text: str) -> list[str]:
     """The distinct terms that are not there only for grammar."""
     words = (word for word in _WORD.findall(_fold(text)) if word.lower() not in FUNCTION_WORDS)
-    return list(dict.fromkeys(term for word in words for term in _word_terms(word) if term not in FUNCTION_WORDS))
+    found = " ".join(map(_word_terms, words)).split()
+    return list(dict.fromkeys(term for term in found if term not in FUNCTION_WORDS))
 
 
 def overlap(text: str, other: str) -> float:
@@ -80,17 +91,20 @@ def _stemmer() -> Callable[[str], str]:
 
 
 @by_word
-def _word_terms(word: str) -> tuple[str, ...]:
+def _word_terms(word: str) -> str:
     if word.isascii():
+        stem = _stemmer()
+        if word.isalpha() and word[1:].islower():
+            return stem(word[:64].lower())
         word = word.replace("++", "plusplus").replace("#", "sharp")
         parts = _PART.findall(word)
         # A hash has many parts, none of which is a word.
         named = [word, *parts] if 1 < len(parts) <= max(2, len(word) / 2.5) else [word]
-        return tuple(_stemmer()(part[:64].lower()) for part in named)
+        return " ".join([stem(part[:64].lower()) for part in named])
     pieces = _UNSPACED_RUN.split(word)
     if len(pieces) == 1:
-        return (word[:64].casefold().rstrip("+#"),)
+        return word[:64].casefold().rstrip("+#")
     found = [term for piece in pieces[::2] for term in terms(piece)]
     for run in pieces[1::2]:
         found += [*run, *(run[at : at + 2] for at in range(len(run) - 1))]
-    return tuple(found)
+    return " ".join(found)

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
-_MOST_WORDS = 1 << 15
+_MOST_WORDS = 1 << 16
 _LONGEST_WORD = 100
 
 

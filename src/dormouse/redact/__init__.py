@@ -6,6 +6,15 @@ This room is on the hook's path, so it imports nothing slow, and each finder wai
 from dormouse.redact._everyday import everyday_words
 from dormouse.redact._excerpt import excerpt
 from dormouse.redact._paths import DEFAULT_EXCLUDES, is_excluded, names_excluded
-from dormouse.redact._redact import redact, redact_name
+from dormouse.redact._redact import needing_redaction, redact, redact_name
 
-__all__ = ["DEFAULT_EXCLUDES", "everyday_words", "excerpt", "is_excluded", "names_excluded", "redact", "redact_name"]
+__all__ = [
+    "DEFAULT_EXCLUDES",
+    "everyday_words",
+    "excerpt",
+    "is_excluded",
+    "names_excluded",
+    "needing_redaction",
+    "redact",
+    "redact_name",
+]

@@ -10,7 +10,8 @@ _TYPE = r"(?::[ ]?&?(?:str|string|secretstr|bytes|final)(?:\[\w{1,9}\]|[ ]\|[ ]n
 _ASSIGNMENT = Pattern(
     rf"""(?P<name>{_NAME})(?:\\?["']\]?|\]|{_TYPE}(?=[ ]?=))?"""
     r"""(?P<sign>[ \t]{0,40}(?:={2,3}|=>|[:?]?=|:-|:)[ \t]{0,40})""",
-    *LITERALS,
+    "=",
+    ":",
 )
 # Forms in which name and value are separate strings, elements or lines.
 _PAIRS = (

@@ -21,6 +21,10 @@ def remove_blocks(text: str) -> str:
     return _remove_keys(text) if _BEGIN in text else text
 
 
+def may_hold_blocks(text: str) -> bool:
+    return _BEGIN in text or ("<" in text and _OPEN in text.encode("ascii", "replace").lower())
+
+
 def _remove_private(text: str) -> str:
     lower = text.encode("ascii", "replace").lower()  # One byte a character, and far quicker than str.lower.
     parts: list[str] = []

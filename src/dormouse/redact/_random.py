@@ -41,8 +41,8 @@ def find(text: Text) -> list[Span]:
     return spans
 
 
-def has_random_part(word: str) -> bool:
-    return len(word) >= _SHORTEST and _is_mixed(word) and bool(_random_parts(word))
+def may_be_random(text: str) -> bool:
+    return any(len(word) >= _SHORTEST and _is_mixed(word) and _random_parts(word) for word in text.split())
 
 
 def _is_mixed(word: str) -> bool:

@@ -1,5 +1,7 @@
 """How much likelier a run of letters and digits is to be random than to be a name, in bits."""
 
+from dormouse.lean.caching import cache
+
 # For each letter, the bits of surprise at each of a to z coming next within a word: -log2 of its frequency, rounded
 # and capped at 9. Counted over the words of Python's standard library, each weighted by the root of its file count.
 _SURPRISE = {
@@ -54,16 +56,29 @@ _ACRONYM_WEIGHT = 0.6  # Acronyms need not be pronounceable, so their letters sa
 _ENOUGH = 120  # Characters. Reading more would not change the verdict.
 
 
+class _State(dict[str, tuple[float, float, "_State"]]):
+    """A place in a run. For each next character: its two pieces of evidence, and the place after it."""
+
+    def __init__(self, history: str, previous: str) -> None:
+        self._history, self._previous = history, previous
+
+    def __missing__(self, character: str) -> "tuple[float, float, _State]":
+        column = 0 if character.isupper() else 1 if character.islower() else 2
+        history, surprise = self._history[1] + "Uld"[column], 0.0
+        if history in ("ll", "Ul", "UU"):
+            surprise = int(_SURPRISE[self._previous][ord(character.lower()) - ord("a")]) - _RANDOM_SURPRISE
+            surprise *= _ACRONYM_WEIGHT if history == "UU" else 1
+        step = self[character] = _CLASS_EVIDENCE[self._history][column], surprise, _state(history, character.lower())
+        return step
+
+
+_state = cache(_State)
+
+
 def randomness(run: str) -> float:
     """Positive for chance and negative for a name. The run holds only ASCII letters and digits."""
-    bits = 0.0
-    history, previous = "^^", ""
+    bits, state = 0.0, _state("^^", "")
     for character in run[:_ENOUGH]:
-        column = 0 if character.isupper() else 1 if character.islower() else 2
-        bits += _CLASS_EVIDENCE[history][column]
-        history = history[1] + "Uld"[column]
-        if history in ("ll", "Ul", "UU"):
-            surprise = int(_SURPRISE[previous.lower()][ord(character.lower()) - ord("a")]) - _RANDOM_SURPRISE
-            bits += surprise * (_ACRONYM_WEIGHT if history == "UU" else 1)
-        previous = character
+        evidence, surprise, state = state[character]
+        bits = bits + evidence + surprise
     return bits

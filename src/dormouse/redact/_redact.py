@@ -1,8 +1,10 @@
 """The steps of redaction: remove whole blocks, find values, find their repeats, and replace them."""
 
-from dormouse.redact._blocks import remove_blocks
+from dormouse.lean.hints import Sequence
+from dormouse.redact._blocks import may_hold_blocks, remove_blocks
 from dormouse.redact._scan import REDACTED, Span, Text
-from dormouse.redact._screen import RANDOM, finder, suspects
+from dormouse.redact._screen import finder, suspects, suspects_of_each
+from dormouse.redact._triggers import RANDOM
 
 _SHORTEST_KEY = 16
 
@@ -30,9 +32,21 @@ def redact_name(name: str) -> str:
     return _remove_values(name, suspects(name) - {RANDOM})
 
 
-def _remove_values(raw: str, finders: set[str]) -> str:
+def needing_redaction(texts: Sequence[str]) -> set[str]:
+    """The few of many texts that `redact` may change."""
+    found = {text for text, finders in suspects_of_each(texts).items() if _spans(text, finders)}
+    if may_hold_blocks("\n".join(texts)):
+        found.update(filter(may_hold_blocks, texts))
+    return found
+
+
+def _spans(raw: str, finders: set[str]) -> set[Span]:
     text = Text(raw)
-    spans = {span for name in finders for span in finder(name)(text)}
+    return {span for name in finders for span in finder(name)(text)}
+
+
+def _remove_values(raw: str, finders: set[str]) -> str:
+    spans = _spans(raw, finders)
     return _replace(raw, spans) if spans else raw
 
 

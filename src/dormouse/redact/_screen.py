@@ -1,56 +1,37 @@
-"""Which finders a text is worth. Each needs some telling word, most texts have none, and most words come again.
-
-A finder's triggers must cover all that it can find: they only save time, and never decide.
-"""
+"""Which finders a text is worth. Each needs some telling word, and most texts have none."""
 
 from dormouse.lean.caching import cache
-from dormouse.lean.hints import Any, Callable
+from dormouse.lean.hints import Any, Callable, Iterator, Sequence
 from dormouse.lean.memo import by_word
 from dormouse.lean.patterns import pattern
-from dormouse.redact._names import SUFFIXES
 from dormouse.redact._scan import Span, Text
+from dormouse.redact._triggers import FINDERS, RANDOM, SHORTEST_TOKEN, TRIGGERS, VENDORS, openings
 
-RANDOM, _VENDORS = "_random.find", "_vendors.find"
-
-_NAME_ENDS = rf"(?:{'|'.join(sorted(SUFFIXES))})*(?![a-z])"
-_NAMES = " ".join(
-    name + _NAME_ENDS
-    for name in ("pass(?:word|wd|phrase|code)?", "pwd?", "secret", "key", "token", "cred(?:s|entials?)", "auth", "pin")
-)
-# Patterns, each starting with a plain character, for one word in lower case. A word is what lies between spaces.
-_TRIGGERS = {
-    _VENDORS: "akia asia",
-    "_http.find": "authorization bearer$ basic$ cookie ://.*@ ?[a-z_-]+= &[a-z_-]+= ;[a-z_-]+=",
-    "_assignments.find": rf"{_NAMES} login(?![a-z]) authenticate(?![a-z])",
-    "_flags.find": _NAMES,
-    "_commands.find": """mysql mariadb 7za?$ unrar$ curl$ smbclient$ redis-cli$ valkey-cli$ login$ twine$ mongo sqlcmd$
-        zip$ mosquitto_ ipmitool$ ldap openssl$ keytool$ jarsigner$ ssh-keygen$ sshpass$ htpasswd$ sudo$ chpasswd
-        --password-stdin --with-token identified$ password$ requirepass$ masterauth$""",
-    "_prose.find": r"""pass(?:-?(?:w|phrase|code)|e?(?![\w/-])) pwd?\b pin(?<![a-z]...)\b secret\b token\b key\b
-        access$ door$ unlock$ recovery$ backup$ security$ 2fa$ contraseña senha kennwort 密码 パスワード""",
-    "_prose.find_logins": r"""log(?:$|ged$|-?in\b) sign(?:$|-?in\b) cred(?:s|entials?)\b account\b
-        auth(?:enticate)?\b pass(?:word)?\b pwd?\b""",
+_OPENINGS = openings()
+_PATTERNS = {
+    name: pattern("|".join(f"[{trigger[0]}]{trigger[1:]}" for trigger in triggers.split()))
+    for name, triggers in TRIGGERS.items()
 }
-FINDERS = (*_TRIGGERS, RANDOM)
-_SHORTEST_TOKEN = 14  # No word that is shorter is taken for its looks alone.
+_SHAPE = bytes(ord(" " if chr(code).isspace() else "x") for code in range(256))
+_LONG_WORD = b"x" * SHORTEST_TOKEN
 _LONGEST_SCREENED = 300  # Some triggers take time by the square of a word's length.
-
-
-def _any_of(triggers: str) -> str:
-    """Grouped by first character, which takes a third of the time of a flat list."""
-    rests: dict[str, list[str]] = {}
-    for trigger in dict.fromkeys(triggers.split()):
-        rests.setdefault(trigger[0], []).append(trigger[1:])
-    return "|".join(f"[{first}](?:{'|'.join(rest)})" for first, rest in rests.items())
-
-
-_ANY = pattern(_any_of(" ".join(_TRIGGERS.values())))
-_EACH = {name: pattern(_any_of(triggers)) for name, triggers in _TRIGGERS.items()}
 
 
 def suspects(text: str) -> set[str]:
     """The names of the finders that might find something in the text."""
-    return set().union(*filter(None, map(_suspects_in, text.split())))
+    return {name for _, names in _telling_words(text) for name in names}
+
+
+def suspects_of_each(texts: Sequence[str]) -> dict[str, set[str]]:
+    """The same, by text, for those that have any. One pass over all of them is far quicker than one over each."""
+    from bisect import bisect
+    from itertools import accumulate
+
+    ends = list(accumulate([len(text) + 1 for text in texts]))
+    found: dict[str, set[str]] = {}
+    for position, names in _telling_words("\n".join(texts)):
+        found.setdefault(texts[bisect(ends, position)], set()).update(names)
+    return found
 
 
 @cache
@@ -65,15 +46,36 @@ def _module(name: str) -> Any:
     return __import__(f"dormouse.redact.{name}", fromlist=["find"])
 
 
+def _telling_words(text: str) -> Iterator[tuple[int, tuple[str, ...]]]:
+    """Where each starts, and the finders that it calls for."""
+    lower = text.encode("ascii", "replace").lower()  # One byte a character.
+    shape = lower.translate(_SHAPE) + b" "
+    for opening in _OPENINGS:
+        at = lower.find(opening)
+        while at >= 0:
+            start, end = shape.rfind(32, 0, at) + 1, shape.find(32, at)
+            if names := _by_spelling(text[start:end]):
+                yield start, names
+            at = lower.find(opening, end)
+    start = shape.find(_LONG_WORD)
+    while start >= 0:
+        end = shape.find(32, start)
+        if names := _by_looks(text[start:end]):
+            yield start, names
+        start = shape.find(_LONG_WORD, end)
+
+
 @by_word
-def _suspects_in(word: str) -> tuple[str, ...]:
+def _by_spelling(word: str) -> tuple[str, ...]:
     if len(word) > _LONGEST_SCREENED or "İ" in word or "\u212a" in word:  # These two have ASCII lower cases.
         return FINDERS
-    lower = word.lower()
-    found = tuple(name for name, trigger in _EACH.items() if trigger.search(lower)) if _ANY.search(lower) else ()
-    if len(word) >= _SHORTEST_TOKEN:
-        if _module("_vendors").may_hold_token(word):
-            found += (_VENDORS,)
-        if word != lower and _module("_random").has_random_part(word):
-            found += (RANDOM,)
-    return found
+    parts = word.lower().split()  # Not every space is ASCII.
+    return tuple([name for part in parts for name, trigger in _PATTERNS.items() if trigger.search(part)])
+
+
+@by_word
+def _by_looks(word: str) -> tuple[str, ...]:
+    if len(word) > _LONGEST_SCREENED:
+        return VENDORS, RANDOM
+    found = (VENDORS,) if _module("_vendors").may_hold_token(word) else ()
+    return (*found, RANDOM) if not word.islower() and _module("_random").may_be_random(word) else found

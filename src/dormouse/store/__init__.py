@@ -26,6 +26,7 @@ class Splitter:
     """How text becomes index terms. That is decided above the store, so that it is the same on any engine."""
 
     terms: Callable[[str], list[str]]
+    spaced_terms: Callable[[str], str]
     version: int
 
 
@@ -54,7 +55,7 @@ class Store:
     def journal(self) -> "Journal":
         from dormouse.store.journal import Journal
 
-        return Journal(self.database, self._splitter.terms)
+        return Journal(self.database, self._splitter.spaced_terms)
 
     @cached_property
     def showings(self) -> "Showings":

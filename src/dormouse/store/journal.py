@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, fields
 
+from dormouse.lean import json
 from dormouse.model.ids import new_id
 from dormouse.model.journal import SPOKEN, Cursor, Event, EventType, Origin
 from dormouse.model.plain import event_from
@@ -10,30 +11,36 @@ from dormouse.store.database import Database, Row, any_of, listed
 
 _COLUMNS = ", ".join(f"events.{field.name}" for field in fields(Event))
 _PAGE = 5000
+_IMPORT_CACHE_KB = 8000
 
 
 class Journal:
-    def __init__(self, database: Database, terms: Callable[[str], list[str]]) -> None:
+    def __init__(self, database: Database, terms: Callable[[str], str]) -> None:
         self._db = database
         self._terms = terms
 
     def add(self, project: str, session: str, events: Iterable[Event]) -> list[int]:
         """Store the events that are new, and return their seqs."""
-        added: list[tuple[int, Event]] = []
+        return self.add_all([(project, session, list(events))])[0]
+
+    def add_all(self, stretches: Sequence[tuple[str, str, Sequence[Event]]]) -> list[list[int]]:
+        """The same for many sessions at once, each with its project. The index is written once for them all."""
         with self._db.transaction():
-            for e in events:
-                row = (e.id, project, session, e.at, e.act, e.origin, e.failed, e.tokens, e.turn, e.speaker, e.subagent)
-                seq = self._db.value(
-                    """INSERT INTO events (id, project, session, at, act, origin, failed, tokens, turn, speaker,
-                                           subagent, source_id, target, text, replaced)
-                       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-                       ON CONFLICT (id) DO NOTHING RETURNING seq""",
-                    (*row, e.source_id, e.target, e.text, e.replaced),
-                )
-                if seq:
-                    added.append((seq, e))
-            self._index(added)
-        return [seq for seq, _ in added]
+            last = self._db.value("SELECT coalesce(max(seq), 0) FROM events")
+            self._db.write_each(
+                """INSERT INTO events (id, project, session, at, act, origin, failed, tokens, turn, speaker,
+                                       subagent, source_id, target, text, replaced)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING""",
+                (_row(project, session, event) for project, session, events in stretches for event in events),
+            )
+            seqs = json.loads(self._db.value("SELECT json_group_object(id, seq) FROM events WHERE seq > ?", (last,)))
+            added = [[(seq, e) for e in events if (seq := seqs.pop(e.id, 0))] for _, _, events in stretches]
+            self._index([pair for stretch in added for pair in stretch])
+        return [[seq for seq, _ in stretch] for stretch in added]
+
+    def expect_many(self) -> None:
+        """Ids come in random order, so each batch of an import touches pages all over their index."""
+        self._db.rows(f"PRAGMA cache_size = -{_IMPORT_CACHE_KB}")
 
     def rewrite(self, old: Event, new: Event) -> None:
         """Replace an event's text. Its row stays, so that importing it again adds nothing."""
@@ -141,8 +148,8 @@ class Journal:
 
     def _index(self, events: list[tuple[int, Event]]) -> None:
         self._index_words(events)
-        spoken = [(seq,) for seq, event in events if event.origin in SPOKEN and event.text]
-        self._db.write_each("INSERT INTO unembedded_events VALUES (?)", spoken)
+        spoken = [seq for seq, event in events if event.origin in SPOKEN and event.text]
+        self._db.write("INSERT INTO unembedded_events SELECT value FROM json_each(?)", (listed(spoken),))
 
     def _unindex(self, event: Event) -> None:
         if indexed := self._indexed(event):
@@ -157,9 +164,17 @@ class Journal:
         self._db.write_each("INSERT INTO event_words (rowid, terms) VALUES (?, ?)", rows)
 
     def _indexed(self, event: Event) -> str:
-        if not event.whole or (event.origin is Origin.HOST and event.act is EventType.OTHER):
+        if not (whole := event.whole) or (event.origin is Origin.HOST and event.act is EventType.OTHER):
             return ""
-        return " ".join(self._terms(f"{event.speaker} {event.whole}"))
+        return self._terms(f"{event.speaker} {whole}")
+
+
+def _row(project: str, session: str, e: Event) -> tuple[object, ...]:
+    """In plain types, since `sqlite3` looks for an adapter for any other."""
+    return (
+        e.id, project, session, e.at, e.act.value, e.origin.value, 1 if e.failed else 0, e.tokens, e.turn, e.speaker,
+        e.subagent, e.source_id, e.target, e.text, e.replaced,
+    )  # fmt: skip
 
 
 def _event(row: Row) -> Event:

@@ -10,3 +10,5 @@ CREATE TRIGGER event_word_vectors_go AFTER DELETE ON event_vectors BEGIN
     DELETE FROM event_word_vectors WHERE event = old.event;
 END;
 INSERT INTO unembedded_events SELECT event FROM event_vectors WHERE true ON CONFLICT DO NOTHING;
+-- An import's batch fits in memory, and so makes one segment; and segments are merged in eights, not fours.
+INSERT INTO event_words (event_words, rank) VALUES ('hashsize', 8388608), ('automerge', 8);
