@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import secrets
 import shutil
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -11,6 +13,8 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from pathlib import Path
+
+from filelock import FileLock
 
 from . import corpus
 from .sandbox import Sandbox
@@ -26,15 +30,16 @@ class Bench:
         return self.work / "results" / f"{part}.json"
 
     def kept(self, name: str, make: Callable[[Path], object]) -> Path:
-        """A file or folder that is made once. It takes its name only when it is whole."""
+        """A file or folder that is made once, by whichever part asks first. It takes its name only when it is whole."""
         path = self.work / "kept" / name
-        if not path.exists():
-            partial, started = path.with_name(f"partial-{path.name}"), time.monotonic()
-            path.parent.mkdir(parents=True, exist_ok=True)
-            remove(partial)
-            make(partial)
-            partial.rename(path)
-            print(f"Made {name} in {time.monotonic() - started:.0f} s.", file=sys.stderr)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_name(f".{path.name}.lock")):
+            if not path.exists():
+                partial, started = path.with_name(f"partial-{path.name}"), time.monotonic()
+                remove(partial)
+                make(partial)
+                partial.rename(path)
+                print(f"Made {name} in {time.monotonic() - started:.0f} s.", file=sys.stderr)
         return path
 
     def chat(self, size: int) -> Path:
@@ -46,13 +51,14 @@ class Bench:
 
     def sandbox(self, user: Path) -> Sandbox:
         """All have the same project, so that a copy of a store still belongs to it."""
-        return Sandbox.made(user, self.work / "project")
+        user.mkdir(parents=True, exist_ok=True)
+        project = self.kept("project", lambda path: subprocess.run(["git", "init", "--quiet", path], check=True))
+        return Sandbox(user, project.resolve())
 
     @contextmanager
     def scratch(self, original: Sandbox | None = None) -> Iterator[Sandbox]:
         """An empty sandbox, or a copy of one. Afterwards its worker is stopped, and it is deleted."""
-        user = self.work / "scratch"
-        remove(user)
+        user = self.work / "scratch" / secrets.token_hex(4)
         sandbox = original.copy(user) if original else self.sandbox(user)
         try:
             yield sandbox

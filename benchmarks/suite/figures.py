@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+VERBATIM = "Output"  # The column of a figure whose text is all that a program printed.
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -32,8 +34,8 @@ def save(path: Path, figures: Iterable[Figure]) -> None:
     """What an earlier run measured at other sizes is kept."""
     figures = list(figures)
     columns = {figure.column for figure in figures}
-    kept = [figure for figure in load(path) if _size(figure.column) and figure.column not in columns]
-    ordered = sorted([*figures, *kept], key=lambda figure: _size(figure.column))
+    kept = [figure for figure in load(path) if size_of(figure.column) and figure.column not in columns]
+    ordered = sorted([*figures, *kept], key=lambda figure: size_of(figure.column))
     path.parent.mkdir(exist_ok=True)
     path.write_text(json.dumps([asdict(figure) for figure in ordered], indent=1), "utf-8")
 
@@ -42,12 +44,14 @@ def load(path: Path) -> list[Figure]:
     return [Figure(**fields) for fields in json.loads(path.read_text("utf-8"))] if path.exists() else []
 
 
-def _size(column: str) -> int:
+def size_of(column: str) -> int:
     digits = column.removesuffix(" events").replace(",", "")
     return int(digits) if digits.isdecimal() else 0
 
 
 def _table(title: str, figures: list[Figure]) -> str:
+    if (first := figures[0]).column == VERBATIM:
+        return f"### {title}\n\n```\n{first.text}\n```\n\nIts targets are {'' if first.is_met else '**not** '}met.\n"
     columns = list(dict.fromkeys(figure.column for figure in figures))
     has_targets = any(figure.target for figure in figures)
     heads = ["", *columns, *(["Target", "Met"] if has_targets else [])]

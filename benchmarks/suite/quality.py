@@ -29,14 +29,20 @@ Method = Callable[[Bench, Corpus], list[list[Hit]]]  # The hits for each of the 
 
 
 def run(bench: Bench) -> Iterator[Figure]:
+    return _judge(bench, {OURS: partial(_dormouse, embeddings="on"), NO_MODEL: partial(_dormouse, embeddings="off")})
+
+
+def run_peers(bench: Bench) -> Iterator[Figure]:
     methods: dict[str, Method] = {
-        OURS: partial(_dormouse, embeddings="on"),
-        NO_MODEL: partial(_dormouse, embeddings="off"),
         "Plain FTS5": _fts5,
         "Plain MiniLM": _once("minilm", _minilm),
         f"MemPalace {VERSION}, mined": _once(f"mined-{VERSION}", partial(_palace, is_mined=True)),
         f"MemPalace {VERSION}, whole sessions": _once(f"whole-{VERSION}", partial(_palace, is_mined=False)),
     }
+    return _judge(bench, methods)
+
+
+def _judge(bench: Bench, methods: dict[str, Method]) -> Iterator[Figure]:
     for name, corpora in load_sets(bench.data / "data").items():
         questions = [question for corpus in corpora for question in corpus.questions]
         for row, method in methods.items():

@@ -25,13 +25,6 @@ class Sandbox:
     project: Path
     settings: Mapping[str, str] = field(default_factory=lambda: {"worker": "off"})
 
-    @classmethod
-    def made(cls, user: Path, project: Path) -> Self:
-        user.mkdir(parents=True, exist_ok=True)
-        if not project.exists():
-            subprocess.run(["git", "init", "--quiet", project], check=True)
-        return cls(user, project)
-
     @property
     def home(self) -> Path:
         return self.user / "dormouse"

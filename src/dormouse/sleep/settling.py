@@ -50,8 +50,14 @@ def settle(store: Store, meaning: Meaning | None, project: str, agent: str | Non
             if strength(memory, clock) < WEAK and not memory.guards:
                 batch.put(replace(memory, state=State.ARCHIVED), "weak and old")
         if agent is None:
-            store.database.set_fact(f"settled:{project}", json.dumps([batch.now, clock, store.audit.position()]))
+            mark_settled(store, project, batch.now)
     return batch.changes
+
+
+def mark_settled(store: Store, project: str, at: float) -> None:
+    store.database.set_fact(
+        f"settled:{project}", json.dumps([at, store.projects.clock(project), store.audit.position()])
+    )
 
 
 def follow_merges(store: Store, project: str) -> list[Change]:

@@ -1,0 +1,38 @@
+"""The benchmarks that are programs of their own. Each says by its exit status whether it met its targets."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from .bench import Bench
+from .figures import VERBATIM, Figure
+from .material import REPOSITORY, TUNING_STORIES
+
+HERE = REPOSITORY / "benchmarks"
+HELD_OUT_STORIES = ("dungeon", "courses", "genomes", "dispatch")
+
+
+def run(name: str, bench: Bench) -> Iterator[Figure]:
+    output, is_met = _run(bench, HERE / f"{name}.py")
+    yield Figure(f"`benchmarks/{name}.py`", "", VERBATIM, output, "its own", is_met)
+
+
+def run_stories(bench: Bench) -> Iterator[Figure]:
+    """Only the totals are shown, so that nobody tunes on the failures of the held-out stories."""
+    groups = {
+        "The two in `DATA`": (sorted(bench.data.glob("stories/*.jsonl")), 80, 90),
+        "Those for tuning": ([HERE / "stories" / f"{name}.jsonl" for name in TUNING_STORIES], 75, 85),
+        "Those held out": ([HERE / "stories" / f"{name}.jsonl" for name in HELD_OUT_STORIES], 75, 85),
+    }
+    for row, (stories, recall, restraint) in groups.items():
+        targets = (f"--recall={recall}", f"--restraint={restraint}")
+        output, is_met = _run(bench, bench.data / "stories" / "replay.py", *stories, *targets)
+        yield Figure("Stories", row, "Result", output.rpartition("\n")[2], f"{recall}%, {restraint}%", is_met)
+
+
+def _run(bench: Bench, *command: str | Path) -> tuple[str, bool]:
+    with bench.scratch() as sandbox:
+        env = sandbox.having(worker="on").env
+        done = subprocess.run([sys.executable, *command], env=env, cwd=REPOSITORY, stdout=subprocess.PIPE, text=True)
+    return done.stdout.strip(), done.returncode == 0
