@@ -3,6 +3,8 @@
 import os
 import random
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -222,3 +224,21 @@ def test_a_home_folder_is_never_indexed():
     run("consolidate", cwd=Path.home())
     assert "whole home folder" in run("index", cwd=Path.home(), status=1).output
     assert Graph(Path.home()).files == []
+
+
+def test_a_file_that_kills_the_parser_stops_only_one_run(repo, tmp_path):
+    write(tmp_path, {"grammars/tree_sitter_bicep.py": "import os\nos._exit(139)\n"})
+    write(repo.root, {"main.bicep": "param size int\n", "tax.py": GROSS})
+    env = os.environ | {"PYTHONPATH": str(tmp_path / "grammars")}
+    runs = [subprocess.run([sys.executable, "-m", "dormouse", name], env=env) for name in ("index", "consolidate")]
+    assert [done.returncode for done in runs] == [139, 0]
+    graph = Graph(repo.root)
+    assert (graph.symbols("main.bicep"), graph.symbols("tax.py")) == ([], ["Function gross 1-3"])
+
+
+def test_a_file_is_not_blamed_for_a_run_that_was_killed_while_it_was_read(repo, tmp_path):
+    write(tmp_path, {"grammars/tree_sitter_python.py": "import os\nos._exit(137)\n"})
+    write(repo.root, {"tax.py": GROSS})
+    env = os.environ | {"PYTHONPATH": str(tmp_path / "grammars")}
+    assert subprocess.run([sys.executable, "-m", "dormouse", "index"], env=env).returncode == 137
+    assert indexed(repo.root).symbols("tax.py") == ["Function gross 1-3"]

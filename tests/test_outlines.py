@@ -33,6 +33,22 @@ def test_a_fingerprint_outlasts_layout_comments_and_position():
     assert fingerprints(tidied, "shop/basket.py") == fingerprints(CART)
 
 
+@pytest.mark.parametrize(
+    ("path", "plain", "formatted"),
+    [
+        ("a.py", "def f(a):\n    return a + \\\n        1\n", "def f(a):\n    return (\n        a + 1\n    )\n"),
+        ("a.tsx", "const f = a => { return <b>{a}</b> }", "const f = (a) => {\n  return (\n    <b>{a}</b>\n  );\n};"),
+        ("a.go", "package a\nfunc f() { g(1); g(2) }", "package a\n\nfunc f() {\n\tg(1)\n\tg(2) // Twice.\n}\n"),
+    ],
+)
+def test_a_fingerprint_outlasts_the_brackets_and_semicolons_that_formatters_add(path, plain, formatted):
+    assert fingerprints(plain, path)["f"] == fingerprints(formatted, path)["f"]
+
+
+def test_brackets_that_change_the_meaning_change_the_fingerprint():
+    assert fingerprints("def f(a):\n    return (a + 1) * 2\n") != fingerprints("def f(a):\n    return a + 1 * 2\n")
+
+
 def test_a_fingerprint_outlasts_a_rename_of_its_own_symbol():
     renamed = fingerprints(CART.replace("def total", "def amount").replace("depth", "height"))
     assert [renamed["Cart.amount"], renamed["height"]] == [fingerprints(CART)[name] for name in ("Cart.total", "depth")]

@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from filelock import FileLock
 
 from dormouse.api.workspace import Workspace
+from dormouse.code.caution import outline_with_care
 from dormouse.code.walking import Found, walk
 from dormouse.graph.indexing import Run, update
 from dormouse.model.errors import InputError
@@ -86,8 +88,9 @@ def _index(space: Workspace, place: Place, most: int, progress: Progress) -> Run
     with FileLock(space.home.make() / "index.lock", mode=0o600):
         if len(found := list(islice(_files(space, place), most + 1))) > most:
             return None
+        parse = partial(outline_with_care, space.home)
         with progress(len(found)) as step:
-            return update(space.store.code, space.store.projects.enrol(place), place.root, found, step)
+            return update(space.store.code, space.store.projects.enrol(place), place.root, found, parse, step)
 
 
 def _files(space: Workspace, place: Place) -> Iterable[Found]:

@@ -9,7 +9,7 @@ A function that lies directly in a type is a method. The other captures are:
     @opaque      nothing within it is an entity
     @decorated   a node that ends with a definition, whose fingerprint then covers it all
     @comment     left out of fingerprints, and of a definition's last lines
-    @docstring   left out of fingerprints
+    @layout      left out of fingerprints: a docstring, or brackets that a formatter may add
     @import      with perhaps a `@member`
     @package     the package or namespace that the file declares
     @use         a name that may come from another file of a package

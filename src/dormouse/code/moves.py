@@ -4,12 +4,10 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from dormouse.code.fingerprints import likeness, sampled
+from dormouse.code.sketches import ALIKE, likeness
 from dormouse.model.code import CONFIG, Address, Definition, SourceFile
 
-_ALIKE = 0.5  # The share of lines that a moved file keeps. It is git's threshold too.
 _COMMONEST = 50  # A line that more new files share is boilerplate.
-_TRIVIAL_LINES = 2  # So short a body recurs by chance. It must keep its name or its file.
 
 Symbols = dict[Address, Definition]
 
@@ -32,7 +30,7 @@ def _moved_files(gone: list[SourceFile], come: list[SourceFile]) -> dict[str, st
     for file in gone:
         rare = (holders[mark] for mark in _marks(file) if len(holders[mark]) <= _COMMONEST)
         for other in {other.path: other for others in rare for other in others}.values():
-            if (alike := likeness(file.sketch, other.sketch)) >= _ALIKE:
+            if (alike := likeness(file.sketch, other.sketch)) >= ALIKE:
                 kept = posixpath.commonprefix([file.path[::-1], other.path[::-1]])
                 pairs.append((file.digest != other.digest, -alike, -len(kept), file.path, other.path))
     found: dict[str, str] = {}
@@ -45,7 +43,7 @@ def _moved_files(gone: list[SourceFile], come: list[SourceFile]) -> dict[str, st
 
 
 def _marks(file: SourceFile) -> list[object]:
-    return [file.digest, *sampled(file.sketch)] if file.sketch else []
+    return [file.digest, *file.sketch] if file.sketch else []
 
 
 def _symbols(files: Iterable[SourceFile]) -> Symbols:
@@ -82,9 +80,8 @@ def _choice(at: Address, symbol: Definition, twins: list[Address]) -> Address | 
     namesakes = [each for each in twins if each.name.rpartition(".")[2] == symbol.bare]
     neighbours = [each for each in twins if each.path == at.path]
     siblings = [each for each in neighbours if each.name.rpartition(".")[0] == symbol.parent]
-    is_trivial = symbol.lines[1] - symbol.lines[0] < _TRIVIAL_LINES
     likeliest = [each for each in namesakes if each.name == at.name] or namesakes or siblings or neighbours
-    likeliest = likeliest or ([] if is_trivial else twins)
+    likeliest = likeliest or ([] if symbol.is_trivial else twins)
     return likeliest[0] if len(likeliest) == 1 else None
 
 

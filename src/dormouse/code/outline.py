@@ -57,7 +57,7 @@ def outline(path: str, data: bytes) -> Outline | None:
 def _definitions(source: bytes, marks: list[_Mark], others: dict[str, list[Node]]) -> Iterator[Definition]:
     comments = {node.end_byte: node.start_byte for node in others["comment"]}
     decorated = {node.children[-1].start_byte: node.start_byte for node in others["decorated"]}
-    code = blanked(source, (node.byte_range for node in others["comment"] + others["docstring"]))
+    code = blanked(source, (node.byte_range for node in others["comment"] + others["layout"]))
     around: list[tuple[int, str, str]] = [(len(source) + 1, "", "")]  # Each open scope's end, role and name.
     for mark in marks:
         start, end = mark.node.byte_range

@@ -1,26 +1,22 @@
 """A file's bytes as the index keeps them: names and hashes, with no secret among the names."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 
-from dormouse.code.fingerprints import sketch
-from dormouse.code.outline import outline
+from dormouse.code.sketches import digest, sketch
 from dormouse.code.text import as_utf8, why_skipped
 from dormouse.model.code import CONFIG, Outline, SourceFile
 from dormouse.redact import redact, redact_name
 
-
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:24]
+Parse = Callable[[str, bytes], Outline | None]
 
 
-def source_file(path: str, data: bytes, stamp: str = "") -> SourceFile:
+def source_file(parse: Parse, path: str, data: bytes, stamp: str = "") -> SourceFile:
     source = as_utf8(data)
     if skipped := why_skipped(path, source):
         return SourceFile(path, stamp, digest(data), skipped)
     lines = source.count(b"\n") + (not source.endswith(b"\n"))
-    found = _without_secrets(outline(path, source) or Outline())
+    found = _without_secrets(parse(path, source) or Outline())
     return SourceFile(path, stamp, digest(data), "", lines, sketch(source), found)
 
 

@@ -3,23 +3,24 @@
 import os
 import stat
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
-from dormouse.code.ignoring import is_ignored, rules_in
 from dormouse.code.text import LARGEST_FILE, as_utf8
+from dormouse.lean.hints import Iterator, Sequence
+from dormouse.lean.records import frozen
 from dormouse.redact import is_excluded
 
+ABSENT = "absent"
 _NEVER = frozenset({".git", ".hg", ".jj", ".svn", "node_modules", "site-packages", "__pycache__"})
 # A folder that holds one of these is another checkout, a Python environment or a tool's cache.
 _FOREIGN = frozenset({".git", "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
 _TICK_NS = 50_000_000  # File times move in ticks of up to 16 ms, so a second write in one may leave them the same.
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Found:
     path: str  # From the root, with forward slashes.
     stamp: str
+    touched: float  # When it was last written, made or renamed.
 
 
 def walk(root: str, ignore_files: Sequence[str], excludes: Sequence[str], avoid: str) -> Iterator[Found]:
@@ -27,6 +28,8 @@ def walk(root: str, ignore_files: Sequence[str], excludes: Sequence[str], avoid:
 
     `ignore_files` hold for the whole tree, strongest first. `avoid` is a folder to stay out of.
     """
+    from dormouse.code.ignoring import is_ignored, rules_in  # Hooks read files, and seldom walk.
+
     waiting = [("", [rule for file in ignore_files for rule in rules_in(read_text(os.path.realpath(file)), "")])]
     while waiting:
         folder, rules = waiting.pop()
@@ -37,13 +40,23 @@ def walk(root: str, ignore_files: Sequence[str], excludes: Sequence[str], avoid:
             rules = rules_in(read_text(entries[".gitignore"].path), folder) + rules
         for name, entry in entries.items():
             path = folder + name
-            kind, stamp = _looked_at(entry)
-            if not kind or name in _NEVER or is_ignored(rules, path, name, is_folder=kind == stat.S_IFDIR):
+            if (status := _status(entry)) is None:
+                continue
+            kind = stat.S_IFMT(status.st_mode)
+            if name in _NEVER or is_ignored(rules, path, name, is_folder=kind == stat.S_IFDIR):
                 continue
             if kind == stat.S_IFDIR and entry.path != avoid and not _is_wholly_excluded(entry, excludes):
                 waiting.append((f"{path}/", rules))
             elif kind == stat.S_IFREG and not is_excluded(entry.path, excludes):
-                yield Found(path, stamp)
+                yield Found(path, _stamp(status), max(status.st_mtime, status.st_ctime))
+
+
+def stamp_of(path: str) -> str:
+    """It differs once the file has changed, come or gone. An empty one vouches for nothing."""
+    try:
+        return _stamp(os.stat(path))
+    except (OSError, ValueError):
+        return ABSENT
 
 
 def read(path: str) -> bytes:
@@ -76,11 +89,14 @@ def _is_wholly_excluded(folder: os.DirEntry[str], excludes: Sequence[str]) -> bo
     return is_excluded(folder.path, excludes) and not any(each[:1] == "!" and folder.name in each for each in excludes)
 
 
-def _looked_at(entry: os.DirEntry[str]) -> tuple[int, str]:
-    """Its kind and its stamp. A file that has only just been written gets none, so that it is read again."""
+def _status(entry: os.DirEntry[str]) -> os.stat_result | None:
     try:
-        status = entry.stat(follow_symlinks=False)
+        return entry.stat(follow_symlinks=False)
     except OSError:
-        return 0, ""
+        return None
+
+
+def _stamp(status: os.stat_result) -> str:
+    """A file that has only just been written gets none, so that it is read again."""
     is_settled = abs(time.time_ns() - status.st_mtime_ns) > _TICK_NS
-    return stat.S_IFMT(status.st_mode), f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}" * is_settled
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}" * is_settled

@@ -9,16 +9,17 @@ from itertools import islice
 from typing import TypeVar
 
 from dormouse.code import walking
+from dormouse.code.fingerprints import VERSION
 from dormouse.code.imports import affects_others, dependencies
 from dormouse.code.imports.tree import Tree
 from dormouse.code.moves import moves
-from dormouse.code.reading import digest, source_file
+from dormouse.code.reading import Parse, source_file
+from dormouse.code.sketches import digest
 from dormouse.language.words import storable
 from dormouse.model.code import Address, SourceFile
 from dormouse.redact import redact_name
 from dormouse.store.code import Code
 
-VERSION = 1  # Raise it when a query or a fingerprint changes, and every file is read again.
 _FILES_AT_ONCE = 100  # For one transaction, which then holds the store's lock for some tens of milliseconds.
 
 T = TypeVar("T")
@@ -33,13 +34,15 @@ class Run:
     moves: dict[Address, Address] = field(default_factory=dict)
 
 
-def update(code: Code, project: str, root: str, found: Iterable[walking.Found], step: Callable[[], None]) -> Run:
+def update(
+    code: Code, project: str, root: str, found: Iterable[walking.Found], parse: Parse, step: Callable[[], None]
+) -> Run:
     """Each step leaves the store such that the next run finishes the work. `step` is called for each file found."""
     known, run = code.files.states(project), Run()
     here = {storable(file.path): file for file in found}
     gone = [path for path in known if path not in here]
     stamps: dict[str, str] = {}
-    changed: Iterable[SourceFile] = _changed(root, here, known, stamps, step)
+    changed: Iterable[SourceFile] = _changed(root, here, known, stamps, parse, step)
     if known:  # A first run has nothing to compare, so it need not hold every outline at once.
         changed = list(changed)
         old = {file.path: file for file in code.files.get(project, [*gone, *(file.path for file in changed)])}
@@ -49,7 +52,7 @@ def update(code: Code, project: str, root: str, found: Iterable[walking.Found], 
         if gone or any(file.path not in old or affects_others(old[file.path], file) for file in changed):
             code.files.unlink(project)
     for files in _batches(changed):
-        code.files.put(project, files)
+        code.files.put(project, files, time.time())
         run.read += len(files)
     for paths in _batches(gone):
         code.files.delete(project, paths)
@@ -65,6 +68,7 @@ def _changed(
     here: Mapping[str, walking.Found],
     known: Mapping[str, tuple[str, str, str]],
     stamps: dict[str, str],
+    parse: Parse,
     step: Callable[[], None],
 ) -> Iterator[SourceFile]:
     """The files that are new or different. One that was only touched, as by another checkout, goes into `stamps`."""
@@ -82,7 +86,7 @@ def _changed(
         if old_stamp.startswith(f"{VERSION} ") and digest(data) == old_digest:
             stamps[path] = stamp
         else:
-            yield source_file(path, data, stamp)
+            yield source_file(parse, path, data, stamp)
 
 
 def _link(code: Code, project: str, root: str) -> None:

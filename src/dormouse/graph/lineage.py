@@ -78,7 +78,7 @@ class _Tracer:
         changed = revisions_in(self._place, revision.commit.sha)
         changed = changed if len(changed) <= _WIDEST else [revision]
         sides = ([each.before for each in changed], [each.after for each in changed])
-        before, after = ([source_file(v.path, self._content(v)) for v in side if v] for side in sides)
+        before, after = ([source_file(outline, v.path, self._content(v)) for v in side if v] for side in sides)
         for old, new in sorted(moves(before, after).items(), key=lambda move: -len(move[1].name)):
             if new.name and new.path == address.path and f"{address.name}.".startswith(f"{new.name}."):
                 return Address(old.path, old.name + address.name.removeprefix(new.name))

@@ -19,6 +19,11 @@ class Definition:
     def bare(self) -> str:
         return self.name.rpartition(".")[2]
 
+    @property
+    def is_trivial(self) -> bool:
+        """So short a body recurs by chance. To be known again, it must keep its name or its file."""
+        return self.lines[1] - self.lines[0] < 2
+
 
 @dataclass(frozen=True, slots=True)
 class Import:
@@ -53,5 +58,5 @@ class SourceFile:
     digest: str = ""
     skipped: str = ""  # Why it is no entity: "binary", say.
     lines: int = 0
-    sketch: bytes = b""  # A sample of its lines' hashes, by which a very like file is known.
+    sketch: tuple[int, ...] = ()  # A sample of its lines' hashes, by which a very like file is known.
     outline: Outline = Outline()

@@ -40,22 +40,25 @@ class CodeFiles:
     def has_any(self, project: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM code_files WHERE project = ? LIMIT 1", (project,)))
 
-    def put(self, project: str, files: Sequence[SourceFile]) -> None:
+    def older(self, project: str, at: float) -> set[str]:
+        """The paths that have held a file since before this time."""
+        return set(self._db.column("SELECT path FROM code_files WHERE project = ? AND since < ?", (project, at)))
+
+    def put(self, project: str, files: Sequence[SourceFile], at: float) -> None:
         """Replace what is known of these files. Their imports then wait to be resolved."""
         with self._db.transaction():
             for file in files:
                 found = file.outline
+                imports = [(each.source, each.member, each.within) for each in found.imports]
                 seq = self._db.value(
-                    """INSERT INTO code_files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?)
+                    """INSERT INTO code_files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?)
                        ON CONFLICT (id) DO UPDATE SET (stamp, digest, skipped, lines, linked, sketch, packages, imports,
                        uses) = (?5, ?6, ?7, ?8, 0, ?9, ?10, ?11, ?12) RETURNING seq""",
                     (
                         *(f"code:{derive_id(project, file.path)}", project, file.path, file.path.rpartition("/")[2]),
-                        *(file.stamp, file.digest, file.skipped, file.lines, file.sketch),
-                        *map(
-                            listed,
-                            (found.packages, ((i.source, i.member, i.within) for i in found.imports), found.uses),
-                        ),
+                        *(file.stamp, file.digest, file.skipped, file.lines),
+                        *map(listed, (file.sketch, found.packages, imports, found.uses)),
+                        at,
                     ),
                 )
                 self._db.write("DELETE FROM code_symbols WHERE file = ?", (seq,))
@@ -102,8 +105,9 @@ class CodeFiles:
 
 def _file(row: Row, definitions: tuple[Definition, ...]) -> SourceFile:
     imports = tuple(Import(*each) for each in json.loads(row["imports"]))
-    outline = Outline(definitions, imports, tuple(json.loads(row["packages"])), tuple(json.loads(row["uses"])))
-    return SourceFile(row["path"], row["stamp"], row["digest"], row["skipped"], row["lines"], row["sketch"], outline)
+    sketch, packages, uses = (tuple(json.loads(row[column])) for column in ("sketch", "packages", "uses"))
+    outline = Outline(definitions, imports, packages, uses)
+    return SourceFile(row["path"], row["stamp"], row["digest"], row["skipped"], row["lines"], sketch, outline)
 
 
 def _symbols(file: int, definitions: Sequence[Definition]) -> Iterator[Sequence[object]]:

@@ -38,6 +38,12 @@
   (#eq? @_object "module.exports"))
 
 (comment) @comment
+[(return_statement (parenthesized_expression ["(" ")"] @layout))
+ (variable_declarator (parenthesized_expression ["(" ")"] @layout))
+ (assignment_expression (parenthesized_expression ["(" ")"] @layout))
+ (arrow_function (parenthesized_expression ["(" ")"] @layout))
+ (ternary_expression (parenthesized_expression ["(" ")"] @layout))]
+(arrow_function parameters: (formal_parameters ["(" ")"] @layout))
 
 (import_statement source: (string) @import)
 (export_statement source: (string) @import)

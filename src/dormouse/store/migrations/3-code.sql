@@ -10,10 +10,11 @@ CREATE TABLE code_files (
     skipped TEXT NOT NULL,
     lines INTEGER NOT NULL,
     linked INTEGER NOT NULL,  -- Whether its imports are resolved against the files as they now are.
-    sketch BLOB NOT NULL,
+    sketch TEXT NOT NULL,
     packages TEXT NOT NULL,
     imports TEXT NOT NULL,
     uses TEXT NOT NULL,
+    since REAL NOT NULL,  -- When the index first saw a file at this path.
     UNIQUE (project, path)
 );
 CREATE INDEX code_files_by_base ON code_files (base);
