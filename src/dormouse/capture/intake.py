@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from dormouse.capture.cleaning import already_clean, clean, event_id, identify, label
 from dormouse.capture.recording import record_all
 from dormouse.hosts.contract import Sighting
-from dormouse.language.erasing import without_buried
 from dormouse.language.words import count_tokens, storable
 from dormouse.lean.caching import cache
 from dormouse.lean.records import replace
@@ -77,6 +76,8 @@ class Intake:
 
     def _unburied(self, session: Session, events: list[Event], stones: frozenset[str], is_live: bool) -> list[Event]:
         """What the user says in a live session after forgetting it, they are teaching again."""
+        from dormouse.language.erasing import without_buried  # Slow to load, and few stores hold a tombstone.
+
         project, buried_at = self._store.projects.find(session.place), self._store.audit.last_burial()
         return [
             e if is_live and e.origin is Origin.USER and e.at > buried_at else without_buried(e, project, stones)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from dormouse.api import importing, overview, workers
+from dormouse.api import importing, workers
 from dormouse.api.views import change_view
 from dormouse.cli import terminal
 from dormouse.cli.terminal import counted, heading, json_option, memory_row, print_json, warn, workspace
@@ -68,6 +68,8 @@ def consolidate(dry_run: bool, agent: str | None, as_json: bool) -> None:
 @json_option
 def review(keep: str | None, both: str | None, as_json: bool) -> None:
     """List conflicts, briefing candidates and drifted pins."""
+    from dormouse.api import overview
+
     space = workspace()
     if keep and both:
         raise click.UsageError("Give --keep or --both, not the two.")

@@ -44,14 +44,13 @@ class Answer:
     denial: str = ""
 
 
-@frozen
 class Sighting:
     """An event in a file. With no `cwd`, it belongs to the project that the import was run in."""
 
-    session: str
-    event: Event
-    cwd: str = ""
-    branch: str = ""
+    __slots__ = ("branch", "cwd", "event", "session")
+
+    def __init__(self, session: str, event: Event, cwd: str = "", branch: str = "") -> None:
+        self.session, self.event, self.cwd, self.branch = session, event, cwd, branch
 
 
 class Reader(Protocol):
@@ -87,6 +86,8 @@ class Host:
 
 def text_of(record: object, *names: str) -> str:
     """The first of these fields that holds text. Hosts change their payloads, so nothing else is an error."""
-    if not isinstance(record, Mapping):
-        return ""
-    return next((value for name in names if isinstance(value := record.get(name), str) and value), "")
+    if isinstance(record, dict):
+        for name in names:
+            if (value := record.get(name)) and isinstance(value, str):
+                return value
+    return ""

@@ -12,7 +12,8 @@ UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, kana,
 _WORD = pattern(r"[^\W_]+(?:(?:\+\+|#)(?!\w))?")
 _UNSPACED_RUN = pattern(f"([{UNSPACED}]+)")
 _PART = pattern(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+")
-_MARKS_AS_SPACES = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
+_BREAKS = b"""!"$%&'()*,-./:;<=>?@[\\]^`{|}~"""  # No word holds one of these, or ends differently for one.
+_BREAKS_AS_SPACES = bytes.maketrans(_BREAKS, b" " * len(_BREAKS))
 _ACCENT = pattern("[\u0300-\u036f]")
 
 FUNCTION_WORDS = frozenset(
@@ -34,11 +35,8 @@ def terms(text: str) -> list[str]:
 
 def spaced_terms(text: str) -> str:
     """The terms as an index takes them."""
-    if text.isascii() and "#" not in text and "++" not in text:
-        words = text.encode().translate(_MARKS_AS_SPACES).decode().split()  # A third of the pattern's time.
-    else:
-        words = _WORD.findall(_fold(text))
-    return " ".join(map(_word_terms, words))
+    pieces = text.encode("utf-8", "replace").translate(_BREAKS_AS_SPACES).decode().split()
+    return " ".join(map(_piece_terms, pieces)).strip()
 
 
 def content_terms(text: str) -> list[str]:
@@ -91,11 +89,17 @@ def _stemmer() -> Callable[[str], str]:
 
 
 @by_word
+def _piece_terms(piece: str) -> str:
+    """Most pieces are one word, and come again, so this spares them the patterns."""
+    if piece.isascii() and piece.isalpha() and piece[1:].islower():
+        return _stemmer()(piece[:64].lower())
+    return " ".join(map(_word_terms, _WORD.findall(_fold(piece))))
+
+
+@by_word
 def _word_terms(word: str) -> str:
     if word.isascii():
         stem = _stemmer()
-        if word.isalpha() and word[1:].islower():
-            return stem(word[:64].lower())
         word = word.replace("++", "plusplus").replace("#", "sharp")
         parts = _PART.findall(word)
         # A hash has many parts, none of which is a word.

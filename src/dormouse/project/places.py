@@ -28,10 +28,9 @@ def relative(path: str, cwd: str, place: Place) -> str:
     if "\0" in path:
         return path
     whole = os.path.normpath(os.path.join(cwd, path))
-    for candidate in (whole, os.path.realpath(whole)):
-        if candidate.startswith(place.root + os.sep):
-            return candidate[len(place.root) + 1 :].replace(os.sep, "/")
-    return whole
+    root = place.root + os.sep
+    inside = whole if whole.startswith(root) else os.path.realpath(whole)
+    return inside.removeprefix(root).replace(os.sep, "/") if inside.startswith(root) else whole
 
 
 def _parents(start: str) -> list[str]:

@@ -1,12 +1,10 @@
 """Files whose contents are never captured."""
 
-from __future__ import annotations
-
 import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
+from dormouse.lean.caching import lru_cache
+from dormouse.lean.hints import Callable, Sequence
+from dormouse.lean.memo import by_word
 
 DEFAULT_EXCLUDES: tuple[str, ...] = (
     ".env",
@@ -70,14 +68,14 @@ _OWNERS = ("self.", "this.", "e.", "event.", "item.", "props.")
 
 def is_excluded(path: str, patterns: Sequence[str]) -> bool:
     """Whether the last of these gitignore-like patterns to match the path excludes it."""
-    return _excluded(path, _parse(patterns))
+    return _judge(tuple(patterns))(_plain(path))
 
 
 def names_excluded(command: str, patterns: Sequence[str], folder: str = "") -> bool:
     """Whether a shell command, run in `folder`, names an excluded path."""
-    rules, words = _parse(patterns), _possible_paths(command)
+    excluded, words = _judge(tuple(patterns)), _possible_paths(command)
     inside = {f"{folder}/{word}" for word in words if folder and not word.startswith(("/", "~"))}
-    return any(_excluded(word, rules) for word in words | inside)
+    return any(map(excluded, map(_plain, words | inside)))
 
 
 def _possible_paths(command: str) -> set[str]:
@@ -100,8 +98,9 @@ class _Rule:
         self.globs = _segments(pattern.removeprefix("!"))
         self.literal = max(_literals(self.globs), key=len, default="")
 
-    def matches(self, segments: list[str]) -> bool:
+    def matches(self, path: str) -> bool:
         """Whether the globs match a run of segments. The run may end early, at a folder that holds the path."""
+        segments = path.split("/") if path else []
         starts = set(range(len(segments)))
         for glob in self.globs:
             if glob == "**":
@@ -111,20 +110,19 @@ class _Rule:
         return bool(starts)
 
 
-_parsed: dict[tuple[str, ...], list[_Rule]] = {}
+@lru_cache(maxsize=16)
+def _judge(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    """Whether a plain path is excluded. The last rule is the strongest."""
+    rules = [rule for pattern in reversed(patterns) if (rule := _Rule(pattern.strip())).globs]
+
+    def excluded(path: str) -> bool:
+        return next((rule.excludes for rule in rules if rule.literal in path and rule.matches(path)), False)
+
+    return by_word(excluded)
 
 
-def _parse(patterns: Sequence[str]) -> list[_Rule]:
-    """The rules, the last and so the strongest first."""
-    if (key := tuple(patterns)) not in _parsed:
-        _parsed[key] = [rule for pattern in reversed(key) if (rule := _Rule(pattern.strip())).globs]
-    return _parsed[key]
-
-
-def _excluded(path: str, rules: list[_Rule]) -> bool:
-    segments = _segments(path)
-    joined = "/".join(segments)
-    return next((rule.excludes for rule in rules if rule.literal in joined and rule.matches(segments)), False)
+def _plain(path: str) -> str:
+    return "/".join(_segments(path)) if "/" in path or "\\" in path or path in ("~", ".", "..") else path.lower()
 
 
 def _segments(path: str) -> list[str]:

@@ -12,6 +12,7 @@ _THRESHOLD_OF_SEVERAL = 7.0  # Terse code is short runs between marks too.
 _WORDLIKE = -8.0  # A run that scores below this is a word, and so no part of a password beside it.
 
 _SYMBOLS = "!@#$%^&*+?~"
+_SYMBOL_BITS = 3
 _SYNTAX = "()[]{}<>|\\,;'\"`"
 _LONGEST_WITH_SYNTAX = 130
 _RUN = Pattern(r"\\[nrt]|(?<=\[)(?:redacted|private)\]|([A-Za-z0-9]+)")
@@ -53,8 +54,11 @@ def _random_parts(word: str) -> list[Span]:
     if word.isascii() and word.isalnum():
         return [(0, len(word))] if randomness(word) >= _THRESHOLD and not _is_harmless(word) else []
     word = _PUBLIC.compiled.sub(lambda match: " " * len(match[0]), word)
-    if _is_jumble(word):
+    scores = [randomness(run) for run in _RUN.compiled.findall(word) if run]
+    if _is_jumble(word, scores):
         return [(0, len(word))]
+    if sum([score for score in scores if score > 0]) + _SYMBOL_BITS * sum(map(word.count, _SYMBOLS)) < _THRESHOLD:
+        return []  # No grouping of its runs could reach it.
     spans = []
     for runs in _groups(word):
         whole = _judge(word, runs)
@@ -62,19 +66,18 @@ def _random_parts(word: str) -> list[Span]:
     return spans
 
 
-def _is_jumble(word: str) -> bool:
+def _is_jumble(word: str, scores: list[float]) -> bool:
     """A password drawn from the whole keyboard: no word in it, and marks that seldom repeat, unlike those of code."""
+    if min(scores, default=0) <= _WORDLIKE / 2 or len(word) > _LONGEST_WITH_SYNTAX or not word.isascii() or " " in word:
+        return False
     marks = [mark for mark in word if not mark.isalnum()]
-    variety = len(set(marks))
-    if len(word) > _LONGEST_WITH_SYNTAX or not word.isascii() or " " in word or variety < max(3, 0.6 * len(marks)):
+    if len(set(marks)) < max(3, 0.6 * len(marks)):
         return False
     if any(opening in word for opening in ('("', "('", "</")) or _is_harmless(word):
         return False
     if all(mark not in _SYNTAX for mark in word.strip(_SYNTAX + ".")):
         return False
-    scores = [randomness(run) for run in _RUN.compiled.findall(word) if run]
-    rare = len(set(marks) & set(_SYMBOLS))
-    return min(scores, default=0) > _WORDLIKE / 2 and sum(scores) + 3 * rare >= _THRESHOLD and _is_unbalanced(word)
+    return sum(scores) + _SYMBOL_BITS * len(set(marks) & set(_SYMBOLS)) >= _THRESHOLD and _is_unbalanced(word)
 
 
 def _is_unbalanced(word: str) -> bool:
@@ -114,7 +117,7 @@ def _are_random(word: str, runs: list[_Run]) -> bool:
     if any(mark in _SYNTAX for mark in marks) and not _stands_alone(word, start, end):
         return False
     bits = sum(score for _, _, score in runs)
-    bits += sum(3 if mark in _SYMBOLS else -4 if mark in "_." else -1 for mark in marks)
+    bits += sum(_SYMBOL_BITS if mark in _SYMBOLS else -4 if mark in "_." else -1 for mark in marks)
     return bits >= (_THRESHOLD_OF_SEVERAL if marks else _THRESHOLD)
 
 

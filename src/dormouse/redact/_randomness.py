@@ -1,6 +1,7 @@
 """How much likelier a run of letters and digits is to be random than to be a name, in bits."""
 
 from dormouse.lean.caching import cache
+from dormouse.lean.memo import by_word
 
 # For each letter, the bits of surprise at each of a to z coming next within a word: -log2 of its frequency, rounded
 # and capped at 9. Counted over the words of Python's standard library, each weighted by the root of its file count.
@@ -75,6 +76,7 @@ class _State(dict[str, tuple[float, float, "_State"]]):
 _state = cache(_State)
 
 
+@by_word
 def randomness(run: str) -> float:
     """Positive for chance and negative for a name. The run holds only ASCII letters and digits."""
     bits, state = 0.0, _state("^^", "")

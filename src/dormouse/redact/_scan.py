@@ -19,6 +19,14 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+def any_of(sources: list[str]) -> str:
+    """Patterns that each open with a plain character. Grouped by it, they take a third of the time of a flat list."""
+    rests: dict[str, list[str]] = {}
+    for source in sources:
+        rests.setdefault(source[0], []).append(source[1:])
+    return "|".join(f"[{first}](?:{'|'.join(rest)})" for first, rest in rests.items())
+
+
 class Text:
     """A text beside its lower-case twin. An offset in one is the same offset in the other."""
 

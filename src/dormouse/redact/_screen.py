@@ -4,14 +4,11 @@ from dormouse.lean.caching import cache
 from dormouse.lean.hints import Any, Callable, Iterator, Sequence
 from dormouse.lean.memo import by_word
 from dormouse.lean.patterns import pattern
-from dormouse.redact._scan import Span, Text
+from dormouse.redact._scan import Span, Text, any_of
 from dormouse.redact._triggers import FINDERS, RANDOM, SHORTEST_TOKEN, TRIGGERS, VENDORS, openings
 
 _OPENINGS = openings()
-_PATTERNS = {
-    name: pattern("|".join(f"[{trigger[0]}]{trigger[1:]}" for trigger in triggers.split()))
-    for name, triggers in TRIGGERS.items()
-}
+_PATTERNS = {name: pattern(any_of(triggers.split())) for name, triggers in TRIGGERS.items()}
 _SHAPE = bytes(ord(" " if chr(code).isspace() else "x") for code in range(256))
 _LONG_WORD = b"x" * SHORTEST_TOKEN
 _LONGEST_SCREENED = 300  # Some triggers take time by the square of a word's length.
@@ -48,9 +45,9 @@ def _module(name: str) -> Any:
 
 def _telling_words(text: str) -> Iterator[tuple[int, tuple[str, ...]]]:
     """Where each starts, and the finders that it calls for."""
-    lower = text.encode("ascii", "replace").lower()  # One byte a character.
-    shape = lower.translate(_SHAPE) + b" "
-    for opening in _OPENINGS:
+    narrow = text.encode("ascii", "replace")  # One byte a character.
+    lower, shape = narrow.lower().decode(), narrow.translate(_SHAPE) + b" "
+    for opening in [opening for opening in _OPENINGS if opening in lower]:
         at = lower.find(opening)
         while at >= 0:
             start, end = shape.rfind(32, 0, at) + 1, shape.find(32, at)

@@ -26,12 +26,12 @@ TRIGGERS = {
 FINDERS = (*TRIGGERS, RANDOM)
 
 
-def openings() -> list[bytes]:
+def openings() -> list[str]:
     """The fewest literals of which every telling word holds one, once `?` stands for all that is not ASCII."""
     syntax = bytes.maketrans(b"[$.\\", b"((((")
-    spelled = " ".join(TRIGGERS.values()).encode("ascii", "replace").translate(syntax)
-    fewest = [b"?"]
-    for opening in sorted({trigger.partition(b"(")[0] for trigger in spelled.split()}, key=len):
+    spelled = " ".join(TRIGGERS.values()).encode("ascii", "replace").translate(syntax).decode()
+    fewest = ["?"]
+    for opening in sorted({trigger.partition("(")[0] for trigger in spelled.split()}, key=len):
         if not any(map(opening.count, fewest)):
             fewest.append(opening)
     return fewest

@@ -1,6 +1,6 @@
 """Tokens that their issuers made recognisable."""
 
-from dormouse.redact._scan import Pattern, Span, Text
+from dormouse.redact._scan import Pattern, Span, Text, any_of
 
 # A token starts a word, or follows an escape such as `\n` or `%3D`.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
@@ -31,7 +31,7 @@ _TOKENS = (
     Pattern(r"(?<!\d)(\d{8,10}:AA[\w-]{30,})", ":AA"),  # A Telegram bot.
 )
 _AWS_SECRET = Pattern(r"(?<![\w/+])[A-Za-z0-9/+]{40}(?![\w/+])", "AKIA", "ASIA")
-_LITERAL = Pattern("|".join(literal.replace(".", r"\.") for token in _TOKENS for literal in token.literals))
+_LITERAL = Pattern(any_of([literal.replace(".", r"\.") for token in _TOKENS for literal in token.literals]))
 
 
 def may_hold_token(word: str) -> bool:

@@ -78,9 +78,9 @@ def output_text(value: object, depth: int = 4) -> str:
     """The text in a tool's response, whatever its shape. An image is only referred to."""
     if isinstance(value, str):
         return value
-    if isinstance(value, Mapping) and (value.get("type") == "image" or value.get("isImage")):
+    if isinstance(value, dict) and (value.get("type") == "image" or value.get("isImage")):
         return "[image]"
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         value = [value[name] for name in _OUTPUTS if name in value] or [f"{k}: {v}" for k, v in _texts(value)]
     if not isinstance(value, list) or not depth:
         return ""
@@ -107,7 +107,7 @@ def _outcome(act: EventType, given: object, response: object) -> str:
 
 
 def _tasks(given: object) -> str:
-    todos = given.get("todos") if isinstance(given, Mapping) else None
+    todos = given.get("todos") if isinstance(given, dict) else None
     if isinstance(todos, list):
         return "\n".join(task_line(text_of(todo, "status"), text_of(todo, "content")) for todo in todos)
     subject = text_of(given, "subject")
@@ -115,7 +115,7 @@ def _tasks(given: object) -> str:
 
 
 def _edited(given: object, *names: str) -> str:
-    edits = given.get("edits") if isinstance(given, Mapping) else None
+    edits = given.get("edits") if isinstance(given, dict) else None
     return "\n".join(text_of(edit, *names) for edit in (edits if isinstance(edits, list) else [given]))
 
 

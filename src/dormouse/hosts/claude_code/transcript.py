@@ -1,6 +1,6 @@
 """Claude Code's transcripts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from dormouse.hosts.claude_code.events import answer_event, output_text, prompt_event, tool_event
@@ -89,7 +89,7 @@ class TranscriptReader:
 def _queued_as_prompt(record: Record) -> Record:
     """What the user types while the agent works is written down as an attachment."""
     queued = record.get("attachment")
-    if not isinstance(queued, Mapping) or (queued.get("type"), queued.get("commandMode")) != (
+    if not isinstance(queued, dict) or (queued.get("type"), queued.get("commandMode")) != (
         "queued_command",
         "prompt",
     ):
@@ -105,12 +105,12 @@ def _is_made_by_host(record: Record, subagent: str) -> bool:
 
 
 def _blocks(message: object) -> list[Record]:
-    content = message.get("content") if isinstance(message, Mapping) else None
+    content = message.get("content") if isinstance(message, dict) else None
     if isinstance(content, str):
         return [{"type": "text", "text": content}]
     if not isinstance(content, list):
         raise ValueError("its message has no content")
-    return [block for block in content if isinstance(block, Mapping)]
+    return [block for block in content if isinstance(block, dict)]
 
 
 def _words(blocks: list[Record]) -> str:
