@@ -23,7 +23,7 @@ quick = settings(derandomize=True, max_examples=50, deadline=None, database=None
 shares = st.floats(0, 1)
 sessions = st.integers(0, 10_000)
 memories = st.builds(
-    replace, st.just(MEMORY), kind=st.sampled_from(Kind), salience=shares, confidence=shares, weight=shares
+    replace, st.just(MEMORY), kind=st.sampled_from(list(Kind)), salience=shares, confidence=shares, weight=shares
 )
 PIECES = ("not", "npm", "from", "moved", "`", '"', ".", "\n", "```", ">", "today", "last", "Friday", "error:", "是")
 messages = st.lists(st.sampled_from(PIECES) | st.text(max_size=8), max_size=20).map(" ".join)
