@@ -18,6 +18,7 @@ _FAMILIES = {
     "learning": ("Learn", ("import", "consolidate", "review")),
     "indexing": ("Read code", ("index", "history")),
     "ingesting": ("Read documents", ("ingest", "recogniser")),
+    "graphing": ("Explore", ("graph",)),
     "checking": ("Check", ("status", "stats", "doctor")),
     "installing": ("Set up", ("init", "uninstall", "completion")),
     "configuring": ("Configure", ("config", "pause", "resume")),

@@ -29,6 +29,7 @@ _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 Id = Annotated[str, Field(description="An id from a note or a search result; its first 8 characters are enough.")]
 Result = dict[str, Any]
+_MOST_LINKS = 40
 
 
 class Tools:
@@ -82,6 +83,14 @@ class Tools:
         """The sessions and commits that changed a file or symbol, why, and the memories about it, across renames."""
         with self._turn() as space:
             return history.file_history(space, path)
+
+    def graph(self, name: str, to: str | None = None, depth: Annotated[int, Field(ge=1, le=3)] = 1) -> Result:
+        """What a person, tool, project, file or symbol is linked to (owns, uses, depends, defines...), and the
+        memories about it. With `to`, the shortest paths between the two. Use it to see what imports a file."""
+        from dormouse.api import graph
+
+        with self._turn() as space:
+            return graph.terse(graph.explore(space, name, to=to, depth=depth, limit=_MOST_LINKS))
 
     def stats(self) -> Result:
         """Counts for this project: memories by kind, what was recalled, what helped, and the tokens injected."""
@@ -140,7 +149,7 @@ class Tools:
 def build(space: Workspace) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer("dormouse", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
     tools = Tools(space)
-    for read in (tools.search, tools.show, tools.brief, tools.file_history, tools.stats):
+    for read in (tools.search, tools.show, tools.brief, tools.file_history, tools.graph, tools.stats):
         server.add_tool(read, description=" ".join(str(read.__doc__).split()), annotations=_READS)
     for write in (tools.remember, tools.start_task, tools.end_task, tools.contradict):
         server.add_tool(write, description=" ".join(str(write.__doc__).split()), annotations=_WRITES)

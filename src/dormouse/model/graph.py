@@ -29,3 +29,6 @@ class Link:
     sentence: str = ""  # The words that say so,
     event: str = ""  # and the id of the event that holds them.
     confidence: float = 1.0
+
+    def other(self, end: str) -> str:
+        return self.target if self.source == end else self.source

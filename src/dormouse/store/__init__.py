@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from dormouse.store.code import Code
     from dormouse.store.entities import Entities
+    from dormouse.store.graph import Graph
     from dormouse.store.journal import Journal
     from dormouse.store.searching import Searching
     from dormouse.store.sessions import Sessions
@@ -86,6 +87,12 @@ class Store:
         from dormouse.store.entities import Entities
 
         return Entities(self.database)
+
+    @cached_property
+    def graph(self) -> "Graph":
+        from dormouse.store.graph import Graph
+
+        return Graph(self.database)
 
     def transaction(self) -> "AbstractContextManager[None]":
         return self.database.transaction()
