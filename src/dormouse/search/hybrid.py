@@ -1,4 +1,4 @@
-"""Search over memories and events, by their words, their meaning and their time."""
+"""Search over memories and events, by their words, their meaning, their time and the graph."""
 
 import time
 from contextlib import suppress
@@ -13,6 +13,7 @@ from dormouse.model.memory import EPISODES, Memory
 from dormouse.model.scores import standing
 from dormouse.search.arrays import top
 from dormouse.search.keywords import match
+from dormouse.search.leads import leads
 from dormouse.search.query import Filters, Found
 from dormouse.search.question import read
 from dormouse.search.ranking import Ranked, Sense, Weights, rank
@@ -47,7 +48,8 @@ class Finder:
         shelves = [each.shelf(store, project, filters) for each in (self._events, self._memories)]
         matched = match(question, shelves, self.weights.window)
         sense = _sense(embedder, question.text, matched[0].terms) if embedder else None
-        events, memories = rank(question, sense, matched, limit, self.weights)
+        led = leads(store, project, question, filters.as_of) if self.weights.graph else []
+        events, memories = rank(question, sense, matched, led, limit, self.weights)
         found = _without_echoes([*_memories(store, memories, limit), *_events(store, events, limit)])
         return sorted(found, key=lambda hit: -hit.score)[:limit]
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from dormouse.language.embedder import Vectors
 from dormouse.search.arrays import NO_SEQS, Mask, Scores, Seqs, places, top
 from dormouse.search.keywords import WINDOW, Keywords
+from dormouse.search.leads import Followed, Lead, follow, worths
 from dormouse.search.nearest import vectors_in
 from dormouse.search.question import Period, Question
 from dormouse.search.wordwise import nearest_words
@@ -18,6 +19,7 @@ from dormouse.search.wordwise import nearest_words
 # manager", and 0.1 from "database".
 NEAR_ENOUGH = 0.2
 _POOL = 100
+_LED = 20  # Candidates from each lead.
 _DAY = 86_400
 _BEFORE, _AFTER = 3 * _DAY, 10 * _DAY  # How fast a date's pull fades. People tell of a thing mostly after it.
 _GOOD_MATCH = 10  # In BM25: about two rare words.
@@ -34,6 +36,7 @@ class Weights:
     words: float = 3.5
     meaning: float = 1.0
     date: float = 1.5
+    graph: float = 3.0  # About what the name itself would have given.
     window: tuple[float, ...] = WINDOW
 
 
@@ -57,21 +60,31 @@ class Ranked:
 
 
 def rank(
-    question: Question, sense: Sense | None, matched: Sequence[Keywords], limit: int, weights: Weights
+    question: Question,
+    sense: Sense | None,
+    matched: Sequence[Keywords],
+    leads: Sequence[Lead],
+    limit: int,
+    weights: Weights,
 ) -> list[Ranked]:
     """The candidates of each shelf, in no order."""
     periods = question.periods if weights.date else []
-    pools = [_candidates(question, periods, sense, keywords, max(_POOL, limit)) for keywords in matched]
+    followed = [[follow(lead, keywords) for lead in leads] for keywords in matched]
+    pools = [
+        _candidates(question, periods, sense, keywords, led, max(_POOL, limit))
+        for keywords, led in zip(matched, followed, strict=True)
+    ]
     windows = [keywords.windows(seqs) for keywords, (seqs, _) in zip(matched, pools, strict=True)]
     bm25 = [keywords.scores(rows) for keywords, rows in zip(matched, windows, strict=True)]
     # Halfway between the best match and a fixed one: the best of a poor lot is not a good match.
     scale = sqrt(_GOOD_MATCH * max(1e-6, *(scores.max(initial=0) for scores in bm25)))
     ranked = []
-    for keywords, (seqs, cosines), rows, scores in zip(matched, pools, windows, bm25, strict=True):
+    for keywords, led, (seqs, cosines), rows, scores in zip(matched, followed, pools, windows, bm25, strict=True):
         signals = {
             "keywords": weights.keywords * scores / scale,
             "meaning": weights.meaning * cosines,
             "date": weights.date * nearness(keywords.shelf.at[seqs], periods),
+            "graph": weights.graph * worths(led, seqs),
         }
         if weights.words:
             signals["words"] = weights.words * _words(keywords, sense, rows, np.sum(list(signals.values()), axis=0))
@@ -87,7 +100,12 @@ def nearness(at: NDArray[np.float64], periods: Sequence[Period]) -> Scores:
 
 
 def _candidates(
-    question: Question, periods: Sequence[Period], sense: Sense | None, keywords: Keywords, limit: int
+    question: Question,
+    periods: Sequence[Period],
+    sense: Sense | None,
+    keywords: Keywords,
+    followed: list[Followed],
+    limit: int,
 ) -> tuple[Seqs, Scores]:
     """With their cosines: what has a term, answers what has one, is near in meaning, or is all that a time asks for."""
     shelf = keywords.shelf
@@ -98,6 +116,8 @@ def _candidates(
     if periods and question.is_only_a_time:
         then = np.flatnonzero(shelf.allowed & _within(shelf.at, periods, 0, 0))[-limit:]
         sure = np.concatenate([sure, then.astype(np.int32)])
+    led = (each.seqs[top(keywords.present(each.seqs) @ keywords.rarities, _LED)] for each in followed)
+    sure = np.concatenate([sure, *led])
     sure = np.unique(sure[shelf.allowed[sure]])
     near = shelf.signs.shortlist(sense.vector, limit // 4, among) if sense else NO_SEQS
     seqs = np.union1d(sure, near)

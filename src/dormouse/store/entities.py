@@ -18,8 +18,8 @@ _IN = "IN (SELECT value FROM json_each(?))"
 _LIVE = "m.state IN ('active', 'doubted')"
 _COUNTED = 100  # More mentions than this add next to nothing to salience.
 _READ_EACH = 4  # A link may be said many times, so more rows are read than links are wanted.
-_SAID = """SELECT source, type, target, l.at, substr(text, start + 1, length), id, confidence
-    FROM entity_links l CROSS JOIN events ON seq = event WHERE {} = ? ORDER BY l.at DESC LIMIT ?"""
+_SAID = """SELECT source, type, l.target, l.at, substr(text, start + 1, length), id, confidence
+    FROM entity_links l CROSS JOIN events ON seq = event WHERE l.{} = ? ORDER BY l.at DESC LIMIT ?"""
 _ATTACHED = f"""SELECT entity, decided, m.id, m.since, m.text, json_extract(m.evidence, '$[0]') AS event, m.confidence
     FROM memory_entities a CROSS JOIN memory_nodes n ON n.memory = a.memory CROSS JOIN memories m ON m.id = a.memory
     WHERE a.{{}} = ? AND {_LIVE} AND (entity LIKE 'code:%' OR entity IN (SELECT id FROM entities))

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 from itertools import zip_longest
-from typing import TypeVar
 
 from dormouse.model.graph import Entity, Link
 from dormouse.store.code import Code
-from dormouse.store.database import Database
+from dormouse.store.database import Database, listed
 from dormouse.store.entities import Entities
 
-T = TypeVar("T", str, Link)
+_MOST_NAMES = 500
 
 
 class Graph:
@@ -29,21 +28,29 @@ class Graph:
     def links(self, ids: Iterable[str], limit: int) -> list[Link]:
         """Up to `limit` links from or to these entities, which take turns."""
         wanted = list(ids)
-        return _in_turns(half.links(wanted, limit) for half in self._halves)[:limit]
+        turns = zip_longest(*(half.links(wanted, limit) for half in self._halves))
+        return [link for turn in turns for link in turn if link][:limit]
 
     def counts(self, project: str) -> dict[str, int]:
         return {type: count for half in self._halves for type, count in half.counts(project).items()}
 
     def prominent(self, project: str, limit: int) -> list[str]:
         """The entities that are named most, and the files that most others depend on."""
-        queries = (
-            """SELECT id FROM entities WHERE project = ?
-               ORDER BY (SELECT count(*) FROM entity_mentions WHERE entity = id) DESC, name LIMIT ?""",
-            """SELECT id FROM code_files f WHERE project = ? AND skipped = ''
-               ORDER BY (SELECT count(*) FROM code_depends d WHERE d.target = f.seq) DESC, path LIMIT ?""",
+        return self._db.column(
+            """SELECT id, (SELECT count(*) FROM entity_mentions WHERE entity = id) AS uses, name FROM entities
+               WHERE project = ?1 UNION ALL
+               SELECT id, (SELECT count(*) FROM code_depends WHERE target = seq), path FROM code_files
+               WHERE project = ?1 AND skipped = '' ORDER BY uses DESC, name LIMIT ?2""",
+            (project, limit),
         )
-        return _in_turns(self._db.column(sql, (project, limit)) for sql in queries)[:limit]
 
-
-def _in_turns(lists: Iterable[list[T]]) -> list[T]:
-    return [each for turn in zip_longest(*lists) for each in turn if each]
+    def names_opening(self, project: str, words: Iterable[str]) -> dict[str, list[tuple[str, str]]]:
+        """For each folded word, the folded names that begin with it, each with its entity."""
+        found: dict[str, list[tuple[str, str]]] = {}
+        for word, name, id in self._db.rows(
+            f"""SELECT value, folded, entity FROM json_each(?) CROSS JOIN entity_names
+                ON project = ? AND folded >= value AND folded < value || '!' LIMIT {_MOST_NAMES}""",
+            (listed(sorted(words)), project),
+        ):
+            found.setdefault(word, []).append((name, id))
+        return found

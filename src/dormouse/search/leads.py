@@ -1,0 +1,90 @@
+"""The graph's part in search: what is one link away from a name in the question may stand in for that name.
+
+"Which database does Ines's service use?" is answered by a text that names only the service.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from dormouse.language.words import FUNCTION_WORDS, content_terms
+from dormouse.model.entities import NODE, fold
+from dormouse.model.graph import Link
+from dormouse.search.arrays import NO_SEQS, Scores, Seqs, places
+from dormouse.search.keywords import Keywords
+from dormouse.search.question import Question
+from dormouse.store import Store
+
+_WORD = re.compile(r"\w+(?:[.+#/]+\w+)*[+#]*")
+_MOST_WORDS, _MOST_NAMES, _MOST_LINKS, _MOST_LEADS = 64, 4, 24, 6
+_UNASKED = 0.6  # The strength of a link whose own words the question does not use.
+
+
+@dataclass(frozen=True, slots=True)
+class Lead:
+    terms: frozenset[str]  # Of the name in the question,
+    names: tuple[list[str], ...]  # and of each name of its neighbour.
+    strength: float
+
+
+@dataclass(frozen=True, slots=True)
+class Followed:
+    """A lead, on one shelf."""
+
+    seqs: Seqs  # What names the neighbour, and not the question's own name.
+    worth: float
+
+
+def leads(store: Store, project: str, question: Question, as_of: float | None) -> list[Lead]:
+    if not (named := _named(store, project, question.text)):
+        return []
+    links = [link for link in store.graph.links(named, _MOST_LINKS) if as_of is None or (link.at or 0) <= as_of]
+    ways = [(link, end) for link in links for end in (link.source, link.target) if end in named]
+    others = store.graph.get(
+        other for link, end in ways if (other := link.other(end)) not in named and not other.startswith(NODE)
+    )
+    found = []
+    for link, end in ways:
+        if other := others.get(link.other(end)):
+            terms = frozenset(content_terms(named[end]))
+            names = tuple(filter(None, map(content_terms, (other.name, *other.aliases))))
+            found.append(Lead(terms, names, 1.0 if _is_asked(link, question, terms) else _UNASKED))
+    return sorted(found, key=lambda lead: -lead.strength)[:_MOST_LEADS]
+
+
+def follow(lead: Lead, keywords: Keywords) -> Followed:
+    """A stand-in is worth the name's own share of the question, at most."""
+    shelf, own = keywords.shelf, [at for at, term in enumerate(keywords.terms) if term in lead.terms]
+    each = (reduce(_in_both, sorted(map(shelf.having, name), key=len)) for name in lead.names)
+    seqs = np.unique(np.concatenate([NO_SEQS, *each]))
+    seqs = seqs[shelf.allowed.take(seqs, mode="clip")]
+    seqs = seqs[keywords.bits[seqs] & sum(1 << at for at in own) == 0]
+    return Followed(seqs, lead.strength * float(keywords.rarities[own].sum() / keywords.rarities.sum()))
+
+
+def worths(followed: list[Followed], seqs: Seqs) -> Scores:
+    """For each, that of the best lead to it."""
+    best = np.zeros(len(seqs), np.float32)
+    for each in followed:
+        np.maximum(best, each.worth, out=best, where=places(each.seqs, seqs) < len(each.seqs))
+    return best
+
+
+def _named(store: Store, project: str, text: str) -> dict[str, str]:
+    """The entities that a text names, in full or by a first name that only one has, with the words that it uses."""
+    words = _WORD.findall(fold(text))[:_MOST_WORDS]
+    line, found = f" {' '.join(words)} ", {}
+    for word, names in store.graph.names_opening(project, set(words) - FUNCTION_WORDS).items():
+        whole = {id: name for name, id in names if f" {name} " in line}
+        found |= whole or ({names[0][1]: word} if len({id for _, id in names}) == 1 else {})
+    return dict(list(found.items())[:_MOST_NAMES])
+
+
+def _is_asked(link: Link, question: Question, name: frozenset[str]) -> bool:
+    return bool((question.spellings.keys() - name).intersection(content_terms(f"{link.type} {link.sentence}")))
+
+
+def _in_both(few: Seqs, many: Seqs) -> Seqs:
+    return few[places(many, few) < len(many)]
