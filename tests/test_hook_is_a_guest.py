@@ -327,6 +327,19 @@ def test_with_no_worker_recall_loads_no_slow_module(tmp_path, kind):
     assert not loaded & (SLOW | {"tree_sitter"})
 
 
+@pytest.mark.parametrize("body", ["1", "2"], ids=["unchanged", "changed and looked into once"])
+def test_with_no_worker_checking_a_notes_code_loads_no_slow_module(repo, tmp_path, body):
+    repo.commit({"tax.py": "def vat_rate():\n    return 1\n"})
+    run("remember", "--kind", "rule", "Always call vat_rate in tax.py for rates.")
+    (repo.root / "tax.py").write_text(f"def vat_rate():\n    return {body}\n")
+    os.utime(repo.root / "tax.py", (0, 0))
+    reading = {"tool_name": "Read", "tool_input": {"file_path": str(repo.root / "tax.py")}}
+    hook(event("PreToolUse", "one", **reading))
+    reply, loaded = loaded_by(event("PreToolUse", "two", **reading), tmp_path)
+    assert ("vat_rate" in context(reply), "outdated" in context(reply)) == (True, body == "2")
+    assert not loaded & (SLOW | {"tree_sitter"})
+
+
 def test_with_no_worker_it_neither_loads_numpy_nor_writes_the_database(home):
     run("remember", RULE)
     before = (home / "store.db").read_bytes()

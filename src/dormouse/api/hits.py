@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from dormouse.api.reading import caveats
 from dormouse.api.views import Hit, iso
 from dormouse.api.workspace import Workspace
 from dormouse.model.journal import Event
@@ -19,6 +20,7 @@ def hits(space: Workspace, found: Sequence[Found], query: str = "", *, explain: 
     firsts = store.journal.get(id for item in items if isinstance(item, Memory) for id in item.evidence[:1])
     events = {event.id: event for event in (*firsts, *items) if isinstance(event, Event)}
     sessions = store.sessions.get([event.session for event in events.values()])
+    remarks = caveats(space, (item for item in items if isinstance(item, Memory)))
     roots: dict[str, str] = {}
 
     def hit(each: Found) -> Hit:
@@ -46,6 +48,7 @@ def hits(space: Workspace, found: Sequence[Found], query: str = "", *, explain: 
             snippet=best.text,
             matches=list(map(list, best.matches)),
             signals={name: round(float(part), 4) for name, part in each.signals.items()} if explain else None,
+            caveat=remarks.get(item.id),
         )
 
     return list(map(hit, found))

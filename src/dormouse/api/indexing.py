@@ -7,13 +7,12 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from functools import partial
 from itertools import islice
-from pathlib import Path
 
 from filelock import FileLock
 
 from dormouse.api.workspace import Workspace
 from dormouse.code.caution import outline_with_care
-from dormouse.code.walking import Found, walk
+from dormouse.code.walking import Found, holds_home, walk
 from dormouse.graph.indexing import Run, update
 from dormouse.model.errors import InputError
 from dormouse.model.journal import Place
@@ -37,7 +36,7 @@ def _unseen(_: int) -> AbstractContextManager[Callable[[], None]]:
 def index(space: Workspace, progress: Progress = _unseen) -> Plain:
     """Index this checkout, whatever `index_code` says."""
     place = space.place
-    if _holds_home(place):
+    if holds_home(place.root):
         raise InputError(f"{place.root} holds your whole home folder. Run this in a project.")
     if (run := _index(space, place, MOST_FILES, progress)) is None:
         raise InputError(
@@ -57,14 +56,24 @@ def index(space: Workspace, progress: Progress = _unseen) -> Plain:
 
 def refresh(space: Workspace, places: Iterable[Place]) -> None:
     """Index those of these checkouts that may be indexed unasked. Where they share a project, the last one stands."""
+
+    def index_if_wanted(place: Place) -> None:
+        if _is_wanted(space, place):
+            _index(space, place, MOST_FILES_UNASKED, _unseen)
+
+    in_each_checkout(space, places, "indexing a project's code", index_if_wanted)
+
+
+def in_each_checkout(space: Workspace, places: Iterable[Place], doing: str, work: Callable[[Place], None]) -> None:
+    """Once for each that still exists, as it is now, in the order in which they were last named."""
     for root in reversed(dict.fromkeys(place.root for place in reversed(list(places)))):
         try:
-            if os.path.isdir(root) and _is_wanted(space, place := locate(root)):
-                _index(space, place, MOST_FILES_UNASKED, _unseen)
+            if os.path.isdir(root):
+                work(locate(root))
         except Exception as error:  # One project's code must not keep sleep from its memories.
             if not blames_the_data(error):
                 raise
-            faults.report(space.home, "indexing a project's code", error)
+            faults.report(space.home, doing, error)
 
 
 def is_indexed(space: Workspace, place: Place) -> bool:
@@ -74,13 +83,8 @@ def is_indexed(space: Workspace, place: Place) -> bool:
 def _is_wanted(space: Workspace, place: Place) -> bool:
     settings = space.settings_for(place)
     is_project = locate(os.path.join(place.root, "any")).root == place.root  # A mere folder owns nothing below it.
-    return (
-        settings.index_code and settings.capture and not _holds_home(place) and (is_project or is_indexed(space, place))
-    )
-
-
-def _holds_home(place: Place) -> bool:
-    return Path.home().resolve().is_relative_to(place.root)
+    is_allowed = settings.index_code and settings.capture and not holds_home(place.root)
+    return is_allowed and (is_project or is_indexed(space, place))
 
 
 def _index(space: Workspace, place: Place, most: int, progress: Progress) -> Run | None:

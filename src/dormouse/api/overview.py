@@ -4,13 +4,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from dormouse.api import workers
-from dormouse.api.reading import viewed
+from dormouse.api.reading import caveats, viewed
 from dormouse.api.workspace import Workspace
 from dormouse.language import embedders
+from dormouse.model.anchors import WITHHELD
 from dormouse.model.memory import LIVE, RULES, Memory, State
 from dormouse.model.plain import Plain
 from dormouse.model.scores import MISLEADING, is_candidate
-from dormouse.project.anchors import missing
 
 _TOP = 5
 
@@ -90,8 +90,8 @@ def _store_bytes(store: Path) -> int:
 
 
 def _drift(space: Workspace, pin: Memory) -> str:
-    if gone := missing(pin.cues.anchors, space.place.root):
-        return f"{gone[0]} no longer exists"
+    if caveat := caveats(space, [pin]).get(pin.id):
+        return caveat.removeprefix(WITHHELD)
     if pin.state is State.DOUBTED:
         return "later evidence contradicts it"
     return "it keeps being rated as misleading" if pin.weight < MISLEADING else ""

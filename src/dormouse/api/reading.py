@@ -7,11 +7,12 @@ from dormouse.api.views import change_view, event_view, memory_view
 from dormouse.api.workspace import Workspace
 from dormouse.language.words import shorten, storable
 from dormouse.model.errors import InputError, NotFoundError
-from dormouse.model.journal import Event
-from dormouse.model.memory import Kind, Memory, State
+from dormouse.model.journal import Event, Place
+from dormouse.model.memory import LIVE, Kind, Memory, State
 from dormouse.model.plain import Plain
 from dormouse.recall.audience import Audience
 from dormouse.recall.briefing import briefing
+from dormouse.recall.checkout import Checkout
 
 
 def memories(space: Workspace, states: Iterable[State], kinds: Iterable[Kind] = Kind, limit: int = -1) -> list[Plain]:
@@ -65,11 +66,27 @@ def show(space: Workspace, id: str, *, all_projects: bool = False) -> Plain:
         return {"type": "event", **views[0]}
     cues = {name: list(getattr(found.cues, name)) for name in ("situations", "files", "commands", "errors", "anchors")}
     history = [change_view(change) for change in space.store.audit.of_memory(found.id)]
-    return {"type": "memory", **viewed(space, [found])[0], "cues": cues, "evidence": views, "history": history}
+    taken = (anchor.cited for anchor in space.store.anchors.of(found.id) if anchor.is_named)
+    cues["anchors"] = list(dict.fromkeys((*found.cues.anchors, *taken)))
+    view = viewed(space, [found])[0] | {"caveat": caveats(space, [found]).get(found.id)}
+    return {"type": "memory", **view, "cues": cues, "evidence": views, "history": history}
 
 
 def audience(space: Workspace) -> Audience:
-    return Audience(space.store, None, space.project, space.place)
+    return Audience(space.store, None, space.project, space.place, checkout(space, space.place))
+
+
+def checkout(space: Workspace, place: Place, *, in_sleep: bool = False) -> Checkout:
+    project, exclude = space.store.projects.find(place), space.settings_for(place).exclude
+    return Checkout(space.home, space.store, project, place, exclude, in_sleep=in_sleep)
+
+
+def caveats(space: Workspace, found: Iterable[Memory]) -> dict[str, str]:
+    """By id, what this checkout's code says against those of these memories that are its own."""
+    project = space.project
+    tree = Checkout(space.home, space.store, project, space.place, space.settings.exclude)
+    own = (memory for memory in found if memory.project in (None, project) and memory.state in LIVE)
+    return {memory.id: caveat for memory in own if (caveat := tree.verdict(memory).caveat)}
 
 
 def brief(space: Workspace, tokens: int | None = None) -> Plain:

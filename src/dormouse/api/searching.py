@@ -26,7 +26,7 @@ Form = Literal["whole", "row", "terse"]
 # What the reader is given for a hit, and so pays for. A terse one is measured as if it were alone in its reply.
 _PAID_FOR: dict[Form, Callable[[Hit], str]] = {
     "whole": lambda hit: hit.text,
-    "row": lambda hit: " " * _ROW_MARGINS + hit.snippet + (hit.project or ""),
+    "row": lambda hit: " " * _ROW_MARGINS + hit.snippet + (hit.project or "") + (hit.caveat or ""),
     "terse": lambda hit: terse_json([hit]),
 }
 

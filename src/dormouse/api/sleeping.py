@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from filelock import FileLock
 
-from dormouse.api import importing, indexing
+from dormouse.api import anchoring, importing, indexing
 from dormouse.api.vectoring import Vectoring
 from dormouse.api.workspace import Workspace
 from dormouse.capture.importing import Importer
@@ -50,14 +50,16 @@ def consolidate(space: Workspace, *, agent: str | None = None, dry_run: bool = F
     night = Night(Vectoring(space))
     with sleep_lock(space.home), series():
         space.catch_up()
+        places = [*(session.place for session in space.store.sessions.unslept()), space.place]
         if not dry_run:
             night.vectoring.prepare()
-            indexing.refresh(space, [*(session.place for session in space.store.sessions.unslept()), space.place])
+            indexing.refresh(space, places)
         with space.store.database.rehearsal() if dry_run else nullcontext():
             for session in space.store.sessions.unslept(agent=agent):
                 _replay(space, session, night)
             if not dry_run:
                 _refine(space, agent, night)
+                anchoring.follow(space, places)
             night.projects = set(space.store.projects.roots())
             _finish(space, night, lambda _: True, agent)
     while not dry_run and night.vectoring.events():
@@ -113,6 +115,7 @@ def _replay_due(space: Workspace, night: Night) -> bool:
         for session in fresh:
             night.tried.add((session.id, session.slept))
             _replay(space, session, night)
+        anchoring.follow(space, [session.place for session in fresh])
     return bool(fresh)
 
 
@@ -121,9 +124,11 @@ def _replay(space: Workspace, session: Session, night: Night) -> None:
         if session.transcript:
             _fill_in(space, session)
         night.vectoring.memories()
-        night.changes += replay(space.store, night.vectoring.meaning, session, space.settings_for(session.place))
+        changes = replay(space.store, night.vectoring.meaning, session, space.settings_for(session.place))
+        night.changes += changes
         night.sessions += session.is_conversation
         night.projects.add(session.project)
+        anchoring.anchor_learned(space, session.place, changes)
 
 
 @contextmanager

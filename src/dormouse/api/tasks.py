@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import replace
 
+from dormouse.api.anchoring import anchor
 from dormouse.api.reading import audience, find_memory
 from dormouse.api.views import Task, note
 from dormouse.api.workspace import Workspace
@@ -40,7 +41,9 @@ def start_task(space: Workspace, description: str) -> Task:
             session, event = witness(space, text, Origin.AGENT, TASK_PREFIX + id, AGENT)
             showings = tuple(Showing(item.memory.id, event.at, item.trigger, count_tokens(item.line)) for item in told)
             record(space.store, Entry(session, showings=showings, ended=True))
-    return Task(id=id, memories=tuple(note(item.memory) for item in told))
+    return Task(
+        id=id, memories=tuple(note(item.memory, listener.checkout.verdict(item.memory).caveat) for item in told)
+    )
 
 
 def report(space: Workspace, text: str, kind: str, task: str | None = None) -> Memory:
@@ -51,6 +54,7 @@ def report(space: Workspace, text: str, kind: str, task: str | None = None) -> M
     text, meaning = checked_text(text), space.meaning
     with desk(space.store, AGENT) as batch:
         memory = learn(batch, meaning, space.project, _proposal(space, text, kind, task))
+    anchor(space, [memory])
     make_findable(space)
     return memory
 
@@ -87,6 +91,7 @@ def contradict(space: Workspace, id: str, replacement: str | None = None) -> Mem
             proposal = _proposal(space, text, "user" if old.origin is Origin.USER else "insight", None)
             new = learn(batch, meaning, space.project, proposal, apart_from=old.id)
         _retire(batch, find_memory(space, old.id), new)
+    anchor(space, [new] if new else [])
     make_findable(space)
     return new and find_memory(space, new.id)
 

@@ -16,6 +16,7 @@ from dormouse.model.journal import Event, Session, Showing
 from dormouse.recall import guards, notes
 from dormouse.recall.audience import Audience, Message
 from dormouse.recall.briefing import briefing
+from dormouse.recall.checkout import Checkout
 from dormouse.recall.wording import wrapped
 from dormouse.settings.home import STORE, Home
 from dormouse.settings.scratch import Scratch
@@ -57,7 +58,8 @@ class Teller:
             lead = self._handback(store, project, session) if call.moment is Moment.COMPACTED else []
             if store is None:
                 return Telling(Answer(wrapped(lead[:_HANDBACK_LINES])))
-            audience = Audience(store, meaning, project, session.place, frozenset(scratch.told()))
+            checkout = Checkout(self._home, store, project, session.place, settings.exclude)
+            audience = Audience(store, meaning, project, session.place, checkout, frozenset(scratch.told()))
             if (objection := _objection(audience, call)).text:
                 return Telling(Answer(denial=objection.text), _showings(objection))
             message = _message(audience, call, event, settings.briefing_tokens, lead, scratch)
@@ -89,7 +91,8 @@ class Teller:
 
         spooled = spool.waiting_events(self._home, session)  # Read first, so that a drain cannot hide an event.
         stored = store.journal.of_session(session_id(project, session)) if store else []
-        return handback(sorted({event.id: event for event in (*stored, *spooled)}.values(), key=lambda e: e.at))
+        events = {event.id: event for event in (*stored, *spooled)}
+        return handback(sorted(events.values(), key=lambda event: event.at), session.place.root)
 
 
 def _objection(audience: Audience, call: Call) -> Message:

@@ -27,6 +27,7 @@ class Hit:
     snippet: str = ""  # The stretch of `text` that matches best, on one line.
     matches: list[list[int]] = field(default_factory=list, hash=False)  # The start and end of each in `snippet`.
     signals: dict[str, float] | None = field(default=None, hash=False)  # What each gave to the score, if asked for.
+    caveat: str | None = None  # That a memory's code has moved or changed, or has gone so that it is withheld.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,6 +38,7 @@ class Note:
     text: str
     kind: str
     origin: str
+    caveat: str | None = None  # That its code has moved or changed.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,8 +49,10 @@ class Task:
     memories: tuple[Note, ...]
 
 
-def note(memory: Memory) -> Note:
-    return Note(id=memory.id, text=memory.text, kind=memory.kind.value, origin=memory.origin.value)
+def note(memory: Memory, caveat: str = "") -> Note:
+    return Note(
+        id=memory.id, text=memory.text, kind=memory.kind.value, origin=memory.origin.value, caveat=caveat or None
+    )
 
 
 def hit_view(hit: Hit) -> Plain:
@@ -59,7 +63,7 @@ def terse_view(hit: Hit) -> Plain:
     """For an agent, which pays for each word: the snippet stands for the text, and no field says nothing new."""
     view = hit_view(hit) | {"text": hit.snippet}
     del view["snippet"], view["matches"]
-    return {name: value for name, value in view.items() if value or name not in ("project", "signals")}
+    return {name: value for name, value in view.items() if value or name not in ("project", "signals", "caveat")}
 
 
 def moment_view(hit: Hit) -> Plain:

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
+from dormouse.api.anchoring import anchor, forget_sightings
 from dormouse.api.reading import find, find_memory
 from dormouse.api.sleeping import sleep_lock
 from dormouse.api.workspace import Workspace
@@ -42,6 +43,7 @@ def remember(
         memory = replace(memory_of(space, session, event, kind), confidence=1.0, pinned=pinned)
         proposal = Proposal(replace(memory, project=None) if everywhere else memory, "given by the user")
         memory = learn(batch, meaning, session.project, proposal)
+    anchor(space, [memory])
     make_findable(space)
     return memory
 
@@ -91,6 +93,7 @@ def edit(
         memory = replace(memory, kind=kind or memory.kind, pinned=memory.pinned if pinned is None else pinned)
         memory = batch.put(memory, "edited by the user")
     if text is not None:
+        anchor(space, [memory])
         make_findable(space)
     return memory
 
@@ -184,6 +187,7 @@ def forget(space: Workspace, id: str) -> forgetting.Forgotten:
         space.catch_up()
         for unreadable in spool.set_aside(space.home):
             unreadable.unlink(missing_ok=True)  # There is no telling what it holds.
+        forget_sightings(space.home)
         return forgetting.forget(space.store, find(space, id))
 
 

@@ -64,13 +64,14 @@ def _show_memory(memory: Plain) -> None:
         "kind": f"{memory['kind']}, from the {memory['origin']}",
         "state": f"{memory['state']}{', pinned' * memory['pinned']}; since {day(memory['since'])}",
         "until": memory["until"] and day(memory["until"]),
+        "code": memory["caveat"],
         "see also": memory["rival"] and short(memory["rival"]),
         "scope": f"{memory['scope']} {memory['branch'] or ''}".strip(),
         "strength": "{strength:.2f} (salience {salience:.2f}, confidence {confidence:.2f}, weight {weight:.2f})".format(
             **memory
         ),
         "guards": "; ".join(memory["guards"]),
-        **{name: "; ".join(memory["cues"][name]) for name in ("files", "commands", "errors")},
+        **{name: "; ".join(memory["cues"][name]) for name in ("files", "anchors", "commands", "errors")},
     }
     terminal.fields({name: value for name, value in facts.items() if value})
     heading("\nEvidence")

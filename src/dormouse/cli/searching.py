@@ -61,6 +61,8 @@ def search(query: tuple[str, ...], limit: int, as_json: bool, **options: Any) ->
     for hit in hits:
         remark = day(hit["time"]) + (f", in {printable(hit['project'])}" if hit["project"] else "")
         row(hit["id"], _label(hit), hit["snippet"], remark, marks=hit["matches"])
+        if hit["caveat"]:
+            aside(hit["caveat"])
         if hit["signals"] is not None:
             aside(_sum(hit["score"], hit["signals"]))
     if not hits:

@@ -51,6 +51,11 @@ def walk(root: str, ignore_files: Sequence[str], excludes: Sequence[str], avoid:
                 yield Found(path, _stamp(status), max(status.st_mtime, status.st_ctime))
 
 
+def holds_home(root: str) -> bool:
+    """Such a folder is no project, and is never walked unasked."""
+    return os.path.join(os.path.realpath(os.path.expanduser("~")), "").startswith(os.path.join(root, ""))
+
+
 def stamp_of(path: str) -> str:
     """It differs once the file has changed, come or gone. An empty one vouches for nothing."""
     try:

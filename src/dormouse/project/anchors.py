@@ -1,4 +1,4 @@
-"""Whether the code that a memory cites is still there."""
+"""Whether code is still there, by its name alone."""
 
 import os
 
@@ -21,6 +21,5 @@ def _holds(root: str, path: str, symbol: str = "") -> bool:
             source = file.read(_LARGEST_FILE)
     except OSError:
         return False
-    import re
-
-    return len(source) == _LARGEST_FILE or bool(re.search(re.escape(symbol.encode()) + rb"(?!\w)", source))
+    following = (rest[:1] for rest in source.split(symbol.rpartition(".")[2].encode())[1:])
+    return len(source) == _LARGEST_FILE or any(not (byte.isalnum() or byte == b"_") for byte in following)

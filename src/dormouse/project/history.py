@@ -56,8 +56,8 @@ def was_tracked(place: Place, path: str) -> bool:
 
 
 def files_matching(place: Place, pattern: str) -> list[str]:
-    """The tracked files that hold an extended regular expression."""
-    return (git(place, "grep", "-I", "-l", "-z", "-E", "-e", pattern) or "").split("\0")[:-1]
+    """The files that hold an extended regular expression, and that git does not ignore."""
+    return (git(place, "grep", "--untracked", "-I", "-l", "-z", "-E", "-e", pattern) or "").split("\0")[:-1]
 
 
 def is_ignored(place: Place, path: str) -> bool:

@@ -46,6 +46,19 @@ def content(place: Place, version: Version) -> bytes:
     return git_bytes(place, "cat-file", "blob", version.blob) or b""
 
 
+def committed(place: Place, commit: str, path: str) -> bytes | None:
+    return git_bytes(place, "cat-file", "blob", f"{commit}:{path}")
+
+
+def last_committed(place: Place, path: str, symbol: str) -> bytes | None:
+    """The file as it was before it, or this symbol in it, went."""
+    word = symbol.rpartition(".")[2]
+    if (text := committed(place, "HEAD", path)) is not None and word.encode() in text:
+        return text
+    removals = _log(place, "-1", "--no-renames", f"-S{word}" if word else "--diff-filter=D", "--", path)
+    return next((content(place, each.before) for each in removals if each.before), None)
+
+
 def _log(place: Place, *arguments: str) -> list[Revision]:
     """Fields end with NUL. An empty one starts a commit, and one that starts with a colon starts a file."""
     fields = iter((git(place, "--literal-pathspecs", "log", *_LAYOUT, *arguments) or "").split("\0"))

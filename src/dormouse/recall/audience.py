@@ -5,7 +5,8 @@ from dormouse.lean.records import frozen
 from dormouse.model.journal import Place, Trigger
 from dormouse.model.memory import RULES, Memory
 from dormouse.model.scores import MISLEADING
-from dormouse.project.anchors import missing
+from dormouse.recall.checkout import Checkout
+from dormouse.recall.wording import line
 from dormouse.store import Store
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ class Audience:
     meaning: "Meaning | None"
     project: str
     place: Place
+    checkout: Checkout
     told: frozenset[str] = frozenset()
 
     def may_hear(self, memory: Memory) -> bool:
@@ -25,7 +27,10 @@ class Audience:
         is_vouched_for = memory.pinned or memory.kind in RULES
         if memory.id in self.told or (memory.weight < MISLEADING and not is_vouched_for):
             return False
-        return not missing(memory.cues.anchors, self.place.root)
+        return not self.checkout.verdict(memory).is_withheld
+
+    def line(self, memory: Memory, *, is_brief: bool = False, is_gist: bool = False) -> str:
+        return line(memory, self.place, self.checkout.verdict(memory).remarks, is_brief=is_brief, is_gist=is_gist)
 
 
 @frozen

@@ -9,7 +9,7 @@ from dormouse.model.journal import Origin, Trigger
 from dormouse.model.memory import LIVE, RULES, Kind, Memory, State
 from dormouse.model.scores import strength
 from dormouse.recall.audience import Audience, Message, Told
-from dormouse.recall.wording import Budget, line, wrapped
+from dormouse.recall.wording import Budget, wrapped
 
 _OPENING = "From earlier sessions (dormouse search has more)."
 _RULES, _KNOWN, _UNFINISHED = "The user's rules:", "Known:", "Unfinished:"
@@ -41,7 +41,7 @@ def briefing(
             _add(chosen, memory, audience, budget)
     for section in chosen.values():
         for memory, gist in section.items():
-            whole = line(memory, audience.place, is_brief=True)
+            whole = audience.line(memory, is_brief=True)
             section[memory] = whole if budget.swap(gist, whole) else gist
     told = tuple(Told(m, Trigger.BRIEFING, text) for section in chosen.values() for m, text in section.items())
     lines = [text for heading, section in chosen.items() if section for text in (heading, *section.values())]
@@ -52,9 +52,11 @@ def _add(chosen: dict[str, dict[Memory, str]], memory: Memory, audience: Audienc
     if budget.tokens < _SHORTEST_LINE:
         return
     heading = _UNFINISHED if memory.kind is Kind.UNFINISHED else _RULES if memory.kind in RULES else _KNOWN
-    text = line(memory, audience.place, is_brief=True, is_gist=True)
+    if count_tokens(memory.gist or memory.text) >= budget.tokens or not audience.may_hear(memory):
+        return
+    text = audience.line(memory, is_brief=True, is_gist=True)
     needed = text if chosen[heading] else f"{heading}\n{text}"
-    if count_tokens(needed) < budget.tokens and audience.may_hear(memory) and budget.take(needed):
+    if count_tokens(needed) < budget.tokens and budget.take(needed):
         chosen[heading][memory] = text
 
 

@@ -5,6 +5,7 @@ from dormouse.language.speech import classify
 from dormouse.language.words import content_terms, shorten
 from dormouse.model.journal import FILE_CHANGES, Event, EventType, Origin
 from dormouse.model.tasks import open_tasks
+from dormouse.project.anchors import missing
 from dormouse.recall.wording import inert
 
 _MOST_PROMPTS = 40
@@ -13,7 +14,7 @@ _MOST_FILES = 12
 _MOST_TASKS = 8
 
 
-def handback(events: list[Event]) -> list[str]:
+def handback(events: list[Event], root: str) -> list[str]:
     """Lines, most needed first. It reads by wording alone, which is quick enough for a hook."""
     own = [event for event in events if not event.subagent and event.whole]
     prompts = [event for event in own if event.origin is Origin.USER]
@@ -25,7 +26,7 @@ def handback(events: list[Event]) -> list[str]:
         ("Last asked", [shorten(ask, 400) for ask in asks[1:][-1:]]),
         ("Still open", _open_work(own)),
         ("The user decided", _decisions(prompts)),
-        ("Changed", _changed_files(events)),
+        ("Changed", _changed_files(events, root)),
     ]
     lines = [f"- {heading}: {inert(text)}" for heading, texts in parts for text in texts]
     return ["This session, before it was compacted:", *lines]
@@ -52,6 +53,7 @@ def _open_work(events: list[Event]) -> list[str]:
     ]
 
 
-def _changed_files(events: list[Event]) -> list[str]:
+def _changed_files(events: list[Event], root: str) -> list[str]:
     paths = dict.fromkeys(event.target for event in reversed(events) if event.act in FILE_CHANGES and not event.failed)
-    return [", ".join(list(paths)[:_MOST_FILES])] if paths else []
+    named = (path + " (no longer there)" * len(missing([path], root)) for path in list(paths)[:_MOST_FILES])
+    return [", ".join(named)] if paths else []

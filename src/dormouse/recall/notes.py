@@ -4,14 +4,14 @@ from itertools import islice
 
 from dormouse.code.shell import Command, parse
 from dormouse.language.words import count_tokens, terms
-from dormouse.lean.hints import Iterable, Iterator
+from dormouse.lean.hints import Iterable, Iterator, Sequence
 from dormouse.lean.patterns import pattern
 from dormouse.model.errors import ModelError
 from dormouse.model.journal import FILE_ACTS, FILE_CHANGES, Event, EventType, Trigger
 from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory
 from dormouse.model.scores import standing
 from dormouse.recall.audience import Audience, Message, Told
-from dormouse.recall.wording import MOST_BYTES, Budget, line, wrapped
+from dormouse.recall.wording import MOST_BYTES, Budget, wrapped
 from dormouse.search.calibration import gate
 from dormouse.search.cueing import matches
 from dormouse.store.memories import FAILURE, command_cue, file_cue
@@ -45,9 +45,8 @@ def before_tool(audience: Audience, event: Event) -> Message:
     if event.act is EventType.COMMAND_RUN:
         return _message(audience, _for_command(audience, parse(event.target)), Trigger.COMMAND, 2)
     if event.act in FILE_ACTS:
-        cued = audience.store.memories.cued(audience.project, [file_cue(event.target)], 20)
         kinds = _FOR_WRITERS if event.act in FILE_CHANGES else _FOR_READERS
-        return _message(audience, (memory for memory in cued if memory.kind in kinds), Trigger.FILE, 2)
+        return _message(audience, _for_file(audience, event.target, kinds), Trigger.FILE, 2)
     return Message()
 
 
@@ -63,7 +62,7 @@ def _message(audience: Audience, memories: Iterable[Memory], trigger: Trigger, m
     room = _TOKENS_A_NOTE * (most if trigger in (Trigger.PROMPT, Trigger.TASK) else 1)
     budget = Budget(tokens=MOST_BYTES)
     for memory in islice(filter(audience.may_hear, memories), most):
-        forms = (line(memory, audience.place, is_gist=is_gist) for is_gist in (False, True))
+        forms = (audience.line(memory, is_gist=is_gist) for is_gist in (False, True))
         text = next((form for form in forms if not told or count_tokens(form) <= room), "")
         if text and budget.take(text):
             room -= count_tokens(text)
@@ -94,6 +93,16 @@ def _aptness(memory: Memory, text: str) -> float:
     if memory.kind is Kind.UNFINISHED:
         return 1.25 if _RESUMING.search(text[:2000]) else 0.9
     return 0.88 + 0.15 * memory.confidence
+
+
+def _for_file(audience: Audience, path: str, kinds: Sequence[Kind]) -> Iterator[Memory]:
+    """Those that were learned of this path, and then those whose code has come to it."""
+    cued = audience.store.memories.cued(audience.project, [file_cue(path)], 20)
+    yield from (memory for memory in cued if memory.kind in kinds)
+    passed = audience.told | {memory.id for memory in cued}
+    for memory in audience.checkout.may_be_about(path):
+        if memory.kind in kinds and memory.id not in passed and audience.checkout.is_about(memory, path):
+            yield memory
 
 
 def _for_command(audience: Audience, commands: tuple[Command, ...]) -> Iterator[Memory]:

@@ -3,6 +3,7 @@
 import time
 
 from dormouse.language.words import count_tokens
+from dormouse.lean.hints import Iterable
 from dormouse.lean.patterns import pattern
 from dormouse.model.ids import short
 from dormouse.model.journal import Origin, Place
@@ -20,7 +21,9 @@ def inert(text: str) -> str:
     return _TAG.sub("‹", _CONTROL.sub(" ", text)).strip()
 
 
-def line(memory: Memory, place: Place, *, is_brief: bool = False, is_gist: bool = False) -> str:
+def line(
+    memory: Memory, place: Place, of_code: Iterable[str] = (), *, is_brief: bool = False, is_gist: bool = False
+) -> str:
     """A briefing leaves out what its headings already say."""
     text = memory.gist if is_gist and memory.gist else memory.text
     remarks = []
@@ -30,6 +33,7 @@ def line(memory: Memory, place: Place, *, is_brief: bool = False, is_gist: bool 
         remarks.append(f"from branch {memory.branch}, which may be unmerged")
     if memory.state is State.DOUBTED:
         remarks.append("may be outdated: another memory conflicts with it")
+    remarks += of_code
     return "- " + inert(f"{text} ({'; '.join(remarks)})" if remarks else text)
 
 

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
 CONFIG, STORE, SPOOL, SESSIONS, LOGS = "config.toml", "store.db", "spool", "sessions", "logs"
+SIGHTINGS = "sightings"
 
 
 @frozen

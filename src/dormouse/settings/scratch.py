@@ -5,7 +5,7 @@ import time
 from dormouse.lean.caching import cached_property
 from dormouse.lean.contexts import suppress
 from dormouse.model.ids import derive_id
-from dormouse.settings.home import SESSIONS, Home, append_line, read_whole
+from dormouse.settings.home import SESSIONS, SIGHTINGS, Home, append_line, read_whole
 
 _KEPT_SECONDS = 60 * 86400
 
@@ -60,7 +60,7 @@ class Scratch:
 
 
 def prune(home: Home) -> None:
-    for path in home.sessions.glob("*"):
+    for path in (*home.sessions.glob("*"), *(home.path / SIGHTINGS).glob("*")):
         with suppress(FileNotFoundError):
             if time.time() - path.stat().st_mtime > _KEPT_SECONDS:
                 path.unlink()

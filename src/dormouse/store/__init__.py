@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from dormouse.store.code import Code
+    from dormouse.store.code_anchors import Anchors
     from dormouse.store.entities import Entities
     from dormouse.store.graph import Graph
     from dormouse.store.journal import Journal
@@ -81,6 +82,12 @@ class Store:
         from dormouse.store.code import Code
 
         return Code(self.database)
+
+    @cached_property
+    def anchors(self) -> "Anchors":
+        from dormouse.store.code_anchors import Anchors
+
+        return Anchors(self.database)
 
     @cached_property
     def entities(self) -> "Entities":

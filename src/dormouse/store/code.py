@@ -7,6 +7,8 @@ from itertools import zip_longest
 
 from dormouse.model.code import CONFIG, FILE, TYPES
 from dormouse.model.graph import Entity, Link
+from dormouse.model.memory import Memory
+from dormouse.store.code_anchors import Anchors
 from dormouse.store.code_files import CodeFiles
 from dormouse.store.code_moves import CodeMoves
 from dormouse.store.database import Database, Row, listed
@@ -78,6 +80,10 @@ class Code:
         """Up to `limit` links from or to these entities. Each entity, type and direction takes its turn."""
         lists = [each for id in dict.fromkeys(ids) if id.startswith("code:") for each in self._links_of(id, limit)]
         return list(dict.fromkeys(link for turn in zip_longest(*lists) for link in turn if link))[:limit]
+
+    def memories(self, project: str, entity: Entity) -> list[Memory]:
+        """The live memories that are anchored to this file or symbol, or to what it holds. The newest come first."""
+        return Anchors(self._db).memories(project, entity.path, "" if entity.type == FILE else entity.name)
 
     def counts(self, project: str) -> dict[str, int]:
         """How many entities there are of each type."""

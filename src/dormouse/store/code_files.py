@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
-from dormouse.model.code import CONFIG, Definition, Import, Outline, SourceFile
+from dormouse.model.code import CONFIG, Address, Definition, Import, Outline, SourceFile
 from dormouse.model.ids import derive_id
 from dormouse.store.database import Database, Row, listed
 
@@ -39,6 +39,15 @@ class CodeFiles:
 
     def has_any(self, project: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM code_files WHERE project = ? LIMIT 1", (project,)))
+
+    def alike(self, project: str, name: str, fingerprint: str) -> list[Address]:
+        """The symbols with this bare name or this body."""
+        rows = self._db.rows(
+            """SELECT path, name FROM code_symbols CROSS JOIN code_files ON seq = file
+               WHERE (bare = ?2 OR fingerprint = ?3 AND fingerprint != '') AND project = ?1 LIMIT 500""",
+            (project, name.rpartition(".")[2], fingerprint),
+        )
+        return [Address(*row) for row in rows]
 
     def older(self, project: str, at: float) -> set[str]:
         """The paths that have held a file since before this time."""

@@ -42,12 +42,15 @@ class Memories:
         with self._db.transaction():
             seq = self._db.write(_PUT, row)[0][0]
             self._index(seq, memory)
+            if before and (before.text != memory.text or _code_cues(before) - _code_cues(memory)):
+                unanchor(self._db, memory.id)
             if before is None or (before.text, before.cues) != (memory.text, memory.cues):
                 self._db.write("DELETE FROM memory_vectors WHERE memory = ?", (seq,))
                 self._db.write("INSERT INTO unembedded_memories VALUES (?) ON CONFLICT DO NOTHING", (seq,))
 
     def delete(self, id: str) -> None:
         with self._db.transaction():
+            unanchor(self._db, id)
             for (seq,) in self._db.write("DELETE FROM memories WHERE id = ? RETURNING seq", (id,)):
                 self._db.write("DELETE FROM memory_words WHERE rowid = ?", (seq,))
                 for table in ("memory_cues", "memory_vectors", "unembedded_memories"):
@@ -179,6 +182,17 @@ def _cues(memory: Memory) -> set[str]:
     flags = {GUARDED: memory.guards, FAILURE: memory.cues.errors}
     commands = (words[0] for phrase in (*memory.cues.commands, *memory.rejects) if (words := phrase.split()))
     return {*map(command_cue, commands), *map(file_cue, memory.cues.files), *(cue for cue in flags if flags[cue])}
+
+
+def _code_cues(memory: Memory) -> set[str]:
+    return {*memory.cues.files, *memory.cues.anchors}
+
+
+def unanchor(database: Database, memory: str, cited: str = "") -> None:
+    """Delete one of a memory's anchors, or all. They are drawn from its words, and must not outlast them."""
+    sql = "DELETE FROM code_anchors WHERE memory = ? AND ? IN ('', cited) RETURNING seq"
+    for (seq,) in database.write(sql, (memory, cited)):
+        database.write("DELETE FROM code_anchor_lines WHERE anchor = ?", (seq,))
 
 
 def memory_of(row: Row) -> Memory:

@@ -34,6 +34,7 @@ CREATE TABLE code_symbols (
     PRIMARY KEY (file, key)
 ) WITHOUT ROWID;
 CREATE INDEX code_symbols_by_name ON code_symbols (bare);
+CREATE INDEX code_symbols_by_body ON code_symbols (fingerprint) WHERE fingerprint != '';
 CREATE INDEX code_symbols_apart ON code_symbols (parent) WHERE apart;
 
 CREATE TABLE code_depends (source INTEGER NOT NULL, target INTEGER NOT NULL, PRIMARY KEY (source, target)) WITHOUT ROWID;
@@ -50,3 +51,27 @@ CREATE TABLE code_moves (
     PRIMARY KEY (project, path, name, new_path, new_name)
 ) WITHOUT ROWID;
 CREATE INDEX code_moves_by_end ON code_moves (project, new_path, new_name);
+
+-- The code that memories are about, as it was when each was learned. The columns are those of `Anchor`.
+CREATE TABLE code_anchors (
+    seq INTEGER PRIMARY KEY,
+    project TEXT NOT NULL,
+    seen_path TEXT NOT NULL,
+    lines INTEGER NOT NULL,  -- How many it has in `code_anchor_lines`.
+    memory TEXT NOT NULL,
+    cited TEXT NOT NULL,
+    is_named INTEGER NOT NULL,
+    address TEXT NOT NULL,
+    taken REAL NOT NULL,
+    stamp TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    baseline TEXT NOT NULL,
+    repeats INTEGER NOT NULL,
+    seen TEXT NOT NULL,
+    UNIQUE (memory, cited)
+);
+CREATE INDEX code_anchors_by_path ON code_anchors (project, seen_path);
+
+-- A few hashes of each anchor's lines. By them, a file is known to hold code that has only just moved there.
+CREATE TABLE code_anchor_lines (line INTEGER NOT NULL, anchor INTEGER NOT NULL, PRIMARY KEY (line, anchor)) WITHOUT ROWID;
+CREATE INDEX code_anchor_lines_by_anchor ON code_anchor_lines (anchor);

@@ -1,0 +1,131 @@
+"""Taking a memory's anchors: the code that it names or that its evidence touched, as that code is now."""
+
+import os
+import re
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+from dormouse.code import baselines
+from dormouse.code.reading import Parse
+from dormouse.code.sketches import Sketch
+from dormouse.code.sources import Source, Sources
+from dormouse.language.stance import stance
+from dormouse.model.anchors import Anchor, address_of, path_of, symbol_of
+from dormouse.model.code import CONFIG, FILE
+from dormouse.model.journal import Place
+from dormouse.model.memory import Kind, Memory
+from dormouse.project.history import files_matching, is_ignored
+from dormouse.project.revisions import committed, last_committed
+from dormouse.redact import is_excluded, redact_name
+from dormouse.store.code import Code
+
+_MOST_NAMES = 6
+_MOST_FILES = 30  # A name that more files hold is not worth parsing them all for.
+_NAME = re.compile(r"(?<![\w/@.-])[A-Za-z_]\w*(?:(?:\.|::|#|(?<=[a-z])-(?=[A-Z]))[A-Za-z_]\w*)*(?![\w/-])")
+_LIKE_CODE = re.compile(r"[a-z][A-Z]|_|[.:#-]")
+_SEPARATOR = re.compile(r"::|#")
+_RECIPES = (Kind.FIX, Kind.PROCEDURE)  # They quote errors and commands, whose names need not exist.
+
+
+class Anchoring:
+    def __init__(self, code: Code, project: str, place: Place, parse: Parse, excludes: Sequence[str]) -> None:
+        self._code, self._project, self._place, self._excludes = code, project, place, excludes
+        self._sources = Sources(place.root, parse)
+        self._is_ignored = cache(partial(is_ignored, place))
+
+    def cited_by(self, memory: Memory, *, is_indexed: bool) -> list[Anchor]:
+        """Unless the index is known to be up to date, git is also asked where a name is defined."""
+        named = list(memory.cues.anchors)
+        files = list(dict.fromkeys([*map(path_of, named), *memory.cues.files]))
+        near = [source for path in files if (source := self._source(path))]
+        for name, stands_alone in () if memory.kind in _RECIPES else _names(memory.text):
+            if name in files or any(f".{name}".endswith(f".{symbol_of(address)}") for address in named):
+                continue
+            homes = _homes(name, near) or [address_of(s.path, name) for s in near if name in s.values]
+            if not homes and stands_alone:
+                homes = self._far_homes(name, is_indexed=is_indexed)
+            named += homes if len(homes) == 1 else []
+        touched = (Anchor(memory.id, path, is_named=False) for path in files if path not in map(path_of, named))
+        return [*(Anchor(memory.id, cited) for cited in dict.fromkeys(named)), *touched]
+
+    def taken(self, memory: Memory, anchor: Anchor, address: str) -> tuple[Anchor, Sketch] | None:
+        """With the code that is at `address` as its baseline, and the hashes of that code's lines."""
+        return self._from(self._source(path_of(address)), memory, replace(anchor, taken=time.time()), address)
+
+    def taken_first(self, memory: Memory, anchor: Anchor) -> tuple[Anchor, Sketch]:
+        """The checkout may have left the memory's branch by now, and the code may have moved. Then git has it."""
+        past, is_elsewhere = replace(anchor, taken=memory.since), memory.branch not in ("", self._place.branch)
+        found = None
+        if is_elsewhere:
+            found = self._from_git(memory, past, committed(self._place, f"refs/heads/{memory.branch}", anchor.path))
+        found = found or self.taken(memory, anchor, anchor.cited)
+        if not found and anchor.is_named:
+            found = self._from_git(memory, past, last_committed(self._place, anchor.path, symbol_of(anchor.cited)))
+        return found or (replace(anchor, repeats=memory.repeats), ())
+
+    def _from_git(self, memory: Memory, anchor: Anchor, data: bytes | None) -> tuple[Anchor, Sketch] | None:
+        is_fit = data is not None and self._may_read(anchor.path)
+        source = Source(self._sources.parse, anchor.path, data or b"") if is_fit else None
+        return self._from(source, memory, anchor, anchor.cited)
+
+    def _from(
+        self, source: Source | None, memory: Memory, anchor: Anchor, address: str
+    ) -> tuple[Anchor, Sketch] | None:
+        if source is None:
+            return None
+        if name := symbol_of(address):
+            name = qualified[0] if len(qualified := source.defined(name)) == 1 else name
+            baseline = baselines.of_symbol(source, name, self._rivals(source, name))
+        else:
+            baseline = baselines.of_file(source, memory.text)
+        if baseline is None:
+            return None
+        address = address_of(source.path, name)
+        anchor = replace(anchor, address=address, seen=address, stamp=source.stamp, digest=source.digest)
+        return replace(anchor, baseline=baseline.stored(), repeats=memory.repeats), baseline.body or baseline.file
+
+    def _rivals(self, source: Source, name: str) -> list[str]:
+        body = source.definitions.get(name)
+        found = self._code.files.alike(self._project, name, body.fingerprint if body and not body.is_trivial else "")
+        # What the index has and the checkout lacks is on another branch, where it may be this very symbol.
+        present = (each for each in found if os.path.exists(os.path.join(self._place.root, each.path)))
+        return [address_of(each.path, each.name) for each in present if each.path != source.path]
+
+    def _far_homes(self, name: str, *, is_indexed: bool) -> list[str]:
+        bare = name.rpartition(".")[2]
+        known = [each for each in self._code.named(self._project, name) if each.type not in (FILE, CONFIG)]
+        places = {(each.path, each.name) for each in known if each.name.rpartition(".")[2] == bare}
+        if not is_indexed:
+            places |= {(path, name) for path in files_matching(self._place, f"{bare}([^A-Za-z0-9_]|$)")}
+        if len(places) > _MOST_FILES:
+            return []
+        sources = ((self._sources.at(path), spelled) for path, spelled in sorted(places) if self._may_read(path))
+        return list(dict.fromkeys(home for source, spelled in sources if source for home in _homes(spelled, [source])))
+
+    def _source(self, path: str) -> Source | None:
+        source = self._sources.at(path) if self._may_read(path) else None
+        return None if source is None or self._is_ignored(path) else source
+
+    def _may_read(self, path: str) -> bool:
+        is_inside = not os.path.isabs(path) and ".." not in path.split("/")
+        whole = os.path.join(self._place.root, path)
+        return is_inside and "#" not in path and not is_excluded(whole, self._excludes) and redact_name(path) == path
+
+
+def _names(text: str) -> Iterator[tuple[str, bool]]:
+    """What may be a symbol, and whether it is so plainly one that it is sought beyond the memory's own files."""
+    refused, found = " ".join(stance(text).rejects), {}
+    for match in _NAME.finditer(text):
+        name, before, after = match[0], text[: match.start()], text[match.end() :]
+        is_quoted, is_capital = before.endswith("`"), name[0].isupper()
+        stands_alone = bool(_LIKE_CODE.search(name)) or after.startswith("(") or (is_quoted and is_capital)
+        is_proper = is_capital and before.rstrip()[-1:].isalpha()
+        if (stands_alone or is_quoted or is_proper) and name not in refused:
+            found[_SEPARATOR.sub(".", name)] = stands_alone
+    yield from sorted(found.items(), key=lambda item: not item[1])[:_MOST_NAMES]
+
+
+def _homes(name: str, sources: list[Source]) -> list[str]:
+    return [address_of(source.path, qualified) for source in sources for qualified in source.defined(name)]
