@@ -15,7 +15,7 @@ from .bench import Bench, corpus_name, digest
 from .peers.minilm import BareModel, pooled
 
 MEMORIES = 10_000
-REAL_EVENTS = 25_000  # With tool output and repeats left out, that gives over 20,000 vectors.
+REAL_EVENTS = 10_000  # With the memories, and without tool output and repeats, that is 18,000 real vectors.
 _TOPIC_WEIGHT = 0.5
 _RUN = 32
 _LENDERS = 5000

@@ -18,7 +18,7 @@ WARM_TABLE = "Hooks with a warm worker: median, p95"
 COLD_TABLE = "Hooks with no worker: median, p95"
 WARM_TARGETS = {"Session start": (3, 4), "Prompt": (3, 4), "Before a tool": (3, 4), "Capture": (2, None)}
 COLD_TARGETS = {"Session start": (8, None), "Prompt": (8, None), "Before a tool": (8, None), "Capture": (3, None)}
-WARM_SESSIONS, COLD_SESSIONS = 100, 40
+WARM_SESSIONS, COLD_SESSIONS = 80, 20
 BY_SCRIPT = ", by `dormouse hook`"
 
 

@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .bench import Bench
@@ -13,9 +13,9 @@ HERE = REPOSITORY / "benchmarks"
 HELD_OUT_STORIES = ("dungeon", "courses", "genomes", "dispatch")
 
 
-def run(name: str, bench: Bench) -> Iterator[Figure]:
-    output, is_met = _run(bench, HERE / f"{name}.py")
-    yield Figure(f"`benchmarks/{name}.py`", "", VERBATIM, output, "its own", is_met)
+def run(name: str, bench: Bench, arguments: Sequence[str] = ()) -> Iterator[Figure]:
+    output, is_met = _run(bench, HERE / f"{name}.py", *arguments)
+    yield Figure(f"`{' '.join((f'benchmarks/{name}.py', *arguments))}`", "", VERBATIM, output, "its own", is_met)
 
 
 def run_stories(bench: Bench) -> Iterator[Figure]:
@@ -34,5 +34,7 @@ def run_stories(bench: Bench) -> Iterator[Figure]:
 def _run(bench: Bench, *command: str | Path) -> tuple[str, bool]:
     with bench.scratch() as sandbox:
         env = sandbox.having(worker="on").env
-        done = subprocess.run([sys.executable, *command], env=env, cwd=REPOSITORY, stdout=subprocess.PIPE, text=True)
+        done = subprocess.run([sys.executable, *command], env=env, cwd=REPOSITORY, capture_output=True, text=True)
+    if done.returncode and done.stderr.strip():  # A missed target is told on stdout.
+        raise SystemExit(done.stderr)
     return done.stdout.strip(), done.returncode == 0

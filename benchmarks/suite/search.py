@@ -6,6 +6,7 @@ from contextlib import closing
 from functools import partial
 from itertools import islice
 from math import inf
+from pathlib import Path
 
 import numpy as np
 
@@ -23,7 +24,7 @@ TABLE = "Search in process: median, p95"
 OURS = "Dormouse"
 QUERIES, LIMIT = 200, 10
 MOST_AT_P95 = {100_000: 2, 1_000_000: 8}
-LARGEST_PALACE = 10_000  # It takes in about 30 events a second.
+LARGEST_PALACE = 100_000  # Filling a larger one would take longer than all the rest.
 _FEWEST_QUERIES, _PEER_SECONDS = 20, 5
 Search = Callable[[str, int], Sized]
 
@@ -42,6 +43,13 @@ def run_peers(bench: Bench) -> Iterator[Figure]:
             yield _timed(bench, size, row, search, _PEER_SECONDS).figure(row)
 
 
+def prepare_peers(bench: Bench) -> None:
+    for size in bench.sizes:
+        _fts5_index(bench, size)
+        if size <= LARGEST_PALACE:
+            _palace(bench, size)
+
+
 def _timed(bench: Bench, size: int, row: str, search: Search, most_seconds: float = inf) -> Stopwatch:
     """A slow peer is asked only the first of the questions."""
     first, *questions = islice(corpus.questions(size), QUERIES + 1)
@@ -56,9 +64,7 @@ def _timed(bench: Bench, size: int, row: str, search: Search, most_seconds: floa
 
 
 def _peers(bench: Bench, size: int) -> Iterator[tuple[str, Search]]:
-    chat = bench.chat(size)
-    database = bench.kept(f"{corpus_name()}/fts5-{size}.db", partial(fts5.fill, chat))
-    with closing(sqlite3.connect(database)) as connection:
+    with closing(sqlite3.connect(_fts5_index(bench, size))) as connection:
         yield "Plain FTS5", partial(fts5.search, connection)
 
     model, real = minilm.BareModel(), kept_embedder(bench).vectors
@@ -66,6 +72,14 @@ def _peers(bench: Bench, size: int) -> Iterator[tuple[str, Search]]:
     yield "Plain MiniLM", lambda query, limit: minilm.nearest(vectors, model.vector(query), limit)
 
     if size <= LARGEST_PALACE:
-        peer = MemPalace.installed(bench)
-        with peer.searching(bench.kept(f"{corpus_name()}/palace-{VERSION}-{size}", partial(peer.mine, chat))) as search:
+        with MemPalace.installed(bench).searching(_palace(bench, size)) as search:
             yield f"MemPalace {VERSION}", search
+
+
+def _fts5_index(bench: Bench, size: int) -> Path:
+    return bench.kept(f"{corpus_name()}/fts5-{size}.db", partial(fts5.fill, bench.chat(size)))
+
+
+def _palace(bench: Bench, size: int) -> Path:
+    fill = partial(MemPalace.installed(bench).file_exchanges, bench.chat(size), kept_embedder(bench).of_events)
+    return bench.kept(f"{corpus_name()}/palace-{VERSION}-{size}", fill)

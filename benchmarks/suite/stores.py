@@ -24,7 +24,6 @@ from dormouse.sleep.settling import mark_settled
 from . import corpus
 from .bench import Bench, corpus_name, digest, remove
 from .embeddings import MEMORIES, KeptEmbedder, kept_embedder, real_texts
-from .figures import Figure
 from .material import material
 from .processes import Cost, cost_of
 from .sandbox import DORMOUSE, Sandbox
@@ -34,12 +33,11 @@ PATH = re.compile(r"\w+(?:/\w+)+\.\w+")
 _EVENTS_A_COMMIT = 10_000
 
 
-def prepare(bench: Bench) -> list[Figure]:
-    """What the timed parts need and is slow to make. Each would otherwise make it by itself."""
+def prepare(bench: Bench) -> None:
+    """All but the import, which is timed."""
+    memories_only(bench)
     for size in bench.sizes:
         bench.chat(size)
-    memories_only(bench)
-    return []
 
 
 def ready(bench: Bench, size: int) -> Sandbox:

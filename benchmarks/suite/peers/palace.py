@@ -10,10 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from ..bench import Bench
 from ..metric import read_lines
 from ..sandbox import Sandbox
 from .fts5 import spoken
+from .minilm import Floats
 
 VERSION = "3.11.0"
 _INSIDE = Path(__file__).with_name("palace_inside.py")
@@ -48,13 +51,23 @@ class MemPalace:
 
     def file_sessions(self, chat: Path, palace: Path) -> None:
         """As its own LoCoMo benchmark does: a drawer for each session."""
-        texts = {
-            name: "\n".join(f'{turn.get("speaker", turn["role"])} said, "{turn["text"]}"' for turn in turns)
+        drawers = [
+            (name, "\n".join(f'{turn.get("speaker", turn["role"])} said, "{turn["text"]}"' for turn in turns))
             for name, turns in _sessions(chat).items()
-        }
+        ]
         palace.mkdir(parents=True)
-        (palace / "sessions.json").write_text(json.dumps(texts), "utf-8")
-        self.sandbox.run(*self._inside("file", palace))
+        self._file(drawers, palace)
+
+    def file_exchanges(self, chat: Path, vectors_of: Callable[[list[str]], Floats], palace: Path) -> None:
+        """A drawer for each exchange, as mining leaves, but with a given vector: that of the exchange's first turn."""
+        exchanges: list[tuple[str, list[str]]] = []
+        for message in read_lines(chat):
+            if message["role"] == "user":
+                exchanges.append((message["session"], []))
+            exchanges[-1][1].append(message["text"])
+        palace.mkdir(parents=True)
+        np.save(palace / "vectors.npy", vectors_of([turns[0] for _, turns in exchanges]))
+        self._file([(session, "> " + "\n".join(turns)) for session, turns in exchanges], palace)
 
     @contextmanager
     def searching(self, palace: Path) -> Iterator[Callable[[str, int], list[Drawer]]]:
@@ -69,6 +82,10 @@ class MemPalace:
                 return [(Path(file).stem, text) for file, text in json.loads(process.stdout.readline())]
 
             yield search
+
+    def _file(self, drawers: list[Drawer], palace: Path) -> None:
+        (palace / "drawers.json").write_text(json.dumps(drawers), "utf-8")
+        self.sandbox.run(*self._inside("file", palace))
 
     def _inside(self, job: str, palace: Path) -> list[str | Path]:
         return [self.environment / "bin" / "python", "-I", _INSIDE, job, palace]

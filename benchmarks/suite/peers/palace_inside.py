@@ -8,6 +8,7 @@ from pathlib import Path
 MODEL = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 FILES = ("onnx/model.onnx", "config.json", "special_tokens_map.json", "tokenizer_config.json", "tokenizer.json")
+BATCH = 2000
 
 
 def fetch_model() -> None:
@@ -21,12 +22,21 @@ def fetch_model() -> None:
         fetched.replace(folder / fetched.name)
 
 
-def file_sessions(palace: str) -> None:
+def file_drawers(palace: str) -> None:
+    """It embeds them itself, unless their vectors are given."""
+    import numpy as np
     from mempalace.palace import get_collection
 
-    texts = json.loads(Path(palace, "sessions.json").read_text("utf-8"))
-    labels = [{"wing": "conversations", "room": "general", "source_file": f"{name}.json"} for name in texts]
-    get_collection(palace).add(ids=list(texts), documents=list(texts.values()), metadatas=labels)
+    drawers, given = json.loads(Path(palace, "drawers.json").read_text("utf-8")), Path(palace, "vectors.npy")
+    collection, vectors = get_collection(palace), np.load(given) if given.exists() else None
+    for start in range(0, len(drawers), BATCH):
+        sessions, texts = zip(*drawers[start : start + BATCH], strict=True)
+        collection.add(
+            ids=[str(start + place) for place in range(len(texts))],
+            documents=list(texts),
+            metadatas=[{"wing": "chats", "room": "general", "source_file": f"{name}.json"} for name in sessions],
+            embeddings=None if vectors is None else vectors[start : start + BATCH].tolist(),
+        )
 
 
 def search(palace: str) -> None:
@@ -39,4 +49,4 @@ def search(palace: str) -> None:
 
 if __name__ == "__main__":
     job, *arguments = sys.argv[1:]
-    fetch_model() if job == "model" else {"file": file_sessions, "search": search}[job](*arguments)
+    fetch_model() if job == "model" else {"file": file_drawers, "search": search}[job](*arguments)
