@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, pairwise
 
 from dormouse.language.entities.known import Known
@@ -50,7 +50,7 @@ def merged(groups: Mapping[str, list[Spot]], guesses: Mapping[str, str], known: 
     return list(entities.values())
 
 
-def fullest(spots: list[Spot]) -> str:
+def fullest(spots: Sequence[Spot]) -> str:
     def fullness(text: str) -> tuple[bool, bool, int]:
         return not text.startswith("@"), not (text.isupper() and " " in text), len(text)
 

@@ -31,13 +31,13 @@ def shape_votes(name: str) -> Iterator[Vote]:
         weight = 3 if entry.is_ambiguous else 7
         yield from ((type, weight - 2 * rank) for rank, type in enumerate(entry.types))
     elif name.startswith("@"):
-        yield PERSON, 4
+        yield PERSON, 0 if "." in name or is_ordinary(name[1:]) else 6
     elif len(words) > 1:
         yield from _phrase_votes(words)
     elif is_given_name(name):
         yield PERSON, 1.5 if is_ordinary(name) else 3
     elif name.islower():
-        yield (PROJECT, 3.5) if "-" in name and head_type(name.split("-")[-1]) == PROJECT else (TOOL, 0.5)
+        yield (PROJECT, 4.5) if "-" in name and head_type(name.split("-")[-1]) == PROJECT else (TOOL, 0.5)
     elif re.search(r"[a-z](?:DB|QL|MQ|CI|JS|\.js|Kit|ctl|lint)$", name):
         yield TOOL, 2
     elif name.isupper():
@@ -51,15 +51,11 @@ def _phrase_votes(words: list[str]) -> Iterator[Vote]:
     if famous(words[0]) and not is_ordinary(words[0]) and not is_given_name(words[0]) and head != "Team":
         yield TOOL, 4.5
     if head:
-        yield head, 4
+        yield head, 5.5
     elif "&" in words:
-        yield ORGANISATION, 4
+        yield ORGANISATION, 5.5
     elif is_given_name(words[0]):
         yield PERSON, 4
-    elif not is_ordinary(words[0]) and is_ordinary(words[-1]):
-        yield from ((ORGANISATION, 1.5), (PERSON, 1))
-    elif not is_ordinary(words[-1]):
-        yield from ((PERSON, 2), (ORGANISATION, 0.5))
 
 
 def context_votes(found: Spot, types: Mapping[str, str]) -> Iterator[Vote]:
@@ -70,7 +66,7 @@ def context_votes(found: Spot, types: Mapping[str, str]) -> Iterator[Vote]:
     if (listed := label_type(found.line.label, types)) and is_entry(found) and not label_type(found.text, types):
         yield listed, 4
     if found.line.is_key and not found.start and not is_ordinary(found.text):
-        yield PERSON, 2 if _SPEECH.search(found.line.value or "") else 0.7
+        yield PERSON, 2.5 if _SPEECH.search(found.line.value or "") else 0.7
 
 
 def is_entry(found: Spot) -> bool:

@@ -29,10 +29,6 @@ def sections(file: str) -> dict[str, list[str]]:
     return {heading: re.findall(r"(?m)^[^#\n].*", body) for heading, body in zip(parts[::2], parts[1::2], strict=True)}
 
 
-def sentences(file: str) -> dict[str, list[str]]:
-    return {heading: "; ".join(lines).split("; ") for heading, lines in sections(file).items()}
-
-
 @cache
 def word_list(name: str) -> frozenset[str]:
     return frozenset(" ".join(sections("words.txt")[name]).split())
@@ -77,7 +73,7 @@ def is_nameless(word: str) -> bool:
 
 @cache
 def _stems() -> frozenset[str]:
-    return frozenset(terms(" ".join((*everyday_words(), *word_list("ordinary")))))
+    return frozenset(terms(" ".join((*everyday_words(), *word_list("ordinary"), *word_list("openers")))))
 
 
 @cache

@@ -1,15 +1,17 @@
-"""The words around two names, and how alike two such phrases are in wording."""
+"""The words around two names, and whether they are those of a prototype."""
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from dormouse.language.entities.lexicon import word_list
 from dormouse.language.words import FUNCTION_WORDS, terms
 
 _IRREGULAR = {"led": "lead", "ran": "run", "took": "take", "taken": "take", "chose": "choos", "chosen": "choos"}
-_TURNING = {"by", "from"}  # These turn a link round.
-_ADDED_WORD = 0.12
+_IRREGULAR |= {"broke": "break", "broken": "break", "kept": "keep", "sent": "send", "brought": "bring"}
+_PASSIVE = re.compile(r"[ ,]*((?:\w+ ){0,5}?)(\w+(?:ed|en)|run|built|made|brought)((?: on| after| over| down)?) by ")
+_ANY, _ROLE = "…", "employe"
+_MODIFIERS = r"(?:\w\w\w+ ){0,2}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,49 +22,63 @@ class Phrase:
 
     @property
     def masked(self) -> str:
-        return f"{self.lead} X{self.between}Y{self.tail}".strip()
+        return f"{self.lead} X{self.between}Y{self.tail}".replace(f" {_ANY}", " it").strip()
 
     @property
     def says_something(self) -> bool:
-        return _has_content(_words(self.between))
+        return any(word.isalpha() and (word == "own" or word not in FUNCTION_WORDS) for word in _words(self.between))
 
-    def masked_like(self, other: "Phrase") -> str:
-        """With only those ends that the other has."""
-        lead = " ".join(self.lead.split()[-3:])
-        return Phrase(lead if other.lead else "", self.between, self.tail if other.tail else "").masked
+    @property
+    def is_simple(self) -> bool:
+        """Whether it is one short verb phrase. In "X failed to adopt Y", the first verb is what counts."""
+        is_chained = re.search(r"\bto (?!the |an? |our )\w|\w(?:s|ed)(?<!\bis)(?<!\bwas) \w+ing\b|[,;:(]", self.between)
+        return self.says_something and len(_words(self.between)) < 5 and not is_chained and self.between[0] == " "
 
-    def wording_like(self, other: "Phrase") -> float:
-        """1 for the other's own words, less for each word added between the names, and 0 if one is missing."""
-        ends = ((self.lead, other.lead), (self.between, other.between), (self.tail, other.tail))
-        if not all(_holds(_words(own), _words(wanted)) for own, wanted in ends):
-            return 0
-        added = len(_words(self.between)) - len(_words(other.between))
-        return max(0, 1 - added * (_ADDED_WORD if other.says_something else 0.5))
+    def active(self) -> "Phrase | None":
+        """Of a passive, the same with the names in the other order."""
+        found = _PASSIVE.match(self.between)
+        if found and not _words(found[1]) and len(_words(self.between[found.end() :])) < 2:
+            return Phrase("", f" {found[2]}{found[3]} ", "")
+        return None
 
-    def is_built_like(self, other: "Phrase") -> bool:
-        """Embeddings hardly tell "replaced" from "replaced by", so the prepositions must agree."""
-        if (other.lead and not self.lead) or (other.tail and not self.tail):
-            return False
-        if not _holds(_words(self.lead), tuple(word for word in _words(other.lead) if _is_preposition(word))):
-            return False
-        ends = {word if _is_preposition(word) else "" for p in (self, other) for word in ("", *_words(p.between))[-1:]}
-        return len(ends) == 1 or (other.says_something and not ends & {"", *_TURNING})
+    def is_worded_like(self, prototype: "Phrase") -> bool:
+        """In any tense, and with any articles and adverbs."""
+        lead, between, tail = _patterns(prototype)
+        return bool(
+            between.fullmatch(_spaced(self.between))
+            and lead.search(_spaced(self.lead))
+            and tail.match(_spaced(self.tail))
+        )
 
-
-def _is_preposition(word: str) -> bool:
-    return word in word_list("prepositions")
-
-
-def _has_content(words: tuple[str, ...]) -> bool:
-    return any(word.isalpha() and (word == "own" or word not in FUNCTION_WORDS) for word in words)
+    def ends_like(self, prototype: "Phrase") -> bool:
+        """Embeddings hardly tell "moved to" from "moved from", so the prepositions must agree."""
+        own, other = (_preposition(phrase) for phrase in (self, prototype))
+        return own == other or not {own, other} & {"", "by", "from", "of", "for", "about", "than"}
 
 
-def _holds(words: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
-    rest = iter(words)
-    return all(word in rest for word in wanted)
+def _preposition(phrase: Phrase) -> str:
+    return next((word for word in _words(phrase.between)[::-1] if word in word_list("prepositions")), "")
+
+
+@cache
+def _patterns(prototype: Phrase) -> tuple[re.Pattern[str], ...]:
+    roles = "|".join(stem for word in word_list("posts") for stem in _words(word)[-1:])
+    wild = {_ANY: r"(?:[\w']+ ){0,4}", _ROLE: rf"(?:\w+ ){{0,2}}(?:{roles}|{_ROLE}) (?:of \w+ )?"}
+    lead, between, tail = (
+        "".join(wild.get(word, f"{re.escape(word)} ") for word in _words(text))
+        for text in (prototype.lead, prototype.between, prototype.tail)
+    )
+    modifiers = rf"(?!.*\b(?:{'|'.join(word_list('prepositions') | {'and', 'that'})}) ){_MODIFIERS}"
+    between = f"(?:, )?{between}(?:{modifiers})?" if prototype.says_something else between
+    return re.compile(rf"(?:^| ){lead}$" if lead else ""), re.compile(between), re.compile(tail)
+
+
+def _spaced(text: str) -> str:
+    return "".join(f"{word} " for word in _words(text))
 
 
 @lru_cache(maxsize=2000)
 def _words(text: str) -> tuple[str, ...]:
-    words = (word for word in re.findall(r"\w+|[(,;:]", text.lower()) if word not in word_list("idle"))
-    return tuple(_IRREGULAR.get(stem, stem) for word in words for stem in terms(word)[:1] or [word])
+    words = re.findall(r"\w+|[(,;:…]", text.lower())
+    kept = (word for word in words if word not in word_list("idle") and not (len(word) > 6 and word.endswith("ly")))
+    return tuple(_IRREGULAR.get(stem, stem) for word in kept for stem in terms(word)[:1] or [word])

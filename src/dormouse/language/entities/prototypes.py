@@ -1,20 +1,19 @@
 """Typing the words between two names by their likeness to prototype sentences, with the names masked."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from dormouse.language.embedder import Embedder, Vectors
 from dormouse.language.entities.contract import Relation
-from dormouse.language.entities.lexicon import sentences
+from dormouse.language.entities.lexicon import sections
 from dormouse.language.entities.phrases import Phrase
 from dormouse.language.entities.types import BUILT_IN
 from dormouse.language.entities.vectors import kept, sentence_vectors
 
 _NONE = "none"
-_LEAST_WORDING = 0.75
-_LEAST_MEANING = 0.75
-_SUREST = 0.95
+_LEAST_LIKENESS = 0.7  # Below this, unrelated verbs are about as common as paraphrases.
+_SAME_WORDS = 0.95  # The confidence of a match in a prototype's own words.
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,22 +41,25 @@ class Match:
 
 
 def match(phrase: Phrase, first: str, second: str, embedder: Embedder | None) -> Match | None:
-    """The nearest prototype that allows names of these types, unless it is too far or any other is nearer."""
-    alike = {at: prototype for at, prototype in enumerate(_prototypes()) if phrase.is_built_like(prototype.phrase)}
-    allowed = [at for at, p in alike.items() if p.allows(*((second, first) if p.is_reversed else (first, second)))]
-    if not allowed:
+    """The link that a phrase states between names of these types: by a prototype's words, or else by its meaning."""
+    if active := phrase.active():
+        found = match(active, second, first, embedder)
+        return found and replace(found, is_reversed=not found.is_reversed)
+
+    def fits(prototype: _Prototype) -> bool:
+        return prototype.allows(*((second, first) if prototype.is_reversed else (first, second)))
+
+    if worded := [prototype for prototype in _prototypes() if phrase.is_worded_like(prototype.phrase)]:
+        best, score = max(worded, key=lambda p: (fits(p) or p.type == _NONE, len(p.phrase.masked))), _SAME_WORDS
+    elif embedder and phrase.is_simple and any(map(fits, _prototypes())):
+        likeness = _embedded(embedder) @ embedder.embed(f"X{phrase.between}Y").vector
+        near = zip(_prototypes(), likeness.tolist(), strict=True)
+        alike = ((p, score) for p, score in near if not (p.phrase.lead or p.phrase.tail) and phrase.ends_like(p.phrase))
+        best, score = max(alike, key=lambda pair: (round(pair[1], 4), fits(pair[0])), default=(_prototypes()[0], 0))
+    else:
         return None
-    scores = {at: phrase.wording_like(prototype.phrase) for at, prototype in alike.items()}
-    least = _LEAST_WORDING
-    if embedder and phrase.says_something and max(scores.values()) < least:
-        texts = {at: phrase.masked_like(prototype.phrase) for at, prototype in alike.items()}
-        vectors = {text: embedder.embed(text).vector for text in set(texts.values())}
-        scores = {at: float(vectors[text] @ _embedded(embedder)[at]) + scores[at] / 8 for at, text in texts.items()}
-        least = _LEAST_MEANING
-    best = max(allowed, key=lambda at: (scores[at], len(alike[at].phrase.masked)))
-    if scores[best] < max(least, *scores.values()):
-        return None
-    return Match(alike[best].type, alike[best].is_reversed, round(min(scores[best], _SUREST), 2))
+    is_near = score >= _LEAST_LIKENESS and fits(best)
+    return Match(best.type, best.is_reversed, round(min(score, _SAME_WORDS), 2)) if is_near else None
 
 
 def link_types() -> list[str]:
@@ -76,9 +78,9 @@ def _embedded(embedder: Embedder) -> Vectors:
 @cache
 def _prototypes() -> list[_Prototype]:
     found = []
-    for heading, texts in sentences("links.txt").items():
+    for heading, lines in sections("links.txt").items():
         type, subjects, objects = (part.split() for part in re.split(":|->", heading))
-        for text in texts:
+        for text in "; ".join(lines).split("; "):
             lead, first, between, _, tail = re.split(r"\b([SO])\b", text)
             phrase = Phrase(lead.strip(), between, tail)
             found.append(_Prototype(type[0], phrase, first == "O", frozenset(subjects), frozenset(objects)))

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from dormouse.language.embedder import Vectors
 from dormouse.language.entities.bert import Tensors, label_odds
-from dormouse.language.entities.contract import Recognised
+from dormouse.language.entities.contract import Recognised, Recogniser
+from dormouse.language.entities.cues import Vote
+from dormouse.language.entities.spotting import Spot
 from dormouse.language.entities.types import ORGANISATION, PERSON
 from dormouse.model.errors import ModelError
 
@@ -14,8 +16,21 @@ _TYPES = ("Other", PERSON, ORGANISATION, "Place")  # After "no name", each has a
 _WORD = re.compile(r"[^\W_]{1,100}|\S")
 _MOST_TOKENS = 128
 _BATCH = 24  # Sentences.
+_SURE = 0.8
+_WEIGHTS = {PERSON: 1.5, ORGANISATION: 1.8}
 
 Word = tuple[tuple[int, int], list[int]]
+
+
+def recognised(groups: list[list[Spot]], recogniser: Recogniser) -> Iterator[tuple[Spot, Vote]]:
+    """It has never seen software, and takes many tools for people or companies. So it has a vote, and no more."""
+    spots = [found for group in groups for found in [s for s in group if not s.text.islower()][:2]]
+    sentences = list(dict.fromkeys(found.line.text for found in spots))
+    answers = dict(zip(sentences, recogniser.recognise(sentences), strict=True)) if sentences else {}
+    for found in spots:
+        for name in answers[found.line.text]:
+            if name.span[0] <= found.start < name.span[1] and name.confidence > _SURE and name.type in _WEIGHTS:
+                yield found, (name.type, _WEIGHTS[name.type])
 
 
 class Bert:

@@ -9,20 +9,26 @@ from dormouse.language.embedder import Embedder
 from dormouse.language.entities.contract import Passage, Relation
 from dormouse.language.entities.hedges import is_open, is_stated
 from dormouse.language.entities.lines import Line
-from dormouse.language.entities.naming import AND, Name
+from dormouse.language.entities.naming import Name
+from dormouse.language.entities.neighbours import AND
 from dormouse.language.entities.phrases import Phrase
 from dormouse.language.entities.prototypes import match
 from dormouse.language.entities.types import PERSON
 
 _LONGEST_GAP = 10  # Words.
-_VERB = r"(?:[a-z]+(?:[^as]s|ed)|is|was|has|will|chose|led|took|built|runs)\b"
+_VERB = r"(?:[a-z]+(?:[^as]s|ed)|is|was|has|will|chose|led|took|built|broke|kept)\b"
 _ASIDE = re.compile(r" ?\([^()]*\)|`|(?<!\w)v?\d[\d.]*(?!\w)|\b(?:Dr|Prof|Mrs?|Ms)\b\.? ")
 _APPOSITION = re.compile(r"^, (?:an?|the|our|their) [^,]{1,50},(?= )")
-_POST = re.compile(r"(?:, | \(| is )(?:an?|the|our|their) [\w -]{1,30} (at|from) ")
-_NEXT_VERB = re.compile(rf"(?:.*(?:\band|\bbut)|.*?,|\))(?: it)?(?= (?:also |now |still )?{_VERB})")
+_KIND = re.compile(
+    r"^ (?:service|app|project|backend|frontend|pipeline|library|outage|incident|upgrade)(?= [a-z]+(?:s|ed) )"
+)
+_POST = re.compile(r"(?:, | \()(?:an?|the|our|their) [\w -]{1,30} (at|from) ")
+_NEXT_VERB = re.compile(rf"(?:.*(?:\band|\bbut)|.*?,|\)| \w+ that)(?: it)?(?= (?:also |now |still )?{_VERB})")
+_ACTS = re.compile(rf"`? (?:(?:also|now|still) )?{_VERB}")
+_PREPOSITION = re.compile(r"\b(?:of|at|from|to|by|with|for|in|on) (?:the )?`?$")
 _NEXT_OBJECT = re.compile(r"(?: \w+)? (?:for|as|to) [\w -]{1,40}(?:,|,? and) (?:on )?| \w+, with ")
 _SUBJECT_FOLLOWS = re.compile(r"(?:[;,]|\b(?:and|that|but|while|so|because))\s*$")
-_PRONOUN = re.compile(rf"(?:[Ss]he|[Hh]e|[Ii]t|I)\b|(?={_VERB})")
+_PRONOUN = re.compile(rf"(?:[Ss]he|[Hh]e|[Ii]t|I)\b(?:['’]s)?|(?={_VERB})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +67,9 @@ def stated_relations(
 def _lists(line: Line, singles: list[_Group]) -> list[_Group]:
     groups: list[_Group] = []
     for one in sorted(singles, key=lambda group: group.start):
-        is_subject = len(groups) > 1 and re.match(f" {_VERB}", line.text[one.end :])
         is_listed = groups and AND.fullmatch(line.text, groups[-1].end, one.start)
+        may_open = len(groups) > 1 or line.text.endswith(", ", 0, one.start)
+        is_subject = may_open and _ACTS.match(line.text, one.end)
         if is_listed and groups[-1].is_people == one.is_people and not is_subject:
             groups[-1] = _Group(groups[-1].start, one.end, groups[-1].names + one.names)
         else:
@@ -75,7 +82,7 @@ def _understood(line: Line, topic: _Group | None, speaker: _Group | None) -> lis
     pronoun = None if line.is_key else _PRONOUN.match(line.text)
     if not pronoun:
         return []
-    word = pronoun[0].lower()
+    word = re.split("['’]", pronoun[0].lower())[0]
     meant = speaker if word in ("i", "") else topic
     is_fitting = meant and len(meant.names) == 1 and (not word or meant.is_people == (word != "it"))
     return [replace(meant, start=0, end=pronoun.end())] if meant and is_fitting else []
@@ -86,20 +93,31 @@ def _pairs(text: str, groups: list[_Group]) -> Iterator[tuple[_Group, Phrase, _G
     subject, last = groups[0], None
     for left, right in pairwise(groups):
         lead = " ".join(re.split(r"[,;:]", text[: left.start])[-1].split()[-6:])
-        between = _APPOSITION.sub("", _ASIDE.sub("", text[left.end : right.start]))
+        between = _KIND.sub("", _APPOSITION.sub("", _ASIDE.sub("", text[left.end : right.start])))
         tail = " ".join(re.split(r"[,;.]", text[right.end :])[0].split(" ")[:3])
         pairs = [(left, Phrase(lead, between if left.end else f" {between}", tail))]
+        is_governed = _is_governed(text, left)
         if left.is_people and (post := _POST.fullmatch(between)):
             pairs = [(left, Phrase("", f" {post[1]} ", ""))]
         elif last and _NEXT_OBJECT.fullmatch(between):
             pairs = last
         elif verb := _NEXT_VERB.match(between):
-            pairs = [(subject, Phrase("", between[verb.end() :], tail))] + pairs * (left is subject or verb[0] == ",")
+            is_its_own = left is subject or (verb[0] == "," and not is_governed)
+            pairs = [(subject, Phrase("", between[verb.end() :], tail))] * (
+                not _is_governed(text, subject)
+            ) + pairs * is_its_own
+        elif is_governed and _ACTS.match(between) and not between.startswith(" is "):
+            pairs = [(subject, Phrase("", between, tail))] * (left is not subject and subject.is_people)
         elif _SUBJECT_FOLLOWS.search(text, 0, left.start):
             subject = left
         last = pairs
         if is_stated(text, left.start, right.end):
             yield from ((one, phrase, right) for one, phrase in pairs if phrase.between.count(" ") <= _LONGEST_GAP)
+
+
+def _is_governed(text: str, group: _Group) -> bool:
+    """After a preposition a name is no subject, as "Acme" is not in "Ana from Acme owns it"."""
+    return bool(_PREPOSITION.search(text, max(0, group.start - 12), group.start))
 
 
 def _typed(line: Line, left: _Group, phrase: Phrase, right: _Group, embedder: Embedder | None) -> Iterator[Relation]:

@@ -20,22 +20,31 @@ from dormouse.language.entities.types import MEETING, ORGANISATION
 from dormouse.language.words import FUNCTION_WORDS
 
 _LONGEST_NAME = 5  # Words.
-_WORD = re.compile(r"(?<![\w@#$.-])[^\W\d_](?:\w|[.&](?=\w)|-(?=[^\Wa-z])|['’](?=[^\Wa-z]))*+[+#]*")
+_SYLLABLE = r"(?:(?:ch|sh|[bdghjkmsy])[wy]?(?:ae|eo|eu|oo|ee|[aeiou])|eu)(?:ng|[klmn])?"  # As in "Ji-ho".
+_WORD = re.compile(
+    rf"(?<![\w@#$.-])(?:[A-Z][a-z]{{1,4}}-{_SYLLABLE}\b|[^\W\d_](?:\w|[.&](?=\w)|-(?=[^\Wa-z])|['’](?=[^\Wa-z]))*+[+#]*)"
+)
 _JOINT = re.compile(r" (?:(?:&|van|von|de|da|di|del|der|den|dos|du|la|le|bin|al|el|ter) ){0,2}(?:al-|el-|d['’])?")
 _CODED = re.compile(
-    r"[A-Z]{1,6}-?\d[\w.-]*|.*_.*|.*\.[a-z]{1,4}(?<!\.js)(?<!\.io)(?<!\.ai)"
-    r"|.|[A-Z](?:\.[A-Z])+|[a-z]{2}.*|.*(?:Error|Exception)"
+    r"(?:[A-Z]{1,6}|[A-Z][a-z])-?\d.*|.*_.*|.*\.[a-z]{1,4}(?<!\.js)(?<!\.io)(?<!\.ai)"
+    r"|.\+?|[A-Z](?:\.[A-Z])+|[a-z]{2}.*|.*(?:Error|Exception)"
 )
-_HANDLE = re.compile(r"(?<![\w`/.])@[^\W\d_](?:[\w.-]{0,38}\w)?(?![\w/(])")
+_HANDLE = re.compile(r"(?<![\w`/.*])@[^\W\d_](?:[\w.-]{0,38}\w)?(?![\w/(]|[.-]\w)")
+_HASH = re.compile(r"[\da-f]{7,}|[a-z]{1,2}(?:\d.*)?")
 _IN_BACKTICKS = re.compile(r"(?<=`)[a-z][a-z\d]*(?:-[a-z\d]+)*(?=[`¤])")
 _LOWER_CASE = re.compile(r"(?<![\w@#$./-])[a-z][a-z\d]{2,}(?:-[a-z\d]+)*(?![\w/(]|[.-]\w)")
 _TAKES_A_NAME = re.compile(
     r"\b(?:us(?:e[sd]?|ing)|(?:install|adopt)(?:s|ed|ing)?|upgrad(?:e[sd]?|ing)|(?:depends?|runs?) on|built (?:on|with)"
     r"|(?:switch|migrat|mov)\w+ (?:to|from|off)|replac\w+(?: \S+ with)?|instead of|written in|called|set up"
-    r"|owns|maintains|needs|requires|ask|ping|cc|thanks to) `?",
+    r"|owns|maintains|needs|requires|ask|ping|cc|thanks to|(?:talk(?:ed)?|spoke|pair(?:ed)?) (?:to|with)"
+    r"|tr(?:y|ied)|pin(?:ned)?|bump(?:ed)?|chose|picked) `?",
     re.IGNORECASE,
 )
-_ACTS = re.compile(r" (?:uses|(?:depends|relies|runs) on|replace[sd]|caused|is (?:written|built|owned)|v?\d+\.\d)")
+_ACTS = re.compile(
+    r" (?:uses|(?:depends|relies|runs) on|replace[sd]|caused|is (?:written|built|owned)|v?\d+\.\d"
+    r"|said|says|thinks|wants|asked|owns|fixed|instead of)"
+)
+_LIST_GOES_ON = re.compile(r"`?(?:,? (?:and|or|\+)|,) `?")
 _SERVICE = re.compile(
     r"(?<![\w./-])(?!(?:self|per|multi|cross|inter|non|in|single|micro|full|same)-)(?:[a-z]+-){1,3}"
     r"(?:service|svc|api|worker|gateway|app|web|ui|sdk|cli)(?![\w/-]|\.\w)"
@@ -43,6 +52,9 @@ _SERVICE = re.compile(
 _IS_A_SUBJECT = re.compile(
     r" (?:(?:is|was|has|had|will|can|does|did|now|also|still)\b"
     r"|[a-z]+(?:[^su]s|ed) (?:[A-Z]|(?:the|an?|on|to|in|up|it|its|everything|all)\b))"
+)
+_HAS_A_VERB = re.compile(
+    r",? (?:[a-z]+(?:[^su]s|ed)|is|are|w(?:as|ere|ill|ent|ant)|ha[dsv]e?|can(?:not)?|sent|won|said)\b"
 )
 _IS_A_VERB = re.compile(r" (?:the|an?|it|we|you|this|these|all|be|need|do|not|sure|ahead)\b")
 _OPENING = re.compile(r"(?:^|[:;|(\[—–→>\"“]|(?:^|\s)-)[\s\"“'‘*¤]*$")
@@ -95,10 +107,10 @@ def _spots(line: Line, known: Known) -> Iterator[Spot]:
         yield from _named_by_capitals(line, words, listed)
     text = line.plain
     if "@" in text:
-        yield from (Spot(line, *handle.span(), True) for handle in _HANDLE.finditer(text))
+        yield from (Spot(line, *handle.span(), False) for handle in _HANDLE.finditer(text))
     if "`" in text:
         quoted = (Spot(line, *word.span(), False) for word in _IN_BACKTICKS.finditer(text))
-        yield from (found for found in quoted if found.is_code and ("-" in found.text or not is_ordinary(found.text)))
+        yield from (found for found in quoted if found.is_code and _may_be_a_program(found.text))
     if "-" in text:
         yield from (Spot(line, *service.span(), False) for service in _SERVICE.finditer(text))
     yield from _in_lower_case(line)
@@ -109,8 +121,14 @@ def _in_lower_case(line: Line) -> Iterator[Spot]:
     starts = {cue.end() for cue in _TAKES_A_NAME.finditer(line.plain)} | ({0} if line.label or line.is_key else set())
     for word in _LOWER_CASE.finditer(line.plain):
         is_placed = word.start() in starts or is_given_name(word[0]) or _ACTS.match(line.plain, word.end())
-        if is_placed and not is_ordinary(word[0]):
+        if is_placed and _may_be_a_program(word[0]) and not is_ordinary(word[0]):
             yield Spot(line, *word.span(), False)
+        if (is_placed or famous(word[0])) and (joint := _LIST_GOES_ON.match(line.plain, word.end())):
+            starts.add(joint.end())
+
+
+def _may_be_a_program(word: str) -> bool:
+    return ("-" in word or not is_ordinary(word)) and not _HASH.fullmatch(word)
 
 
 def _listed(line: Line, names: Known) -> Iterator[Spot]:
@@ -120,10 +138,19 @@ def _listed(line: Line, names: Known) -> Iterator[Spot]:
         if "-" in line.plain[end : end + 1] and found.text.islower():
             continue
         stands_out = not found.text.islower() and not _opens(line, start)
-        if stands_out or found.is_code or not all(map(is_english, name.split())):
+        if len(name) == 1 and (found.text.islower() or _is_a_letter(found)):
+            continue
+        if stands_out or not all(map(is_english, name.split())):
             yield found
+        elif found.is_code:
+            yield Spot(line, start, end, names is not famous_names())
         elif not found.text.islower() and found.text.lower() not in FUNCTION_WORDS:
             yield Spot(line, start, end, " " in name or not found.text.istitle() or _is_a_subject(found))
+
+
+def _is_a_letter(found: Spot) -> bool:
+    """As in "Plan C" and "A, B and C"."""
+    return bool(re.search(r"(?:[A-Z][a-z]+|\b[A-Z],?(?: and| or)?) $", found.before) or found.after[:1] in (":", "&"))
 
 
 def _again(line: Line, seen: Known) -> Iterator[Spot]:
@@ -143,7 +170,7 @@ def _runs(line: Line) -> Iterator[list[re.Match[str]]]:
             continue
         is_initial = len(text) == 1 and bool(run) and line.plain.startswith(".", word.end())
         is_given = text.lower() in word_list("given") and (text.lower() == "will" or text.istitle())
-        is_grammar = text.lower() in FUNCTION_WORDS and not is_given and not run
+        is_grammar = text.lower() in FUNCTION_WORDS and not is_given
         if not is_initial and (is_grammar or _CODED.fullmatch(text) or _parts_names(text, bool(run))):
             continue
         if run and not _joins(run[-1][0], line.plain[run[-1].end() : word.start()], text):
@@ -172,7 +199,7 @@ def _named_by_capitals(line: Line, words: list[re.Match[str]], listed: list[Spot
         yield from _in_a_title(line, words)
         return
     is_opening = _opens(line, words[0].start())
-    if is_opening and len(words) > 1 and _is_only_an_opening(words[0][0], words[1][0]):
+    if is_opening and len(words) > 1 and _is_only_an_opening(words, line):
         words, is_opening = words[1:], False
     while (
         words and words[-1][0].lower() in word_list("calendar") and not (len(words) == 1 and is_given_name(words[0][0]))
@@ -185,14 +212,16 @@ def _named_by_capitals(line: Line, words: list[re.Match[str]], listed: list[Spot
     ):
         return
     found = Spot(line, words[0].start(), words[-1].end(), False)
+    if found.is_code:
+        return
     inside = [other for other in listed if found.start <= other.start and other.end <= found.end]
     if len(inside) > 1 and sum(len(other.text) + 1 for other in inside) > len(found.text) and not _is_vendor(inside[0]):
         return
     is_plain = all(is_ordinary(word[0]) for word in words)
     if len(words) > 1 or not is_opening:
-        yield Spot(line, found.start, found.end, not found.is_code and not (is_plain and found.text.isupper()))
+        yield Spot(line, found.start, found.end, not found.text.rstrip("s").isupper())
     elif not is_plain or line.label or is_given_name(found.text):
-        yield Spot(line, found.start, found.end, not is_plain and not found.is_code and _is_a_subject(found))
+        yield Spot(line, found.start, found.end, not (is_plain or found.text.isupper()) and _is_a_subject(found))
 
 
 def _in_a_title(line: Line, words: list[re.Match[str]]) -> Iterator[Spot]:
@@ -202,13 +231,19 @@ def _in_a_title(line: Line, words: list[re.Match[str]]) -> Iterator[Spot]:
     yield from (Spot(line, *word.span(), False) for word in words if not is_ordinary(word[0]))
 
 
-def _is_only_an_opening(first: str, second: str) -> bool:
+def _is_only_an_opening(words: list[re.Match[str]], line: Line) -> bool:
     """As "Ask" in "Ask Priya", but not "Project" in "Project Atlas" or "Blue" in "Blue Harbour Bank"."""
+    first, second = words[0][0], words[1][0]
+    if first.lower() in word_list("openers"):
+        return True
     if is_given_name(first) or first.lower() in ("project", "operation", "team") or not is_ordinary(first):
         return False
-    if not is_english(first):
-        return famous(second) is not None or is_given_name(second)
-    return not is_ordinary(second) or famous(second) is not None or first.lower().endswith(("ed", "ing"))
+    if famous(second) or is_given_name(second):
+        return True
+    is_an_entry = bool(line.label) and words[-1].end() - words[0].start() == len(line.text)
+    if is_an_entry or head_type(words[-1][0]) or _HAS_A_VERB.match(line.plain, words[-1].end()):
+        return first.endswith(("ed", "ing", "ly"))
+    return is_english(first) and (not is_ordinary(second) or first.endswith(("ed", "ing", "ly")))
 
 
 def _is_a_subject(found: Spot) -> bool:

@@ -1,0 +1,90 @@
+"""Rebuild the classifiers of names, src/dormouse/language/trained/names-*.npz, from the examples in names/.
+
+python training/train_names.py
+"""
+
+import random
+import re
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from dormouse.language import models
+from dormouse.language.embedder import MiniLM, Vectors
+from dormouse.language.entities import features, lexicon
+from dormouse.language.entities.types import ORGANISATION, PERSON, TOOL
+from dormouse.language.weights import FOLDER, softmax
+from dormouse.redact import everyday_words
+
+EXAMPLES = Path(__file__).with_name("names")
+STEPS, RATE, MOMENTUM, DECAY = 200, 4.0, 0.95, 1e-4
+
+
+def sections(file: str) -> dict[str, str]:
+    parts = re.split(r"(?m)^\[(.+)\]$", (EXAMPLES / file).read_text("utf-8"))[1:]
+    return dict(zip(parts[::2], parts[1::2], strict=True))
+
+
+def contexts() -> list[tuple[int, str]]:
+    return [
+        (features.CONTEXT_LABELS.index(label), "".join(choice))
+        for label, body in sections("contexts.txt").items()
+        for sentence in re.split(r"; |\n", body.strip())
+        for choice in product(*(part.split("|") for part in re.split("[{}]", sentence)))
+    ]
+
+
+def spellings() -> list[tuple[int, str]]:
+    """Family names also open companies' names, and nouns open those of both companies and software."""
+    chance = random.Random(0)
+    part = {heading: body.split() for heading, body in sections("spellings.txt").items()}
+    known = lexicon.famous_names().types
+
+    def joined(count: int, first: list[str], second: list[str], joint: str = " ") -> list[str]:
+        return [chance.choice(first) + joint + chance.choice(second) for _ in range(count)]
+
+    given = part["given"] + chance.sample(sorted(lexicon.word_list("given")), 300)
+    words = chance.sample(sorted({*everyday_words(), *lexicon.word_list("ordinary")} - known.keys()), 1200)
+    tools = [name for name, type in known.items() if type == TOOL and not lexicon.is_english(name)]
+    companies = [name for name, type in known.items() if type == ORGANISATION] + part["company"] + part["stem"]
+    coined = joined(350, part["front"], part["back"], "")
+    openings = part["stem"] * 3 + part["emblem"] + part["family"] + part["company"] + coined[:100] + words[:100]
+    names = {
+        PERSON: given + chance.sample(part["family"], 80) + joined(600, given, part["family"]),
+        ORGANISATION: companies * 2 + joined(800, openings, part["sector"]) + joined(150, openings, words),
+        features.SOFTWARE: tools + coined + part["emblem"],
+        features.PLACE: sorted(lexicon.word_list("places")),
+        features.WORD: words + joined(300, words, words),
+    }
+    return [(features.SPELLING_LABELS.index(label), name) for label in names for name in names[label]]
+
+
+def fitted(job: str, rows: list[Vectors], labels: list[int]) -> dict[str, Vectors]:
+    """Logistic regression, by gradient descent with momentum."""
+    mean = np.mean(rows, axis=0)
+    centred, wanted = np.array(rows) - mean, np.eye(max(labels) + 1, dtype=np.float32)[labels]
+    weight, bias = np.zeros((wanted.shape[1], len(mean)), np.float32), np.log(wanted.mean(axis=0))
+    velocity = np.zeros_like(weight)
+    for _ in range(STEPS):
+        error = softmax(centred @ weight.T + bias) - wanted
+        velocity = MOMENTUM * velocity + error.T @ centred / len(rows) + DECAY * weight
+        weight, bias = weight - RATE * velocity, bias - error.mean(axis=0)
+    return {f"0/{job}.weight": weight.astype(np.float16), f"0/{job}.bias": bias - weight @ mean}
+
+
+def main() -> None:
+    models.download()
+    names, sentences = spellings(), contexts()
+    for variant, embedder in (("words", None), ("model", MiniLM())):
+        spelled = [features.of_spelling(name, embedder) for _, name in names]
+        placed = [features.of_context(*sentence.split("X"), embedder) for _, sentence in sentences]
+        np.savez_compressed(
+            FOLDER / f"names-{variant}.npz",
+            **fitted("spelling", spelled, [label for label, _ in names]),
+            **fitted("context", placed, [label for label, _ in sentences]),
+        )
+
+
+if __name__ == "__main__":
+    main()
