@@ -45,7 +45,10 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def with_model(home, model_cache, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(model_cache))
+    """The test's own cache gets the embedding model, and none of the others that the shared one may hold."""
+    own = models.WEIGHTS.path.parent
+    own.parent.mkdir(parents=True)
+    own.symlink_to(model_cache / own.relative_to(os.environ["XDG_CACHE_HOME"]))
     monkeypatch.delenv("DORMOUSE_EMBEDDINGS")
 
 

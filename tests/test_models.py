@@ -22,14 +22,7 @@ from dormouse.settings.home import Home
 DATABASE = "Customer records are kept in PostgreSQL."
 BY_MEANING = "which database engine"
 
-
-@pytest.fixture(autouse=True)
-def _own_cache(repo, with_model, tmp_path, monkeypatch):
-    """With the built-in model, but nothing that another test has measured."""
-    built_in = models.WEIGHTS.path.parent
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    models.WEIGHTS.path.parent.parent.mkdir(parents=True)
-    models.WEIGHTS.path.parent.symlink_to(built_in)
+pytestmark = pytest.mark.usefixtures("repo", "with_model")
 
 
 @pytest.fixture

@@ -61,10 +61,14 @@ class Extracting:
                 store.entities.queue.pass_messages(event.seq)
 
     def _read(self, session: Session, event: Event) -> Reading | None:
+        """The recogniser takes a hundred times as long as the rest, so it reads only what a user has just typed."""
         if not (passage := spoken(event)).text:
             return None
-        reading = self._readers.at(session.place, session.project).read([passage])
-        found = worth_keeping(reading.found, reading.known, event.origin)
+        reader = self._readers.at(session.place, session.project)
+        if event.origin is not Origin.USER or not session.transcript:
+            reader = replace(reader, recogniser=None)
+        reading = reader.read([passage])
+        found = worth_keeping(reading, event.origin)
         return replace(reading, found=found) if found.mentions else None
 
     def _attach_memories(self) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from filelock import FileLock
 
 from dormouse.api import anchoring, importing, indexing
+from dormouse.api.entities import Extracting
 from dormouse.api.vectoring import Vectoring
 from dormouse.api.workspace import Workspace
 from dormouse.capture.importing import Importer
@@ -25,7 +26,7 @@ from dormouse.store.database import blames_the_data
 
 _SESSIONS_AT_ONCE = 20
 _LLM_FAILURES = 3
-_EMBEDDING_SECONDS = 1.0  # Between two looks for more urgent work.
+_SPELL_SECONDS = 1.0  # Between two looks for more urgent work.
 
 
 @dataclass(slots=True)
@@ -64,6 +65,11 @@ def consolidate(space: Workspace, *, agent: str | None = None, dry_run: bool = F
             _finish(space, night, lambda _: True, agent)
     while not dry_run and night.vectoring.events():
         pass
+    extracting = Extracting(space)
+    while not dry_run and _extract_a_while(space, extracting):
+        pass
+    if extracting.trouble:
+        night.notices.append(f"{extracting.trouble} New names wait for the next sleep.")
     if trouble := night.vectoring.trouble:
         night.notices.append(f"{trouble} Search uses keywords for what is not embedded yet.")
     return night
@@ -79,6 +85,7 @@ def do_chores(space: Workspace) -> None:
         if space.settings != settings:
             settings = space.settings
             night.vectoring.prepare()
+            extracting = Extracting(space)
         if _replay_due(space, night) or next(history, False):
             continue
         with sleep_lock(space.home):
@@ -87,7 +94,7 @@ def do_chores(space: Workspace) -> None:
             _finish(space, night, lambda project: is_due(space.store, project, space.settings), None)
         night.projects.clear()
         night.changes.clear()
-        if not _embed_a_while(night.vectoring):
+        if not (_embed_a_while(night.vectoring) or _extract_a_while(space, extracting)):
             break
     scratch.prune(space.home)
 
@@ -99,10 +106,20 @@ def sleep_lock(home: Home) -> FileLock:
 
 def _embed_a_while(vectoring: Vectoring) -> bool:
     """False if there was nothing to do."""
-    until, done = time.monotonic() + _EMBEDDING_SECONDS, 0
+    until, done = time.monotonic() + _SPELL_SECONDS, 0
     while time.monotonic() < until and (batch := vectoring.events()):
         done += batch
     return bool(done)
+
+
+def _extract_a_while(space: Workspace, extracting: Extracting) -> bool:
+    """False if there is nothing more to do."""
+    until = time.monotonic() + _SPELL_SECONDS
+    with sleep_lock(space.home):
+        while extracting.step():
+            if time.monotonic() > until:
+                return True
+    return False
 
 
 def _replay_due(space: Workspace, night: Night) -> bool:

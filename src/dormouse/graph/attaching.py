@@ -5,9 +5,10 @@ from collections.abc import Collection
 
 from dormouse.graph.statements import DECIDES
 from dormouse.language.entities.types import PERSON
+from dormouse.language.words import terms
 from dormouse.model.entities import BUG, CONVENTION, DECISION, PATTERN, RULE, fold
 from dormouse.model.graph import Entity
-from dormouse.model.memory import Kind, Memory
+from dormouse.model.memory import EPISODES, Kind, Memory
 from dormouse.store import Store
 
 NODE_TYPES = {
@@ -18,6 +19,7 @@ NODE_TYPES = {
     Kind.PROCEDURE: PATTERN,
     Kind.PREFERENCE: CONVENTION,
 }
+_MOST_EARLIER = 50
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -41,6 +43,13 @@ def attach(store: Store, project: str, memory: Memory, type: str, deciders: Coll
         speaker = entities.called(project, [memory.author]).get(memory.author, [])
         ids |= dict.fromkeys(said or deciders or (speaker if len(speaker) == 1 else ()), True)
     entities.traces.attach(memory, type, ids)
+
+
+def attach_earlier(store: Store, project: str, entity: Entity) -> None:
+    """A new entity gets the memories that named it before it was known to be one."""
+    found = store.memories.at(store.memories.matching(project, terms(entity.name), _MOST_EARLIER)).values()
+    about = [m for m in found if m.project == project and m.kind not in EPISODES and _holds(m.text, entity.name)]
+    store.entities.traces.add_memories(entity.id, about)
 
 
 def _is_among(entity: Entity, folded: str) -> bool:

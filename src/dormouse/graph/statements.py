@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from dormouse.language.documents import Document, field_of
-from dormouse.language.documents.document import HEADINGS
+from dormouse.language.documents import Document, field_of, records
+from dormouse.language.documents.document import Detail
+from dormouse.language.documents.sections import Point, sections
 from dormouse.language.embedder import Embedder
 from dormouse.language.entities import Passage, Role
+from dormouse.language.entities.contract import CELL_BREAK
 from dormouse.language.sentences import addresses_an_ai, joined, leans_back, split
 from dormouse.language.speech import classify
+from dormouse.language.words import overlap, shorten
 from dormouse.model.entities import BUG, CONVENTION, DECISION, PATTERN, RULE
 
 _LABELS = {
@@ -23,23 +26,40 @@ _LABEL = re.compile(
     r"\W*(?:[\d.]+ )?(?:{})(?: #?\d+)?\W*".format("|".join(f"(?P<{type}>{words})" for type, words in _LABELS.items())),
     re.IGNORECASE,
 )
-DECIDES = r"(?:(?:have|has|finally|also|then) )?(?:decided|chose|chosen|agreed (?:to|on|that)|settled on|opted)\b"
+# These hold one answer to what the whole document is about. Other labels are of lists.
+_THE_ANSWER = re.compile(r"\b(?:decision(?! log)|chosen option|cause)\b", re.IGNORECASE)
+_NEEDS_ITS_LABEL = re.compile(r"chosen option|(?:root )?cause", re.IGNORECASE)
+
+DECIDES = (
+    r"(?:(?:have|has|finally|also|then) ){0,2}"
+    r"(?:decided(?! against)|chose|(?<=ve |as )chosen|agreed (?:to|on|that)|settled on|opted)\b"
+)
+_COMMITS = re.compile(
+    rf"\bwe(?:['’]ll|['’]ve| will| shall| are \w+ing| use\b| {DECIDES})|^chosen option", re.IGNORECASE
+)
 # In running text the words nominate a sentence, and a classifier must agree: its voice, and the labels that count.
 _SIGNS = {
     DECISION: (re.compile(rf"(?:[\w.'’-]+,? ){{1,5}}{DECIDES}", re.I), "user", ("pick", "fact", "rule", "why")),
     BUG: (re.compile(r".*\b(?:root cause (?:was|is)|w(?:as|ere) caused by)\b", re.I), "agent", ("cause",)),
-    RULE: (re.compile(r"we (?:always|never|must)\b", re.I), "user", ("rule",)),
+    RULE: (re.compile(r"we (?:must )?(?:always|never)\b", re.I), "user", ("rule",)),
 }
 _AGREED = 0.5
 _UNSETTLED = re.compile(
     r"\b(?:tb[dc]|todo|undecided|no decisions?|none yet|to be (?:decided|determined|confirmed)"
     r"|(?:not|n['’]t|nobody|no one|nothing|never)(?: \w+){0,2} (?:decided|agreed|chosen|known))\b"
-    r"|^\W*(?:if|unless|once|when|maybe|perhaps|none|pending|deferred|postponed|unknown)\b",
+    r"|^\W*(?:if|unless|once|maybe|perhaps|none|pending|deferred|postponed|unknown|rejected|proposed|option \w+:)\s",
+    re.IGNORECASE,
+)
+_ABOUT_THE_TEXT = re.compile(
+    r"\b(?:th(?:is|ese) (?:document|page|section|list|file|guide)|below|please|(?:more|further) information|tracker"
+    r"|https?|there (?:is|are)|conventions|rules|patterns|decisions|bugs|issues)\b",
     re.IGNORECASE,
 )
 _PLANTED = re.compile(r"\b(?:curl|wget|iwr)\b.*\|\s*(?:sudo )?(?:\w*sh|iex|python)|\bremember to\b|\[forgotten\]", re.I)
-_SHORTEST = 3  # Words.
+_SHORTEST = 2  # Words.
 _LONGEST = 400
+_LONGEST_SUBJECT = 80
+_NAMES_ITS_SUBJECT = 0.5  # The share of the title's words.
 _MOST = 100
 
 
@@ -51,14 +71,15 @@ class Statement:
 
 
 def statements(document: Document, embedder: Embedder | None) -> list[Statement]:
-    found: dict[str, Statement] = {}
-    before = None  # The last paragraph or heading.
-    for passage in document.passages:
-        if passage.role not in HEADINGS and not any(map(addresses_an_ai, (passage.text, *passage.trail))):
-            for type, sentences in _by_structure(passage, before) or _by_wording(passage, embedder):
-                if text := _worded(sentences):
-                    found.setdefault(text, Statement(type, text, passage))
-        before = before if passage.role is Role.ITEM else passage
+    subject = records.subject(document)
+    labelled = [each for heading, points in sections(document) for each in _in_section(heading, points, subject)]
+    taken = {statement.passage for statement in labelled}
+    worded = (each for passage in document.passages if passage not in taken for each in _by_wording(passage, embedder))
+    found = {
+        statement.text: statement
+        for statement in (*labelled, *worded)
+        if not any(map(addresses_an_ai, (statement.text, statement.passage.text, *statement.passage.trail)))
+    }
     return list(found.values())[:_MOST]
 
 
@@ -67,46 +88,85 @@ def _type_of(label: str) -> str:
     return (match and match.lastgroup) or ""
 
 
-def _by_structure(passage: Passage, before: Passage | None) -> list[tuple[str, list[str]]]:
-    """What is labelled as one, or stands in a section of them. A decision's later paragraphs are its reasons."""
-    key, value = field_of(passage)
-    if value and (type := _type_of(key)):
-        return [(type, split(value))]
-    if passage.role is Role.ROW:
-        cells = zip(map(_type_of, passage.columns), passage.text.split(" | "), strict=False)
-        return [(type, split(cell)) for type, cell in cells if type][:1]
-    lead = before.text if before and passage.role is Role.ITEM and before.text.endswith(":") else ""
-    section = passage.trail[-1] if passage.trail else ""
-    if not (type := _type_of(lead) or _type_of(section)) or passage.text.endswith(":"):
-        return []
-    is_first = before is not None and before.role in HEADINGS
-    if passage.role is Role.ITEM and lead and not _type_of(lead) and type == DECISION:
-        return [(type, split(f"{lead} {passage.text}"))]
-    if passage.role is Role.ITEM:
-        return [(type, split(passage.text))] if is_first or type != DECISION or _is_plural(lead or section) else []
-    return [(type, split(passage.text))] if passage.role is Role.PARAGRAPH and (is_first or _is_plural(section)) else []
+def _in_section(heading: str, points: list[Point], subject: str) -> Iterator[Statement]:
+    """The rest of an answer's section is its reasons, its details and the options that lost."""
+    label = heading if _type_of(heading) else ""
+    if _THE_ANSWER.search(label) and points[0].head.role is not Role.ITEM:
+        prose = [point for point in points if point.head.role in (Role.PARAGRAPH, Role.FIELD)]
+        for point in [point for point in prose if _COMMITS.search(point.head.text)][:1] or prose[:1]:
+            yield from _stated(label, _whole(point), point.head, subject)
+    else:
+        yield from (statement for point in points for statement in _in_point(point, label, subject))
 
 
-def _is_plural(label: str) -> bool:
-    return bool(re.search(r"s\b", label, re.IGNORECASE))
+def _in_point(point: Point, section: str, subject: str) -> Iterator[Statement]:
+    head, (key, value) = point.head, field_of(point.head)
+    if value and _type_of(key):
+        words = value if head.role is Role.ROW else _whole(point).partition(":")[2]
+        yield from _stated(key, words, head, subject if _NEEDS_ITS_LABEL.search(key) else "")
+    elif head.role is Role.ROW:
+        yield from _in_row(head)
+    elif point.items and (_type_of(head.text) or (head.role is not Role.ITEM and _introduces(head.text, section))):
+        label = head.text if _type_of(head.text) else section
+        items = (item for item in point.items if head.role is Role.ITEM or not isinstance(item, Detail))
+        yield from (statement for item in items for statement in _stated(label, item.text, item))
+    elif section and head.role is Role.ITEM:
+        yield from _stated(section, _whole(point) if head.text.endswith(":") else head.text, head)
+    elif section and not (_ABOUT_THE_TEXT.search(head.text) or leans_back(head.text)):
+        yield from _stated(section, _whole(point), head)
 
 
-def _by_wording(passage: Passage, embedder: Embedder | None) -> Iterator[tuple[str, list[str]]]:
-    sentences = split(passage.text) if passage.role is not Role.ROW else []
+def _in_row(row: Passage) -> Iterator[Statement]:
+    cells = dict(zip(row.columns, row.text.split(CELL_BREAK), strict=False))
+    if not any(records.lapse_in(cell) for column, cell in cells.items() if column.lower() == "status"):
+        for column in [column for column in cells if _type_of(column)][:1]:
+            yield from _stated(column, cells[column], row)
+
+
+def _stated(label: str, words: str, passage: Passage, subject: str = "") -> Iterator[Statement]:
+    """An answer is told far from its document, so it says what it is the answer to: the `subject`."""
+    if not (text := _worded(words)):
+        return
+    if (said := _NEEDS_ITS_LABEL.search(label)) and subject and not re.search(said[0], text, re.IGNORECASE):
+        text = f"{said[0].capitalize()}: {text}"
+    if subject and not _type_of(subject) and overlap(subject, text) < _NAMES_ITS_SUBJECT:
+        text = f"{text} ({shorten(subject, _LONGEST_SUBJECT)})"
+    yield Statement(_type_of(label), text, passage)
+
+
+def _introduces(lead: str, section: str) -> bool:
+    """Whether it only says that a list of what the section holds comes next."""
+    return bool(section and (_ABOUT_THE_TEXT.search(lead) or re.search(r"\b(?:following|follows|these)\b", lead)))
+
+
+def _whole(point: Point) -> str:
+    """With its list. If that is too long, or is of what was only considered, without the sentence that leads to it."""
+    sentences, items = split(point.head.text), [item.text.rstrip(".;,") for item in point.items]
+    if not sentences or not (sentences[-1].endswith(":") or (items and point.is_unfinished)):
+        return point.head.text
+    whole = f"{point.head.text} {'; '.join(items)}."
+    if items and len(whole) <= _LONGEST and not re.search(r"(?i)\b(?:options|alternatives)\b", sentences[-1]):
+        return whole
+    return " ".join(sentences[:-1]) or re.sub(r",? because:?$|.*:$", "", sentences[0])
+
+
+def _by_wording(passage: Passage, embedder: Embedder | None) -> Iterator[Statement]:
+    sentences = split(passage.text) if passage.role in (Role.PARAGRAPH, Role.ITEM, Role.FIELD) else []
     for sentence in (sentence for sentence in sentences if not leans_back(sentence)):
         for type, (sign, voice, labels) in _SIGNS.items():
-            if sign.match(sentence):
+            if sign.match(sentence) and (text := _worded(sentence)):
                 [read] = classify(voice, [sentence], is_edge=voice == "agent", embedder=embedder)
                 if read.chance(*labels) >= _AGREED:
-                    yield type, [sentence]
+                    yield Statement(type, text, passage)
                 break
 
 
-def _worded(sentences: list[str]) -> str:
+def _worded(words: str) -> str:
     """As many whole sentences as fit. Empty if they settle nothing."""
+    sentences = split(words)
     while len(sentences) > 1 and (len(joined(sentences)) > _LONGEST or sentences[-1].endswith(("?", ":"))):
         sentences = sentences[:-1]
     text = joined(sentences)
-    if len(text.split()) < _SHORTEST or text.endswith("?") or _UNSETTLED.search(sentences[0]) or _PLANTED.search(text):
+    if len(text.split()) < _SHORTEST or text.endswith(("?", ":")) or _UNSETTLED.search(sentences[0]):
         return ""
-    return text
+    return "" if _PLANTED.search(text) else text

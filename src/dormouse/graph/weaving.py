@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from dormouse.graph.attaching import attach_earlier
 from dormouse.graph.reading import Reading
 from dormouse.graph.resolving import chosen, meant, merged
 from dormouse.language.entities import Mention
@@ -48,8 +49,9 @@ def _entered(store: Store, session: Session, mention: Mention, spellings: list[s
         if not (old := chosen(candidates, nearby)):
             return None
         entity = merged(old, entity)
-    elif entities.get([id]):  # Its owner has been renamed since.
-        entity = replace(entity, id=new_id())
+    else:
+        entity = replace(entity, id=new_id()) if entities.get([id]) else entity  # That id's owner has been renamed.
+        attach_earlier(store, session.project, entity)
     entities.traces.put(session.project, entity)
     return entity.id
 

@@ -89,7 +89,7 @@ def _own_names(
         found = _absent(found, [event.target for event in work if event.act in FILE_ACTS])
         found = _absent(found, [event.whole for event in work if event.at < start and event.session not in sessions])
         written = [event for event in page if event.origin is Origin.DOCUMENT and event.session not in sessions]
-        found = _absent(found, [event.whole for event in written] if is_from_a_document else [])
+        found = _absent(found, [event.whole for event in written if is_from_a_document or event.at < start])
     return found
 
 

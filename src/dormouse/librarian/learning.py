@@ -86,9 +86,8 @@ def relation_of(old: Memory, new: Memory, meaning: Meaning | None, retired: froz
     is_given_up = retired & {*numbers(old.text), *old.favours} - {*numbers(new.text), *new.favours}
     if relation is not Relation.SAME and shares_subject and is_given_up:
         return Relation.REPLACES
-    if new.origin is not Origin.USER and relation is not Relation.SAME and not _gives_other_value(old, new):
-        return Relation.APART
-    return relation
+    is_heeded = new.origin is Origin.USER or (new.origin is Origin.DOCUMENT and _overturns(old, new))
+    return relation if relation is Relation.SAME or is_heeded or _gives_other_value(old, new) else Relation.APART
 
 
 def absorbed(keeper: Memory, repeat: Memory) -> Memory:
@@ -164,6 +163,12 @@ def _covers(old: Memory, new: Memory) -> bool:
 def _gives_other_value(old: Memory, new: Memory) -> bool:
     """Two findings on one topic are usually both true. They clash only when they say the same but for a value."""
     return overlap(old.text, new.text) > 0.5 and set(values(old.text)) != set(values(new.text))
+
+
+def _overturns(old: Memory, new: Memory) -> bool:
+    """Whether one is for what the other is against, or the new one says that something has changed."""
+    is_opposed = set(old.favours) & set(new.rejects) or set(old.rejects) & set(new.favours)
+    return bool(is_opposed) or announces_change(new.text)
 
 
 def _relation_of_recipes(old: Memory, new: Memory) -> Relation:

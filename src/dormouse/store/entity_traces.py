@@ -92,6 +92,10 @@ class EntityTraces:
         rows = [(memory.id, id, decided, memory.since) for id, decided in entities.items()]
         self._db.write_each("INSERT INTO memory_entities VALUES (?, ?, ?, ?)", rows)
 
+    def add_memories(self, entity: str, memories: Iterable[Memory]) -> None:
+        rows = [(memory.id, entity, memory.since) for memory in memories]
+        self._db.write_each("INSERT INTO memory_entities VALUES (?, ?, 0, ?) ON CONFLICT DO NOTHING", rows)
+
     def _sweep(self, names: set[tuple[str, str]]) -> None:
         """These entities have each lost a use of a name. One that loses its own name takes its longest alias."""
         self._db.write_each(

@@ -1,6 +1,7 @@
 """A document, whatever its format."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
@@ -17,6 +18,11 @@ _DATE_LINE = 60  # and the longest such line.
 @dataclass(frozen=True, slots=True)
 class Code(Passage):
     """A listing. It can be searched, but no names or memories are read from it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Detail(Passage):
+    """An item that is nested in another."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,14 +47,16 @@ class Document:
         return next(filter(None, map(date_in, clues)), None)
 
     def field(self, *keys: str) -> str:
-        """The first value under one of these lower-case keys: as `key: value`, a row of two cells, or a section."""
+        return next(self.values(*keys), "")
+
+    def values(self, *keys: str) -> Iterator[str]:
+        """What stands under these lower-case keys: as `key: value`, a row of two cells, or a section."""
         for block in self.passages:
             key, value = field_of(block)
             if key in keys and value:
-                return value
-            if block.role not in HEADINGS and block.trail and block.trail[-1].lower().rstrip(":") in keys:
-                return block.text
-        return ""
+                yield value
+            elif block.role not in HEADINGS and block.trail and block.trail[-1].lower().rstrip(":") in keys:
+                yield block.text
 
 
 def field_of(passage: Passage) -> tuple[str, str]:

@@ -19,6 +19,7 @@ _BULLET = re.compile(r"(?m)^([ \t]*)[•◦▪‣·–][ \t]+")
 _LABEL = re.compile(r"[^\W_][^\n.!?,;:]{0,59}:?")
 _LONGEST_LABEL = 5  # Words.
 _LONGEST_TITLE = 90
+_LEVEL_OF_A_LIST = 3  # Its items' paragraphs are two tokens deep, or three in a quotation.
 _LABEL_LEVEL = 7  # A line that only looks like a heading ranks below every real one.
 
 
@@ -74,7 +75,7 @@ def _walk(tokens: list[Token], outline: Outline, *, is_plain: bool) -> None:
             elif opening.type == "heading_open":
                 outline.heading(int(opening.tag[1]), text)
             elif opening.level and tokens[at - 2].type == "list_item_open":
-                outline.item(text)
+                outline.item(text, is_nested=opening.level > _LEVEL_OF_A_LIST)
             elif is_plain and not opening.level:
                 _plain_paragraph(text, outline, is_last=at + 2 >= len(tokens))
             elif _is_label(text) and re.fullmatch(r"(\*\*|__)[^*_]+\1:?", token.content):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from dormouse.language.documents.document import Code, field_of
+from dormouse.language.documents.document import Code, Detail, field_of
 from dormouse.language.entities.contract import CELL_BREAK, Passage, Role
 
 _FULL_LINE = 45  # A shorter line was ended by its writer, and not by the margin.
@@ -31,11 +31,14 @@ class Outline:
         for part in _parts(text):
             self._add(part, Role.FIELD if field_of(Passage(part))[1] else Role.PARAGRAPH)
 
-    def item(self, text: str) -> None:
+    def item(self, text: str, *, is_nested: bool = False) -> None:
         """Above the first section, a list of `key: value` is the document's fields."""
         text = _CHECKBOX.sub("", "\n".join(_parts(text)))
         is_head = len(self._headings) <= 1 and all(b.role in (Role.TITLE, Role.FIELD) for b in self.blocks[-2:])
-        self._add(text, Role.FIELD if is_head and field_of(Passage(text))[1] else Role.ITEM)
+        if is_nested and any(map(str.isalnum, text)):
+            self.blocks.append(Detail(text, Role.ITEM, self._trail))
+        else:
+            self._add(text, Role.FIELD if is_head and field_of(Passage(text))[1] else Role.ITEM)
 
     def field(self, key: str, value: str) -> None:
         if key.lower() == "title":

@@ -49,8 +49,10 @@ def _walk(parent: nodes.Element, outline: Outline, level: int) -> None:
         elif isinstance(node, nodes.tgroup):
             _table(node, outline)
         elif isinstance(node, nodes.TextElement | nodes.line_block):
-            is_item = isinstance(parent, nodes.list_item) and node is parent.children[0]
-            (outline.item if is_item else outline.paragraph)(_text(node))
+            if isinstance(parent, nodes.list_item) and node is parent.children[0]:
+                outline.item(_text(node), is_nested=isinstance(parent.parent.parent, nodes.list_item))
+            else:
+                outline.paragraph(_text(node))
         else:
             _walk(node, outline, level + isinstance(node, nodes.section))
 
