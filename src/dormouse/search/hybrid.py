@@ -1,17 +1,19 @@
 """Search over memories and events, by their words, their meaning, their time and the graph."""
 
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dormouse.language.embedder import Embedder
 from dormouse.model.errors import ModelError
 from dormouse.model.journal import Event, EventType
 from dormouse.model.memory import EPISODES, Memory
 from dormouse.model.scores import standing
-from dormouse.search.arrays import top
+from dormouse.search.arrays import Scores
 from dormouse.search.keywords import match
 from dormouse.search.leads import leads
 from dormouse.search.query import Filters, Found
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 
 # A memory is the distilled form of its evidence, so it goes before an event that matches as well.
 MEMORY_BONUS = 0.5
-_SPARE = 10
+_SPARE = 10  # For those that feedback moves, and for echoes.
 _GIVEN = (EventType.DECISION, EventType.DISCOVERY)
 
 
@@ -50,7 +52,7 @@ class Finder:
         sense = _sense(embedder, question.text, matched[0].terms) if embedder else None
         led = leads(store, project, question, filters.as_of) if self.weights.graph else []
         events, memories = rank(question, sense, matched, led, limit, self.weights)
-        found = _without_echoes([*_memories(store, memories, limit), *_events(store, events, limit)])
+        found = _without_echoes(_best(store, events, memories, limit + _SPARE))
         return sorted(found, key=lambda hit: -hit.score)[:limit]
 
     def _catch_up(self, store: Store, embedder: Embedder | None) -> Embedder | None:
@@ -71,22 +73,33 @@ def _sense(embedder: Embedder, text: str, terms: list[str]) -> Sense | None:
     return None
 
 
-def _events(store: Store, ranked: Ranked, limit: int) -> list[Found]:
-    """Of two that score the same, the newer is first."""
-    best = np.lexsort((ranked.seqs, ranked.scores))[::-1][: limit + _SPARE]
+def _best(store: Store, events: Ranked, memories: Ranked, limit: int) -> list[Found]:
+    """Only these are read from the store. Of two that score the same, the newer is first."""
+    scores = np.concatenate([events.scores, memories.scores + _bonuses(memories)])
+    best = np.argsort(scores, kind="stable")[::-1][:limit]
+    of_events, of_memories = best[best < len(events.seqs)], best[best >= len(events.seqs)] - len(events.seqs)
+    return [*_memories(store, memories, of_memories), *_events(store, events, of_events)]
+
+
+def _events(store: Store, ranked: Ranked, best: NDArray[np.intp]) -> Iterator[Found]:
     events = {event.seq: event for event in store.journal.at(ranked.seqs[best].tolist()) if event.whole}
-    return [_found(events[seq], _signals(ranked, at)) for at in best if (seq := int(ranked.seqs[at])) in events]
+    return (_found(events[seq], _signals(ranked, at)) for at in best if (seq := int(ranked.seqs[at])) in events)
 
 
-def _memories(store: Store, ranked: Ranked, limit: int) -> list[Found]:
-    best = {int(ranked.seqs[at]): at for at in top(ranked.scores + MEMORY_BONUS * ranked.share, limit + _SPARE)}
-    found = []
-    for seq, memory in sorted(store.memories.at(best).items(), reverse=True):
-        signals = _signals(ranked, best[seq])
-        signals["memory"] = 0.0 if memory.kind in EPISODES else MEMORY_BONUS * float(ranked.share[best[seq]])
-        signals["feedback"] = (standing(memory) - 1) * sum(signals.values())
-        found.append(_found(memory, signals))
-    return found
+def _memories(store: Store, ranked: Ranked, best: NDArray[np.intp]) -> Iterator[Found]:
+    memories, bonuses = store.memories.at(ranked.seqs[best].tolist()), _bonuses(ranked)
+    for at in best:
+        if memory := memories.get(int(ranked.seqs[at])):
+            signals = _signals(ranked, at)
+            signals["memory"] = 0.0 if memory.kind in EPISODES else float(bonuses[at])
+            signals["feedback"] = (standing(memory) - 1) * sum(signals.values())
+            yield _found(memory, signals)
+
+
+def _bonuses(memories: Ranked) -> Scores:
+    """One that has only part of the question gets little."""
+    bonuses: Scores = MEMORY_BONUS * memories.share**3
+    return bonuses
 
 
 def _signals(ranked: Ranked, at: int) -> dict[str, float]:

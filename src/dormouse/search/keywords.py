@@ -50,6 +50,11 @@ class Keywords:
         bytes_ = self.bits[seqs].astype("<u4", copy=False)[..., None].view(np.uint8)
         return np.unpackbits(bytes_, axis=-1, count=len(self.terms), bitorder="little")
 
+    def shares(self, seqs: Seqs) -> Scores:
+        """How much of the question each has itself, by the terms' rarity."""
+        shares: Scores = self.present(seqs) @ (self.rarities / self.rarities.sum())
+        return shares
+
     def scores(self, windows: Seqs) -> Scores:
         counts = np.matmul((self.window * self._brevity(windows))[:, None], self.present(windows).astype(np.float32))
         scores: Scores = (counts / (counts + _SATURATION))[:, 0] @ self.rarities * (_SATURATION + 1)

@@ -1,7 +1,7 @@
 """From candidates to scores. Signals are added: fusing ranks instead lost ten points of hit@1."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 
 import numpy as np
@@ -18,12 +18,16 @@ from dormouse.search.wordwise import nearest_words
 # With no word in common, anything further than this is unrelated. "Use pnpm, never npm" is 0.21 from "package
 # manager", and 0.1 from "database".
 NEAR_ENOUGH = 0.2
+# The usual cosine of a text that has all of a question's terms. One with no vector, such as a tool's output, is given
+# its share of this.
+_UNREAD = 0.5
 _POOL = 100
 _LED = 20  # Candidates from each lead.
 _DAY = 86_400
 _BEFORE, _AFTER = 3 * _DAY, 10 * _DAY  # How fast a date's pull fades. People tell of a thing mostly after it.
 _GOOD_MATCH = 10  # In BM25: about two rare words.
 _SAME_WORD, _ANY_WORD = 0.7, 0.15  # Cosines of a word with itself in another sentence, and with an unrelated text.
+_OTHER_SENSE = 0.6  # What is left of the first where the model finds that the word is used otherwise.
 _WORD_WINDOW = np.array([0.8, 0.9, 1.0, 0.9, 0.8], np.float32)
 _REREAD, _THREADS_REREAD, _IN_EACH = 15, 15, 2
 
@@ -33,9 +37,9 @@ class Weights:
     """Fitted on LoCoMo by softmax regression, and rounded. A signal with no weight is not worked out."""
 
     keywords: float = 1.0
-    words: float = 3.5
-    meaning: float = 1.0
-    date: float = 1.5
+    words: float = 3.8
+    meaning: float = 1.5
+    date: float = 1.6
     graph: float = 3.0  # About what the name itself would have given.
     window: tuple[float, ...] = WINDOW
 
@@ -52,7 +56,7 @@ class Sense:
 class Ranked:
     seqs: Seqs
     signals: dict[str, Scores]
-    share: Scores  # Of the question's terms, by rarity, that it has itself.
+    share: Scores
 
     @property
     def scores(self) -> Scores:
@@ -69,6 +73,8 @@ def rank(
 ) -> list[Ranked]:
     """The candidates of each shelf, in no order."""
     periods = question.periods if weights.date else []
+    if sense is None:  # `words` then knows nothing that `keywords` does not.
+        weights = replace(weights, keywords=2 * weights.keywords, words=weights.words / 2)
     followed = [[follow(lead, keywords) for lead in leads] for keywords in matched]
     pools = [
         _candidates(question, periods, sense, keywords, led, max(_POOL, limit))
@@ -88,8 +94,7 @@ def rank(
         }
         if weights.words:
             signals["words"] = weights.words * _words(keywords, sense, rows, np.sum(list(signals.values()), axis=0))
-        share = keywords.present(seqs) @ keywords.rarities / keywords.rarities.sum()
-        ranked.append(Ranked(seqs, signals, share))
+        ranked.append(Ranked(seqs, signals, keywords.shares(seqs)))
     return ranked
 
 
@@ -116,12 +121,12 @@ def _candidates(
     if periods and question.is_only_a_time:
         then = np.flatnonzero(shelf.allowed & _within(shelf.at, periods, 0, 0))[-limit:]
         sure = np.concatenate([sure, then.astype(np.int32)])
-    led = (each.seqs[top(keywords.present(each.seqs) @ keywords.rarities, _LED)] for each in followed)
+    led = (each.seqs[top(keywords.shares(each.seqs), _LED)] for each in followed)
     sure = np.concatenate([sure, *led])
     sure = np.unique(sure[shelf.allowed[sure]])
     near = shelf.signs.shortlist(sense.vector, limit // 4, among) if sense else NO_SEQS
     seqs = np.union1d(sure, near)
-    cosines = np.zeros(len(seqs), np.float32)
+    cosines = keywords.shares(seqs) * np.float32(_UNREAD if sense else 0)
     if sense and (rows := shelf.vectors(seqs.tolist())):
         owners, vectors = vectors_in(rows)
         cosines[np.searchsorted(seqs, owners)] = vectors @ sense.vector
@@ -145,10 +150,10 @@ def _words(keywords: Keywords, sense: Sense | None, windows: Seqs, so_far: Score
     near = keywords.present(windows) * np.float32(_SAME_WORD)
     if sense and sense.terms.any():
         wanted = np.unique(windows[_worth_rereading(keywords, windows[:, reach], so_far)])
-        signs = {s: w for s, w in sorted(keywords.shelf.words(wanted.tolist(), len(sense.vector)).items()) if len(w)}
-        if signs:
-            found = np.pad(nearest_words(sense.terms, list(signs.values())), ((0, 1), (0, 0)))
-            near = np.maximum(near, found[places(np.array(list(signs), np.int32), windows)])
+        if len((words := keywords.shelf.words(wanted.tolist(), len(sense.vector))).owners):
+            at = places(words.owners, windows)
+            found = nearest_words(sense.terms, words).take(at, axis=0, mode="clip")
+            near = np.where((at < len(words.owners))[..., None], np.maximum(found, near * _OTHER_SENSE), near)
     fading = _WORD_WINDOW[len(_WORD_WINDOW) // 2 - reach :][: 2 * reach + 1, None]
     weights = np.sqrt(keywords.rarities)
     scores: Scores = ((near * fading).max(axis=1) - _ANY_WORD).clip(0) @ (weights / weights.sum())

@@ -2,23 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dormouse.model.memory import LIVE, State
-from dormouse.search.arrays import NO_SEQS, Mask, Seqs
+from dormouse.search.arrays import Mask, Seqs
 from dormouse.search.catalogue import Catalogue
 from dormouse.search.nearest import Signs
+from dormouse.search.postings import Postings
 from dormouse.search.query import Filters
-from dormouse.search.wordwise import WordSigns, unpack_words
+from dormouse.search.wordwise import Words, unpack_words
 from dormouse.store import Store
 from dormouse.store.database import Row, listed
 from dormouse.store.searching import Stamp
-
-_KEPT_POSTINGS = 3_000_000  # At four bytes each. Common terms are the slow ones to read, and the ones that recur.
-_KEPT_ANYWAY = 200  # What keeping a term costs beside its postings.
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,15 +31,14 @@ class Shelf:
     signs: Signs
     having: Callable[[str], Seqs]
     vectors: Callable[[list[int]], list[Row]]
-    words: Callable[[list[int], int], dict[int, WordSigns]]
+    words: Callable[[list[int], int], Words]
 
 
 @dataclass(slots=True)
 class Events:
     catalogue: Catalogue = field(default_factory=Catalogue)
     signs: Signs = field(default_factory=Signs)
-    _postings: dict[str, tuple[Seqs, int]] = field(default_factory=dict)  # The last used is last.
-    _kept: int = 0
+    _postings: Postings = field(default_factory=Postings)
     _passing: tuple[object, Mask] | None = None
 
     def catch_up(self, store: Store, stamp: Stamp, *, with_vectors: bool) -> None:
@@ -58,25 +56,10 @@ class Events:
             columns["size"],
             (columns["thread"], columns["before"], columns["after"]),
             self.signs,
-            lambda term: self._having(store, term),
+            partial(self._postings.having, store.searching.events_with, self.catalogue.last),
             store.searching.event_vectors,
-            lambda seqs, width: {seq: unpack_words(data, width) for seq, data in store.searching.event_words(seqs)},
+            lambda seqs, width: unpack_words(store.searching.event_words(seqs), width),
         )
-
-    def _having(self, store: Store, term: str) -> Seqs:
-        seqs, last = self._postings.get(term, (NO_SEQS, 0))
-        if last < self.catalogue.last:
-            seqs = np.concatenate([seqs, _parsed(store.searching.events_with(term, last, self.catalogue.last))])
-        self._drop(term)
-        while self._postings and self._kept + len(seqs) > _KEPT_POSTINGS:
-            self._drop(next(iter(self._postings)))
-        self._postings[term] = seqs, self.catalogue.last
-        self._kept += len(seqs) + _KEPT_ANYWAY
-        return seqs
-
-    def _drop(self, term: str) -> None:
-        if kept := self._postings.pop(term, None):
-            self._kept -= len(kept[0]) + _KEPT_ANYWAY
 
 
 @dataclass(slots=True)
@@ -84,11 +67,13 @@ class Memories:
     """They are few, but they change, so the store decides which pass."""
 
     signs: Signs = field(default_factory=Signs)
+    _postings: Postings = field(default_factory=Postings)
     _changes: int = 0
     _passing: tuple[object, NDArray[np.float64]] | None = None
 
     def catch_up(self, store: Store, stamp: Stamp, *, with_vectors: bool) -> None:
-        self._changes = stamp.changes
+        if stamp.changes != self._changes:
+            self._changes, self._postings = stamp.changes, Postings()
         if with_vectors:
             self.signs.catch_up(store.searching.new_memory_vectors, stamp.memory_vectors)
 
@@ -106,11 +91,9 @@ class Memories:
             size,
             None,
             self.signs,
-            lambda term: _parsed(store.searching.memories_with(term)),
+            partial(self._postings.having, store.searching.memories_with, len(seqs) - 2),
             store.searching.memory_vectors,
-            lambda seqs, width: {
-                seq: unpack_words(data, width, is_whole=True) for seq, data in store.vectors.memory_tokens(seqs).items()
-            },
+            lambda seqs, width: unpack_words(store.searching.memory_words(seqs), width, is_whole=True),
         )
 
 
@@ -133,7 +116,3 @@ def _in_time(allowed: Mask, at: NDArray[np.float64], filters: Filters) -> Mask:
         if end is not None:
             allowed &= at <= end
     return allowed
-
-
-def _parsed(seqs: str) -> Seqs:
-    return np.fromstring(seqs, np.int32, sep=",") if seqs else NO_SEQS

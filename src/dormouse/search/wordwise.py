@@ -1,5 +1,6 @@
 """Comparing texts word by word: each word's vector is kept at one bit a dimension."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -7,16 +8,25 @@ from numpy.typing import NDArray
 
 from dormouse.language.embedder import Embedding, Vectors, unit
 from dormouse.language.words import content_terms
-from dormouse.search.arrays import Scores
-
-WordSigns = NDArray[np.uint8]  # A row for each word.
+from dormouse.search.arrays import Scores, Seqs
+from dormouse.store.database import Row
 
 _DIMENSIONS = 192  # All 384 ranked no better, and 128 ranked worse.
 _MOST_WORDS = 64
+_AT_ONCE = 256  # So many rows, as floats, stay in the processor's cache.
 _SIGN_COSINE = 0.8  # Between a vector and its own signs.
 # Each word's vector also holds its sentence's topic. Taking half of that from the question's words lets each look for
 # itself.
 _TOPIC = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """Those of several texts."""
+
+    owners: Seqs
+    starts: NDArray[np.intp]  # Each text's first row.
+    signs: NDArray[np.uint8]
 
 
 def pack_words(embedding: Embedding, words: list[str]) -> bytes:
@@ -25,10 +35,12 @@ def pack_words(embedding: Embedding, words: list[str]) -> bytes:
     return np.packbits(vectors[:, : _kept(len(embedding.vector))] > 0).tobytes()
 
 
-def unpack_words(data: bytes, width: int, *, is_whole: bool = False) -> WordSigns:
+def unpack_words(rows: list[Row], width: int, *, is_whole: bool = False) -> Words:
     """A memory's are stored whole, for recall."""
-    kept = _kept(width) // 8
-    return np.frombuffer(data, np.uint8).reshape(-1, width // 8 if is_whole else kept)[:, :kept]
+    owners, blobs = zip(*rows, strict=True) if rows else ((), ())
+    size = (width if is_whole else _kept(width)) // 8
+    signs = np.frombuffer(b"".join(blobs), np.uint8).reshape(-1, size)[:, : _kept(width) // 8]
+    return Words(np.array(owners, np.int32), np.cumsum([0, *map(len, blobs)])[:-1] // size, signs)
 
 
 def term_vectors(embedding: Embedding, words: list[str], terms: list[str]) -> Vectors:
@@ -40,11 +52,11 @@ def term_vectors(embedding: Embedding, words: list[str], terms: list[str]) -> Ve
     return np.array([rows.get(term, np.zeros(kept)) for term in terms], np.float32).reshape(-1, kept)
 
 
-def nearest_words(terms: Vectors, texts: list[WordSigns]) -> Scores:
-    """For each text, which has words, and each term: the cosine with the text's nearest word."""
-    ones = np.unpackbits(np.concatenate(texts), axis=1).astype(np.float32)
-    starts = np.cumsum([0, *map(len, texts[:-1])])
-    best: Scores = 2 * np.maximum.reduceat(ones @ terms.T, starts) - terms.sum(axis=1)
+def nearest_words(terms: Vectors, words: Words) -> Scores:
+    """For each text and each term: the cosine with the text's nearest word."""
+    pieces = (words.signs[at : at + _AT_ONCE] for at in range(0, len(words.signs), _AT_ONCE))
+    sums = np.concatenate([terms @ np.unpackbits(piece, axis=1).astype(np.float32).T for piece in pieces], axis=1)
+    best: Scores = 2 * np.maximum.reduceat(sums, words.starts, axis=1).T - terms.sum(axis=1)
     return best / np.float32(_SIGN_COSINE * np.sqrt(terms.shape[1]))
 
 

@@ -69,9 +69,9 @@ class Searching:
         sql = "SELECT group_concat(rowid) FROM event_words WHERE event_words MATCH ? AND rowid > ? AND rowid <= ?"
         return self._db.value(sql, (any_of([term]), after, last)) or ""
 
-    def memories_with(self, term: str) -> str:
-        sql = "SELECT group_concat(rowid) FROM memory_words WHERE memory_words MATCH ?"
-        return self._db.value(sql, (f"claim : {any_of([term])}",)) or ""
+    def memories_with(self, term: str, after: int, last: int) -> str:
+        sql = "SELECT group_concat(rowid) FROM memory_words WHERE memory_words MATCH ? AND rowid > ? AND rowid <= ?"
+        return self._db.value(sql, (f"claim : {any_of([term])}", after, last)) or ""
 
     def new_event_vectors(self, after: int, last: int) -> list[Row]:
         """Rows of owner and vector, of those that were made between two counts."""
@@ -93,6 +93,10 @@ class Searching:
         )
 
     def event_words(self, seqs: Iterable[int]) -> list[Row]:
-        """Rows of owner, and the signs of its words' vectors."""
-        sql = "SELECT event, signs FROM json_each(?) CROSS JOIN event_word_vectors ON event = value"
+        """Rows of owner, and the signs of its words' vectors, in the order asked for."""
+        sql = "SELECT event, signs FROM json_each(?) CROSS JOIN event_word_vectors ON event = value WHERE signs > x''"
+        return self._db.rows(sql, (listed(seqs),))
+
+    def memory_words(self, seqs: Iterable[int]) -> list[Row]:
+        sql = "SELECT memory, tokens FROM json_each(?) CROSS JOIN memory_vectors ON memory = value WHERE tokens > x''"
         return self._db.rows(sql, (listed(seqs),))
