@@ -25,11 +25,11 @@ class ModelFile:
 
     @property
     def path(self) -> Path:
-        return model_cache() / NAME.replace("/", "--") / Path(self.name).name
+        return model_cache().joinpath(NAME.replace("/", "--"), self.name.rpartition("/")[2])
 
     @property
     def is_present(self) -> bool:
-        return self.path.is_file() and self.path.stat().st_size == self.size
+        return (path := self.path).is_file() and path.stat().st_size == self.size
 
 
 WEIGHTS = ModelFile(

@@ -18,7 +18,7 @@ WINDOW = (0.2, 0.3, 0.5, 0.8, 1.0, 0.6, 0.4, 0.3, 0.2)  # Earlier turns first.
 _MOST_TERMS = 32  # A bit for each.
 _SATURATION, _LENGTH = 1.0, 0.3  # BM25's k1 and b. Counting a term's repeats within one turn gained nothing.
 _UNSEEN = 50  # Rarity is taken as if there were this many more texts, so that a store of three still has rare words.
-_ROUGH = 1500  # So many of the best by their own words have their windows scored.
+_ROUGH = 12  # So many times the limit, of the best by their own words, have their windows scored.
 _SAMPLE = 2000
 
 
@@ -36,12 +36,11 @@ class Keywords:
 
     def windows(self, seqs: Seqs) -> Seqs:
         """A row for each, with itself in the middle and 0 past its thread's ends."""
-        columns, reach = [seqs], len(self.window) // 2
-        for _ in range(reach):
-            before, after = self.shelf.threads[1:] if self.shelf.threads else (None, None)
-            nothing = np.zeros_like(seqs)
-            columns.insert(0, nothing if before is None else before[columns[0]])
-            columns.append(nothing if after is None else after[columns[-1]])
+        columns = [seqs]
+        if self.shelf.threads:
+            before, after = self.shelf.threads[1:]
+            for _ in range(len(self.window) // 2):
+                columns = [before[columns[0]], *columns, after[columns[-1]]]
         windows = np.stack(columns, axis=1)
         return windows * self.shelf.allowed[windows]
 
@@ -68,7 +67,7 @@ class Keywords:
         found = []
         for mask in among:
             seqs = np.flatnonzero((own > 0) & mask).astype(np.int32)
-            seqs = seqs[top(own[seqs] * np.sqrt(self._brevity(seqs)), max(_ROUGH, limit))]
+            seqs = seqs[top(own[seqs] * np.sqrt(self._brevity(seqs)), _ROUGH * limit)]
             found.append(seqs[top(self.scores(self.windows(seqs)), limit)] if len(seqs) > limit else seqs)
         return np.concatenate(found)
 
@@ -81,15 +80,15 @@ def match(question: Question, shelves: Sequence[Shelf], window: Sequence[float] 
     """Rarity and the usual length are those of all shelves together, so that their scores can be compared."""
     terms, found = list(question.spellings), question.spellings.values()
     postings = [[_having(shelf, spellings) for spellings in found] for shelf in shelves]
-    widths = [len(window) if shelf.threads else 1 for shelf in shelves]
-    counts = np.sum([[_covered(seqs, width) for seqs in each] for each, width in zip(postings, widths, strict=True)], 0)
+    windows = [np.array(window if shelf.threads else [1], np.float32) for shelf in shelves]
+    counts = np.sum([[_covered(seqs, len(w)) for seqs in each] for each, w in zip(postings, windows, strict=True)], 0)
     size = sum(np.count_nonzero(shelf.allowed) for shelf in shelves) + _UNSEEN
     rarities = np.log(1 + (np.maximum(size - counts, 0) + 0.5) / (counts + 0.5)).astype(np.float32)
     kept = np.sort(np.lexsort((counts, counts == 0))[:_MOST_TERMS])
     sizes = np.concatenate([_sample(shelf) for shelf in shelves])
     usual = float(sizes.mean()) if len(sizes) else 1.0
-    matched, fading = [], np.array(window, np.float32)
-    for shelf, each in zip(shelves, postings, strict=True):
+    matched = []
+    for shelf, each, fading in zip(shelves, postings, windows, strict=True):
         bits = np.zeros(len(shelf.allowed), np.uint32)
         for bit, term in enumerate(kept):
             bits[each[term]] |= np.uint32(1 << bit)

@@ -3,19 +3,17 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from math import sqrt
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dormouse.language.embedder import Vectors, unpack
-from dormouse.search.arrays import NO_SEQS, Mask, Scores, Seqs, top
+from dormouse.search.arrays import NO_SEQS, Bits, Mask, Scores, Seqs, columns, top
 from dormouse.store.database import Row
-
-Bits = NDArray[np.uint64]
 
 PAGE = 32_768  # Small enough to stay in the processor's cache while it is compared.
 _SAMPLE = 16
+_ROUGH = 6  # So many times the shortlist are chosen by their signs alone.
 _SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32)
 
 
@@ -38,7 +36,7 @@ class Signs:
     def add(self, owners: Seqs, vectors: Vectors) -> None:
         if not self.pages:
             self.centre = vectors.sum(axis=0) / (len(vectors) + _SAMPLE)
-        bits = _bits(vectors > self.centre).T
+        bits = _bits(vectors > self.centre)
         if self.pages and self.pages[-1].shape[1] < PAGE:
             bits = np.concatenate([self.pages.pop(), bits], axis=1)
         self.pages += [np.ascontiguousarray(bits[:, at : at + PAGE]) for at in range(0, bits.shape[1], PAGE)]
@@ -52,29 +50,33 @@ class Signs:
         for mask in among:
             allowed = agreements * mask.take(self.owners, mode="clip")
             length = shortlist_length(int(np.count_nonzero(allowed)), limit)
-            rough = _highest(allowed, 8 * length)
+            rough = _highest(allowed, _ROUGH * length)
             found.append(self.owners[rough[top(self._estimates(query, rough), length)]])
         return np.concatenate(found)
 
     def _agreements(self, query: Vectors) -> NDArray[np.uint16]:
         """One more than the number of signs shared with the query, in the larger half of its dimensions."""
-        differs, counts = _bits(query <= 0), _bits(np.abs(query) >= np.median(np.abs(query)))
-        shared = (np.bitwise_count((page ^ differs[:, None]) & counts[:, None]) for page in self.pages)
-        return np.concatenate([page.sum(axis=0, dtype=np.uint16, initial=1) for page in shared])
+        differs, counts = (_bits(flags[None]) for flags in (query <= 0, np.abs(query) >= np.median(np.abs(query))))
+        agreements = np.ones(len(self.owners), np.uint16)
+        for page, total in zip(self.pages, np.split(agreements, range(PAGE, len(agreements), PAGE)), strict=True):
+            shared = np.empty_like(page[0])
+            for row, differ, count in zip(page, differs, counts, strict=True):
+                total += np.bitwise_count(np.bitwise_and(np.bitwise_xor(row, differ, shared), count, shared))
+        return agreements
 
     def _estimates(self, query: Vectors, chosen: NDArray[np.intp]) -> Scores:
         """The query's own numbers against the signs, by a table of what each byte adds."""
         groups = np.split(chosen % PAGE, np.searchsorted(chosen, np.arange(1, len(self.pages)) * PAGE))
-        columns = np.concatenate([page[:, group] for page, group in zip(self.pages, groups, strict=True)], axis=1)
-        table = _padded(query).reshape(-1, 8) @ _SIGNS.T
-        found = np.ascontiguousarray(columns.T).view(np.uint8) + np.arange(len(table), dtype=np.intp) * 256
+        words = np.concatenate([page.take(group, axis=1) for page, group in zip(self.pages, groups, strict=True)], 1)
+        table = np.pad(query, (0, 64 * len(words) - len(query))).reshape(-1, 8) @ _SIGNS.T
+        found = np.ascontiguousarray(words.T).view(np.uint8) + np.arange(len(table), dtype=np.intp) * 256
         estimates: Scores = table.take(found).sum(axis=1)
         return estimates
 
 
 def shortlist_length(vectors: int, limit: int) -> int:
     """Of 20,000 real vectors, 100 held 97.9% of the nearest ten, and 200 held 99.4%."""
-    return limit + 50 + int(sqrt(vectors))
+    return limit + 20 + int(0.75 * sqrt(vectors))
 
 
 def vectors_in(rows: list[Row]) -> tuple[Seqs, Vectors]:
@@ -91,10 +93,4 @@ def _highest(counts: NDArray[np.uint16], limit: int) -> NDArray[np.intp]:
 
 
 def _bits(flags: Mask) -> Bits:
-    return np.packbits(_padded(flags), axis=-1).view(np.uint64)
-
-
-def _padded(values: NDArray[Any]) -> NDArray[Any]:
-    if not (short := -values.shape[-1] % 64):
-        return values
-    return np.concatenate([values, np.zeros((*values.shape[:-1], short), values.dtype)], axis=-1)
+    return columns(np.packbits(flags, axis=1))

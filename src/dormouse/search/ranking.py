@@ -21,7 +21,7 @@ NEAR_ENOUGH = 0.2
 # The usual cosine of a text that has all of a question's terms. One with no vector, such as a tool's output, is given
 # its share of this.
 _UNREAD = 0.5
-_POOL = 100
+_POOL = 40
 _LED = 20  # Candidates from each lead.
 _DAY = 86_400
 _BEFORE, _AFTER = 3 * _DAY, 10 * _DAY  # How fast a date's pull fades. People tell of a thing mostly after it.

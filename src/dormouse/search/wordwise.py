@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from dormouse.language.embedder import Embedding, Vectors, unit
 from dormouse.language.words import content_terms
-from dormouse.search.arrays import Scores, Seqs
+from dormouse.search.arrays import Scores, Seqs, columns
 from dormouse.store.database import Row
 
 _DIMENSIONS = 192  # All 384 ranked no better, and 128 ranked worse.
 _MOST_WORDS = 64
-_AT_ONCE = 256  # So many rows, as floats, stay in the processor's cache.
-_SIGN_COSINE = 0.8  # Between a vector and its own signs.
+_LARGE = 3
+_SIGN_COSINE = 0.8 * 0.94  # Of a vector with its own signs, and with itself at two bits a dimension.
 # Each word's vector also holds its sentence's topic. Taking half of that from the question's words lets each look for
 # itself.
 _TOPIC = 0.5
@@ -53,11 +53,21 @@ def term_vectors(embedding: Embedding, words: list[str], terms: list[str]) -> Ve
 
 
 def nearest_words(terms: Vectors, words: Words) -> Scores:
-    """For each text and each term: the cosine with the text's nearest word."""
-    pieces = (words.signs[at : at + _AT_ONCE] for at in range(0, len(words.signs), _AT_ONCE))
-    sums = np.concatenate([terms @ np.unpackbits(piece, axis=1).astype(np.float32).T for piece in pieces], axis=1)
-    best: Scores = 2 * np.maximum.reduceat(sums, words.starts, axis=1).T - terms.sum(axis=1)
-    return best / np.float32(_SIGN_COSINE * np.sqrt(terms.shape[1]))
+    """For each text and each term: the cosine with the text's nearest word.
+
+    A term is taken at two bits a dimension, its sign and whether it is large, so that counting bits does the work.
+    """
+    is_large = np.abs(terms) > terms.shape[1] ** -0.5
+    rounded = np.where(is_large, _LARGE, 1)
+    texts, signs, large = (columns(bits) for bits in (words.signs, np.packbits(terms > 0, 1), np.packbits(is_large, 1)))
+    costs = np.zeros((len(terms), len(words.signs)), np.uint16)
+    for text, sign, mask in zip(texts, signs[..., None], large[..., None], strict=True):
+        differs = text ^ sign
+        costs += np.bitwise_count(differs) + (_LARGE - 1) * np.bitwise_count(differs & mask)
+    sums = rounded.sum(axis=1) - 2 * np.minimum.reduceat(costs, words.starts, axis=1).T
+    lengths = np.linalg.norm(rounded, axis=1) * _SIGN_COSINE * terms.shape[1] ** 0.5
+    cosines: Scores = (sums / lengths * terms.any(axis=1)).astype(np.float32)
+    return cosines
 
 
 def _pooled(tokens: Vectors, words: list[str]) -> tuple[list[str], Vectors]:
