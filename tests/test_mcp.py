@@ -42,7 +42,7 @@ def test_there_are_at_most_a_dozen_tools_and_each_says_whether_it_writes(repo):
     assert len(tools) <= 12
     assert all(len(tool.description.split()) > 10 for tool in tools)
     reading = [tool.name for tool in tools if tool.annotations.read_only_hint]
-    assert reading == ["search", "show", "brief", "file_history", "stats"]
+    assert reading == ["search", "show", "brief", "file_history", "graph", "stats"]
 
 
 def test_over_stdio_initialize_is_answered_before_the_store_or_the_model_is_opened(repo, home, with_model, tmp_path):
@@ -202,3 +202,15 @@ def test_show_gives_a_timeline_on_request(repo):
     assert "timeline" not in call("show", id=id)
     texts = [event["text"] for event in call("show", id=id, around=1)["timeline"]]
     assert texts == ["make clean", "make ledger", "make test"]
+
+
+def test_the_graph_tool_gives_links_and_memories_by_name(repo):
+    repo.commit({"cart.py": "import tax\n", "tax.py": "def rate():\n    return 0.2\n"})
+    run("remember", "The rates in tax.py are Germany's.")
+
+    found = call("graph", name="tax.py")
+
+    assert found["links"] == [{"link": "cart.py depends tax.py"}, {"link": "tax.py defines tax.py#rate"}]
+    assert [memory["text"] for memory in found["memories"]] == ["The rates in tax.py are Germany's."]
+    assert len(call("graph", name="cart.py", to="rate")["paths"][0]) == 2
+    assert "Nothing here is called 'wheel'" in error_of("graph", name="wheel")

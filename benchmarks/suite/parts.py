@@ -9,7 +9,20 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
-from . import background, figures, hooks, importing, quality, scripts, search, sleeping, stores, vectors, worker
+from . import (
+    ablation,
+    background,
+    figures,
+    hooks,
+    importing,
+    quality,
+    scripts,
+    search,
+    sleeping,
+    stores,
+    vectors,
+    worker,
+)
 from .bench import Bench
 from .figures import Figure
 
@@ -30,6 +43,7 @@ PARTS = {
     "stories": Part(scripts.run_stories),
     "peer-quality": Part(quality.run_peers),
     "quality": Part(quality.run),
+    "ablation": Part(ablation.run),
     "crowd": Part(partial(scripts.run, "crowd")),
     "entities": Part(partial(scripts.run, "entities", arguments=("--set", "held"))),
     "feedback": Part(partial(scripts.run, "feedback")),

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import astuple
 from functools import partial
 from pathlib import Path
@@ -61,25 +61,28 @@ def cells(table: str, row: str, scores: Scores, targets: dict[str, float]) -> It
             yield Figure(table, row, column, text, target, is_met, {"value": value})
 
 
-@contextmanager
-def imported(bench: Bench, corpus: Corpus, **settings: str) -> Iterator[Sandbox]:
-    """A store that holds only this corpus, and has slept on it."""
-    with bench.scratch() as empty:
-        sandbox = empty.having(**settings)
+def imported(bench: Bench, corpus: Corpus, embeddings: str = "on") -> Sandbox:
+    """A store that holds only this corpus, and has slept on it. It is kept until Dormouse's code changes."""
+
+    def build(path: Path) -> None:
+        sandbox = bench.sandbox(path).having(embeddings=embeddings)
         sandbox.dormouse("import", corpus.chat)
         sandbox.dormouse("consolidate")
-        yield sandbox
+        sandbox.check_no_faults()
+
+    product = sorted(path for path in Path(dormouse.__file__).parent.rglob("*.*") if path.suffix != ".pyc")
+    work = digest(b"".join(path.read_bytes() for path in (*product, corpus.chat)))
+    return bench.sandbox(bench.kept(f"slept/{work}-{embeddings}", build)).having(embeddings=embeddings)
 
 
-def ask(sandbox: Sandbox, corpus: Corpus) -> list[list[Hit]]:
-    with sandbox.entered(), dormouse.open(sandbox.project) as memory:
-        found = (memory.search(question.text, limit=LIMIT) for question in corpus.questions)
-        return [[Hit(hit.session, (hit.source_id,) if hit.source_id else ()) for hit in hits] for hits in found]
+def judged(hits: list[dormouse.Hit]) -> list[Hit]:
+    return [Hit(hit.session, (hit.source_id,) if hit.source_id else ()) for hit in hits]
 
 
 def _dormouse(bench: Bench, corpus: Corpus, embeddings: str) -> list[list[Hit]]:
-    with imported(bench, corpus, embeddings=embeddings) as sandbox:
-        return ask(sandbox, corpus)
+    sandbox = imported(bench, corpus, embeddings)
+    with sandbox.entered(), dormouse.open(sandbox.project) as memory:
+        return [judged(memory.search(question.text, limit=LIMIT)) for question in corpus.questions]
 
 
 def _fts5(bench: Bench, corpus: Corpus) -> list[list[Hit]]:

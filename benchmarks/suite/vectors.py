@@ -8,7 +8,7 @@ import numpy as np
 
 from dormouse.language.embedder import Vectors, pack, unpack
 from dormouse.search.arrays import top
-from dormouse.search.nearest import PAGE, Signs
+from dormouse.search.nearest import Signs
 
 from . import corpus
 from .bench import Bench
@@ -33,9 +33,7 @@ def run(bench: Bench) -> Iterator[Figure]:
 def _recall(exact: Vectors, queries: list[Vectors]) -> float:
     """The signs are filled in steps, and their shortlist is rescored from the stored bytes, as search does."""
     stored, signs = unpack(pack(exact), exact.shape[1]), Signs()
-    for start in range(0, len(stored), PAGE // 8):
-        rows = np.arange(start, min(start + PAGE // 8, len(stored)), dtype=np.int32)
-        signs.add(rows, stored[rows])
+    signs.catch_up(lambda after, last: [(row, pack(exact[row])) for row in range(after, last)], len(exact))
     shares = []
     for query in queries:
         shortlist = signs.shortlist(query, NEAREST, [np.ones(len(exact), np.bool_)])

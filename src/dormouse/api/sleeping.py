@@ -17,6 +17,7 @@ from dormouse.librarian.desk import series
 from dormouse.model.errors import InputError
 from dormouse.model.journal import Session
 from dormouse.model.memory import Change
+from dormouse.search.paging import keep_pages
 from dormouse.settings import faults, scratch
 from dormouse.settings.home import Home
 from dormouse.sleep.refining import OutOfTokensError, refine
@@ -70,6 +71,8 @@ def consolidate(space: Workspace, *, agent: str | None = None, dry_run: bool = F
         pass
     if extracting.trouble:
         night.notices.append(f"{extracting.trouble} New names wait for the next sleep.")
+    if not dry_run:
+        keep_pages(space.store)
     if trouble := night.vectoring.trouble:
         night.notices.append(f"{trouble} Search uses keywords for what is not embedded yet.")
     return night
@@ -94,6 +97,7 @@ def do_chores(space: Workspace) -> None:
             _finish(space, night, lambda project: is_due(space.store, project, space.settings), None)
         night.projects.clear()
         night.changes.clear()
+        keep_pages(space.store)
         if not (_embed_a_while(night.vectoring) or _extract_a_while(space, extracting)):
             break
     scratch.prune(space.home)

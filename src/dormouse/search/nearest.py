@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from math import sqrt
 
 import numpy as np
@@ -10,9 +11,14 @@ from numpy.typing import NDArray
 from dormouse.language.embedder import Vectors, unpack
 from dormouse.search.arrays import NO_SEQS, Bits, Mask, Scores, Seqs, columns, top
 from dormouse.store.database import Row
+from dormouse.store.searching import stretches
 
+Reader = Callable[[int, int], list[Row]]  # Owners and vectors, of those made between two counts.
+
+SORT = "signs"
 PAGE = 32_768  # Small enough to stay in the processor's cache while it is compared.
 _SAMPLE = 16
+_ENOUGH = 2000  # Until there are so many vectors, the centre is taken again each time that they double.
 _ROUGH = 6  # So many times the shortlist are chosen by their signs alone.
 _SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32)
 
@@ -25,18 +31,35 @@ class Signs:
     pages: list[Bits] = field(default_factory=list)  # A column for each vector.
     owners: Seqs = field(default_factory=lambda: NO_SEQS)
     last: int = 0
+    centred: int = 0  # How many vectors the centre was taken from.
 
-    def catch_up(self, read: Callable[[int, int], list[Row]], last: int) -> None:
-        while self.last < last:
-            until = min(self.last + PAGE // 8, last)
-            if rows := read(self.last, until):
-                self.add(*vectors_in(rows))
-            self.last = until
+    def catch_up(self, read: Reader, last: int, kept: Callable[[int, int], bytes | None] = lambda *_: None) -> None:
+        if self.centred < _ENOUGH and len(self.owners) + last - self.last > 2 * self.centred:
+            self.pages, self.owners, self.last = [], NO_SEQS, 0
+            self.take_centre(read, last)
+        for stretch in stretches(self.last, last):
+            self._add(kept(*stretch) or self.page(read, *stretch))
+        self.last = last
 
-    def add(self, owners: Seqs, vectors: Vectors) -> None:
-        if not self.pages:
-            self.centre = vectors.sum(axis=0) / (len(vectors) + _SAMPLE)
-        bits = _bits(vectors > self.centre)
+    def take_centre(self, read: Reader, last: int) -> None:
+        """From the first vectors, so that every process takes the same."""
+        rows = list(islice((row for stretch in stretches(0, last) for row in read(*stretch)), _ENOUGH))
+        if rows:
+            self.centre, self.centred = vectors_in(rows)[1].sum(axis=0) / (len(rows) + _SAMPLE), len(rows)
+
+    def page(self, read: Reader, after: int, last: int) -> bytes:
+        """A row for each vector of this stretch: its owner and its signs."""
+        if not (rows := read(after, last)):
+            return b""
+        owners, vectors = vectors_in(rows)
+        signs = np.packbits(vectors > self.centre, axis=1)
+        return bytes(np.hstack([owners.astype("<i4")[:, None].view(np.uint8), signs]).tobytes())
+
+    def _add(self, page: bytes) -> None:
+        if not page:
+            return
+        rows = np.frombuffer(page, np.uint8).reshape(-1, 4 + (len(self.centre) + 7) // 8)
+        owners, bits = rows[:, :4].copy().view("<i4")[:, 0], columns(rows[:, 4:])
         if self.pages and self.pages[-1].shape[1] < PAGE:
             bits = np.concatenate([self.pages.pop(), bits], axis=1)
         self.pages += [np.ascontiguousarray(bits[:, at : at + PAGE]) for at in range(0, bits.shape[1], PAGE)]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from dormouse.model.memory import LIVE, State
 from dormouse.search.arrays import Mask, Seqs
 from dormouse.search.catalogue import Catalogue
-from dormouse.search.nearest import Signs
+from dormouse.search.nearest import SORT, Signs
 from dormouse.search.postings import Postings
 from dormouse.search.query import Filters
 from dormouse.search.wordwise import Words, unpack_words
@@ -44,12 +44,13 @@ class Events:
     def catch_up(self, store: Store, stamp: Stamp, *, with_vectors: bool) -> None:
         self.catalogue.catch_up(store, stamp.events)
         if with_vectors:
-            self.signs.catch_up(store.searching.new_event_vectors, stamp.event_vectors)
+            kept = partial(store.searching.page, SORT)
+            self.signs.catch_up(store.searching.new_event_vectors, stamp.event_vectors, kept)
 
     def shelf(self, store: Store, project: str, filters: Filters) -> Shelf:
         columns, key = self.catalogue.columns, (self.catalogue.last, project, filters)
         if not self._passing or self._passing[0] != key:
-            self._passing = key, _in_time(self.catalogue.passing(project, filters), columns["at"], filters)
+            self._passing = key, _in_time(self.catalogue.passing(store, project, filters), columns["at"], filters)
         return Shelf(
             self._passing[1],
             columns["at"],

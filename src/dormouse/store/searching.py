@@ -1,10 +1,13 @@
 """What search reads in bulk. It keeps its own index in memory, so these are plain scans and look-ups."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from dormouse.model.journal import FILE_ACTS, SPOKEN, EventType
 from dormouse.store.database import Database, Parameters, Row, any_of, listed
+
+_PAGE = 4096  # As in the triggers on `search_pages`.
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,14 +40,35 @@ class Searching:
         return Stamp(edition, found.get("model"), *counts)
 
     def events(self, after: int, last: int) -> list[Row]:
-        """Rows of seq, time, size, session, type, file and whether it is speech, for those with something to show."""
+        """For those with something to show: seq, time, size, whether it is a turn, project, session, type and file."""
         return self._db.rows(
-            """SELECT seq, at, length(text) + length(target), session, CASE WHEN failed THEN 'error' ELSE act END,
-                      CASE WHEN instr(:files, '"' || act || '"') THEN target ELSE '' END, instr(:spoken, origin) > 0
-               FROM events WHERE seq > :after AND seq <= :last AND (text != '' OR target != '')
+            """SELECT seq, at, min(length(text) + length(target), 65535), instr(:spoken, origin) AND name != '',
+                      e.project, session, CASE WHEN failed THEN 'error' ELSE act END,
+                      CASE WHEN instr(:files, '"' || act || '"') THEN target ELSE '' END
+               FROM events e CROSS JOIN sessions s ON s.id = session
+               WHERE seq > :after AND seq <= :last AND (text != '' OR target != '')
                AND NOT (origin = 'host' AND act = 'other')""",
             {"after": after, "last": last, "files": listed((*FILE_ACTS, EventType.PASSAGE)), "spoken": listed(SPOKEN)},
         )
+
+    def sessions(self, agents: Sequence[str], branch: str) -> set[str]:
+        """Those of any of these agents, on this branch. Either may be empty."""
+        sql = """SELECT id FROM sessions WHERE (?1 = '[]' OR lower(agent) IN (SELECT value FROM json_each(?1)))
+                 AND ?2 IN ('', json_extract(place, '$.branch'))"""
+        return set(self._db.column(sql, (listed(agents), branch)))
+
+    def page(self, sort: str, after: int, last: int) -> bytes | None:
+        """What was kept of this stretch, if it is a whole page."""
+        sql = "SELECT data FROM search_pages WHERE sort = ? AND number = ?"
+        return self._db.value(sql, (sort, after // _PAGE)) if last - after == _PAGE else None
+
+    def unpaged(self, sort: str, last: int) -> list[tuple[int, int]]:
+        """The whole stretches of which no page is kept."""
+        kept = set(self._db.column("SELECT number FROM search_pages WHERE sort = ?", (sort,)))
+        return [stretch for stretch in stretches(0, last - last % _PAGE) if stretch[0] // _PAGE not in kept]
+
+    def keep_page(self, sort: str, after: int, data: bytes) -> None:
+        self._db.write("INSERT INTO search_pages VALUES (?, ?, ?) ON CONFLICT DO NOTHING", (sort, after // _PAGE, data))
 
     def memories(self, wanted: Parameters) -> list[Row]:
         """Rows of seq, time and size. A parameter that is null lets all through."""
@@ -100,3 +124,8 @@ class Searching:
     def memory_words(self, seqs: Iterable[int]) -> list[Row]:
         sql = "SELECT memory, tokens FROM json_each(?) CROSS JOIN memory_vectors ON memory = value WHERE tokens > x''"
         return self._db.rows(sql, (listed(seqs),))
+
+
+def stretches(after: int, last: int) -> list[tuple[int, int]]:
+    """The seqs between two, cut where pages end."""
+    return list(pairwise([after, *range(after - after % _PAGE + _PAGE, last, _PAGE), last])) if after < last else []
