@@ -29,7 +29,7 @@ def graphml(graph: Plain) -> str:
     for link in graph["links"]:
         _fill(ElementTree.SubElement(body, "edge", source=link["source"], target=link["target"]), link)
     ElementTree.indent(root)
-    return ElementTree.tostring(root, "us-ascii", xml_declaration=True).decode()  # Whatever the terminal's encoding.
+    return str(ElementTree.tostring(root, "us-ascii", xml_declaration=True), "ascii")  # Right in any terminal.
 
 
 def mermaid(graph: Plain) -> str:

@@ -56,7 +56,8 @@ class Catalogue:
         return passes
 
     def _where(self, column: str, passes: Callable[[str], bool]) -> Mask:
-        return np.array([False, *map(passes, self.numbers[column])])[self.columns[column]]
+        found: Mask = np.array([False, *map(passes, self.numbers[column])])[self.columns[column]]
+        return found
 
     def _add(self, page: bytes) -> None:
         names, _, data = page.partition(b"\0")

@@ -42,9 +42,7 @@ def leads(store: Store, project: str, question: Question, as_of: float | None) -
         return []
     links = [link for link in store.graph.links(named, _MOST_LINKS) if as_of is None or (link.at or 0) <= as_of]
     ways = [(link, end) for link in links for end in (link.source, link.target) if end in named]
-    others = store.graph.get(
-        other for link, end in ways if (other := link.other(end)) not in named and not other.startswith(NODE)
-    )
+    others = store.graph.get(id for id in {link.other(end) for link, end in ways} - named.keys() if NODE not in id)
     found = []
     for link, end in ways:
         if other := others.get(link.other(end)):
@@ -75,7 +73,8 @@ def worths(followed: list[Followed], seqs: Seqs) -> Scores:
 def _named(store: Store, project: str, text: str) -> dict[str, str]:
     """The entities that a text names, in full or by a first name that only one has, with the words that it uses."""
     words = _WORD.findall(fold(text))[:_MOST_WORDS]
-    line, found = f" {' '.join(words)} ", {}
+    line = f" {' '.join(words)} "
+    found: dict[str, str] = {}
     for word, names in store.graph.names_opening(project, set(words) - FUNCTION_WORDS).items():
         whole = {id: name for name, id in names if f" {name} " in line}
         found |= whole or ({names[0][1]: word} if len({id for _, id in names}) == 1 else {})
