@@ -116,7 +116,7 @@ def _candidates(
     shelf = keywords.shelf
     among = [shelf.allowed, *([shelf.allowed & _within(shelf.at, periods, _BEFORE, _AFTER)] if periods else [])]
     sure = keywords.best(limit, among)
-    if shelf.threads and len(keywords.window) > 1:
+    if shelf.threads and len(keywords.window) > 1 and len(question.text.split()) > 1:  # One word asks nothing.
         sure = np.concatenate([sure, shelf.threads[2][sure]])
     if periods and question.is_only_a_time:
         then = np.flatnonzero(shelf.allowed & _within(shelf.at, periods, 0, 0))[-limit:]
