@@ -18,6 +18,7 @@ from dormouse.recall.audience import Audience, Message
 from dormouse.recall.briefing import briefing
 from dormouse.recall.checkout import Checkout
 from dormouse.recall.wording import wrapped
+from dormouse.search.cueing import matches
 from dormouse.settings.home import STORE, Home
 from dormouse.settings.scratch import Scratch
 from dormouse.settings.values import Settings
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 _SUBAGENT_TOKENS = 500
 _HANDBACK_LINES = 12
+_ANY_PROMPT = "The first run is the slowest."
 
 
 @frozen
@@ -65,6 +67,13 @@ class Teller:
             message = _message(audience, call, event, settings.briefing_tokens, lead, scratch)
             scratch.tell([told.memory.id for told in message.told])
             return Telling(Answer(message.text), _showings(message))
+
+    def warm_up(self, meaning: "Meaning") -> None:
+        """Do now what would slow the first prompt, for the project that is likeliest to send it."""
+        meaning.embedder.embed_query(_ANY_PROMPT)
+        with self._reading() as store:
+            if store:
+                matches(store, meaning, store.memories.newest_project(), _ANY_PROMPT)
 
     def close(self) -> None:
         if self._store:

@@ -46,13 +46,15 @@ def field_names(cls: type[Any]) -> tuple[str, ...]:
 
 
 def _init(self: Any, /, *ordered: object, **named: object) -> None:
-    names, fields = self.__match_args__, self._blank | named
-    fields.update(zip(names, ordered, strict=False))
-    if len(fields) > len(names) or len(ordered) > len(names) or not named.keys().isdisjoint(names[: len(ordered)]):
+    names = self.__match_args__
+    given = dict(zip(names, ordered, strict=False), **named) if ordered else named
+    fields = self._blank | given
+    if len(fields) > len(names) or len(given) < len(ordered) + len(named):
         raise TypeError(f"{type(self).__name__} takes each of {names} once, and nothing else.")
-    for name in self._required[len(ordered) :]:
-        if name not in named:
-            raise TypeError(f"{type(self).__name__} needs {name!r}.")
+    if len(given) < len(names):
+        for name in self._required[len(ordered) :]:
+            if name not in named:
+                raise TypeError(f"{type(self).__name__} needs {name!r}.")
     object.__setattr__(self, "__dict__", fields)
 
 

@@ -18,7 +18,8 @@ _CONTROL = pattern(r"[\x00-\x1f\x7f-\x9f\s]+")
 
 def inert(text: str) -> str:
     """One line, which can neither close our wrapper nor open one of the host's."""
-    return _TAG.sub("‹", _CONTROL.sub(" ", text)).strip()
+    flat = text if text.isprintable() and "  " not in text else _CONTROL.sub(" ", text)
+    return (_TAG.sub("‹", flat) if "<" in flat or "&" in flat else flat).strip()
 
 
 def line(

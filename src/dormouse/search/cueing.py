@@ -7,6 +7,7 @@ nominate memories too, but added nothing to the score once those two were in it.
 
 import os
 from collections import Counter
+from itertools import accumulate
 from math import log, sqrt
 
 from dormouse.language.words import content_terms, storable
@@ -24,6 +25,8 @@ _LONGEST_PROMPT = 500
 _END = 160
 _MOST_TERMS = 40
 _CANDIDATES = 20
+# Ranking takes time for each row that holds a term. Beside the model, keywords are there for the rare words only.
+_MOST_ROWS = 500
 _CONTEXT_WEIGHT = 0.8
 # A prompt made only of these answers the agent, and asks for nothing new.
 _ASSENT = frozenset(
@@ -48,9 +51,11 @@ def matches(store: Store, meaning: "Meaning | None", project: str, prompt: str) 
         return {}
     counts = store.memories.frequencies(wanted)
     rarest = sorted(counts, key=counts.__getitem__)[:12]
-    keyword = store.memories.matching(project, rarest, _CANDIDATES)
     if meaning and meaning.fits(store):
+        affordable = sum(rows <= _MOST_ROWS for rows in accumulate(counts[term] for term in rarest))
+        keyword = store.memories.matching(project, rarest[:affordable], _CANDIDATES)
         return meaning.cue_scores(store, project, prompt, _CANDIDATES, keyword, ordinary_prompts())
+    keyword = store.memories.matching(project, rarest, _CANDIDATES)
     size, ordinary = store.memories.size(), _ordinary_counts()
     rarity = {
         term: min(log((size + 50) / (counts[term] + 0.5)), log(len(ordinary_prompts()) / (ordinary[term] + 1)))

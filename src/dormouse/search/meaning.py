@@ -53,13 +53,9 @@ class Meaning:
         if not len(query):
             return {seq: _WITHOUT_TOKENS * cosine for seq, cosine in cosines.items()}
         query, weights = query[weights > 0], weights[weights > 0] / max(float(weights.sum()), _LEAST_WEIGHT)
-        width = query.shape[1]
-        scores = {}
-        for seq, packed in store.vectors.memory_tokens(cosines).items():
-            signs = np.unpackbits(np.frombuffer(packed, np.uint8)).reshape(-1, width).astype(np.float32) * 2 - 1
-            nearest = (query @ signs.T).max(axis=1, initial=0) / (_SIGN_COSINE * np.sqrt(width))
-            scores[seq] = cosines[seq] + float(nearest @ weights)
-        return scores
+        tokens = store.vectors.memory_tokens(cosines)
+        nearness = _nearest_words(query, list(tokens.values())) @ weights
+        return {seq: cosines[seq] + near for seq, near in zip(tokens, nearness.tolist(), strict=True)}
 
     def fits(self, store: Store) -> bool:
         """Another model's vectors would give nonsense. Keywords serve until they are rebuilt."""
@@ -106,6 +102,16 @@ def pack_memory(claim: Embedding, situations: list[Embedding]) -> tuple[bytes, b
     cue = unit(claim.vector + _SITUATION_WEIGHT * sum(situation.vector for situation in situations))
     tokens = np.concatenate([claim.tokens, *(situation.tokens for situation in situations)])[:_MOST_TOKENS]
     return pack(np.stack([claim.vector, cue])), np.packbits(tokens > 0).tobytes()
+
+
+def _nearest_words(query: Vectors, memories: list[bytes]) -> Vectors:
+    """For each memory's packed tokens, how near the nearest is to each of the query's."""
+    width = query.shape[1]
+    bits = np.unpackbits(np.frombuffer(b"".join(memories), np.uint8)).reshape(-1, width).astype(np.float32)
+    nearness = (2 * (bits @ query.T) - query.sum(axis=1)) / (_SIGN_COSINE * width**0.5)
+    ends = np.cumsum([len(packed) * 8 // width for packed in memories], dtype=np.intp)
+    nearest = [rows.max(axis=0, initial=0) for rows in np.split(nearness, ends)]
+    return np.array(nearest[:-1], np.float32).reshape(len(memories), len(query))
 
 
 def _top(scores: Vectors, limit: int) -> NDArray[np.intp]:

@@ -122,9 +122,10 @@ class Memories:
         """Seqs, best first."""
         if not terms:
             return []
-        return self._db.column(
-            f"""SELECT seq FROM memory_words CROSS JOIN memories ON seq = memory_words.rowid
-                WHERE memory_words MATCH :query AND {_VISIBLE} ORDER BY bm25(memory_words, 2, 1) LIMIT :limit""",
+        return self._db.column(  # All are ranked first, so that only the best are looked up. OFFSET keeps that order.
+            f"""SELECT seq FROM (SELECT rowid AS ranked FROM memory_words WHERE memory_words MATCH :query
+                                 ORDER BY bm25(memory_words, 2, 1) LIMIT -1 OFFSET 0)
+                CROSS JOIN memories ON seq = ranked WHERE {_VISIBLE} LIMIT :limit""",
             {"project": project, "states": listed(states), "query": any_of(terms), "limit": limit},
         )
 
@@ -153,6 +154,12 @@ class Memories:
     def size(self) -> int:
         """How many memories were ever made, in all projects."""
         return int(self._db.value("SELECT max(seq) FROM memories") or 0)
+
+    def newest_project(self) -> str:
+        return (
+            self._db.value("SELECT project FROM memories NOT INDEXED WHERE project != '' ORDER BY seq DESC LIMIT 1")
+            or ""
+        )
 
     def counts(self, project: str, states: Iterable[State] = LIVE) -> dict[str, int]:
         sql = f"SELECT kind, count(*) FROM memories WHERE {_VISIBLE} GROUP BY 1 ORDER BY 2 DESC"

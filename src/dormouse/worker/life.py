@@ -17,7 +17,7 @@ from dormouse.api.resources import load_meaning
 from dormouse.api.telling import Teller
 from dormouse.api.upkeep import Due, Upkeep
 from dormouse.language import embedders
-from dormouse.model.errors import DormouseError, ModelError
+from dormouse.model.errors import DormouseError
 from dormouse.settings import faults, values
 from dormouse.settings.home import Home
 from dormouse.wire import launch
@@ -132,8 +132,8 @@ class Worker:
             return
         self._model, self._hooks.meaning = model, None
         if meaning := load_meaning(self._home, self._settings, _ENDPOINT_SECONDS):
-            with suppress(ModelError):
-                meaning.embedder.embed("The first run is the slowest.")
+            with suppress(DormouseError):
+                self._hooks.teller.warm_up(meaning)
         self._hooks.meaning = meaning
 
     def _end(self) -> None:
