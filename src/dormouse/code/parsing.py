@@ -25,7 +25,7 @@ def matches(language: Language, source: bytes) -> list[dict[str, list[Node]]] | 
     """The captures of each match of the language's query, or None if the source is too deep or too slow to parse."""
     if _is_too_deep(source):
         return None
-    grammar, query = _compiled(language)
+    grammar, query = compiled(language)
     deadline = time.thread_time() + _SECONDS + _SECONDS_A_BYTE * len(source)
 
     def is_late(*_: object) -> bool:
@@ -47,7 +47,7 @@ def _is_too_deep(source: bytes) -> bool:
 
 
 @cache
-def _compiled(language: Language) -> tuple[tree_sitter.Language, tree_sitter.Query]:
+def compiled(language: Language) -> tuple[tree_sitter.Language, tree_sitter.Query]:
     module, _, function = language.grammar.partition(":")
     grammar = tree_sitter.Language(getattr(import_module(f"tree_sitter_{module}"), function or "language")())
     files = (Path(__file__).with_name("queries") / f"{name}.scm" for name in language.queries.split())
