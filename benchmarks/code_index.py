@@ -44,7 +44,9 @@ Defined = tuple[str, str, tuple[int, int]]
 def index_seconds(tree: Path, home: Path) -> float:
     env = os.environ | {"DORMOUSE_HOME": str(home), "DORMOUSE_WORKER": "off"}
     before = os.times()
-    subprocess.run([sys.executable, "-P", "-m", "dormouse", "index"], cwd=tree, env=env, capture_output=True, check=True)
+    subprocess.run(
+        [sys.executable, "-P", "-m", "dormouse", "index"], cwd=tree, env=env, capture_output=True, check=True
+    )
     after = os.times()
     return after.children_user + after.children_system - before.children_user - before.children_system
 

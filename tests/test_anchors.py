@@ -204,6 +204,7 @@ def test_a_finding_that_names_no_code_goes_with_the_file_that_it_came_from(shop)
 @pytest.mark.parametrize("is_indexed", [False, True])
 @pytest.mark.parametrize("name", ["Invoice.total", "`total()`", "Invoice#total"])
 def test_a_symbol_that_is_named_without_its_file_is_anchored(shop, name, is_indexed):
+    write(shop.root, {f"uses/{number}.py": "print(order.total())\n" for number in range(60)})
     if is_indexed:
         run("index")
     id = report(f"The slow part of billing is {name}, which reads each line twice.")
@@ -246,6 +247,14 @@ def test_a_rule_is_lost_only_with_the_code_that_it_is_about(shop, rule, is_kept)
     write(shop.root, {"shop/tax.py": None})
     briefing = shop.session().briefing
     assert (f"- {rule} (shop/tax.py no longer exists)" in briefing) if is_kept else briefing == ""
+
+
+def test_a_ban_follows_its_file_and_outlasts_it(shop):
+    run("remember", "--kind", "rule", ban := "Never edit shop/tax.py by hand.")
+    shop.git("mv", "shop/tax.py", "shop/vat.py")
+    assert remarks(shop.session(start=False).read("shop/vat.py")) == "shop/tax.py is now shop/vat.py"
+    write(shop.root, {"shop/vat.py": None})
+    assert f"- {ban}\n" in shop.session().briefing
 
 
 def test_saying_it_again_clears_the_mark(shop):

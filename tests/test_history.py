@@ -110,7 +110,7 @@ def test_a_new_file_at_an_old_path_is_not_the_one_that_moved(shop):
 def test_namesakes_are_listed_and_secrets_in_commits_are_not(shop):
     shop.commit({"old/cart.py": CART}, "Keep a copy\n\nIt logs in with DB_PASSWORD=hunter2hunter2")
     assert "not old/cart.py#Cart.total" in run("history", "total").output
-    assert commits("old/cart.py#total") == ["Keep a copy It logs in with DB_PASSWORD=[redacted]"]
+    assert commits("old/cart.py#total") == ["Keep a copy — It logs in with DB_PASSWORD=[redacted]"]
 
 
 @pytest.mark.parametrize("name", ["nowhere", "", "*", ":(glob)**", "../../etc", "a\0b", "\x1b[2J"])

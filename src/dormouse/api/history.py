@@ -5,7 +5,7 @@ from dataclasses import asdict
 from itertools import islice
 
 from dormouse.api import indexing
-from dormouse.api.reading import session_names, viewed
+from dormouse.api.reading import audience, session_names, viewed
 from dormouse.api.views import iso
 from dormouse.api.workspace import Workspace
 from dormouse.graph.changes import about, edits
@@ -40,7 +40,6 @@ def file_history(space: Workspace, name: str, limit: int = 10) -> Plain:
     changes = list(latest.values())[:limit]
     names = session_names(space, changes)
     commits = sorted(lineage.commits.values(), key=lambda commit: -commit.at)[:limit]
-    memories = about(store.memories.of_project(project, LIVE), lineage.left)
     return {
         "path": subject.path,
         "symbol": subject.name or None,
@@ -48,7 +47,7 @@ def file_history(space: Workspace, name: str, limit: int = 10) -> Plain:
         "namesakes": [asdict(address) for address in others[:limit]],
         "sessions": [{"session": names[c.session], "time": iso(c.at), **_why(space, c)} for c in changes],
         "commits": [_commit_view(commit) for commit in commits],
-        "memories": viewed(space, islice(memories, limit)),
+        "memories": _memories(space, lineage, limit),
     }
 
 
@@ -75,6 +74,16 @@ def _subjects(space: Workspace, name: str) -> list[Address]:
     return [Address(path)]
 
 
+def _memories(space: Workspace, lineage: Lineage, limit: int) -> list[Plain]:
+    """Those that a session could be told."""
+    store, project, listener = space.store, space.project, audience(space)
+    anchored = (each for at in lineage.left for each in store.anchors.memories(project, at.path, at.name))
+    found = {each.id: each for each in (*anchored, *about(store.memories.of_project(project, LIVE), lineage.left))}
+    told = list(islice(filter(listener.may_hear, sorted(found.values(), key=lambda each: -each.since)), limit))
+    caveats = (listener.checkout.verdict(memory).caveat or None for memory in told)
+    return [view | {"caveat": caveat} for view, caveat in zip(viewed(space, told), caveats, strict=True)]
+
+
 def _why(space: Workspace, change: Event) -> Plain:
     """What the user had asked for, and what the agent said when it had done it."""
     events = space.store.journal.of_session(change.session)
@@ -89,5 +98,5 @@ def _why(space: Workspace, change: Event) -> Plain:
 
 
 def _commit_view(commit: Commit) -> Plain:
-    message = shorten(excerpt(commit.message, 4 * _WORDS_SHOWN), _WORDS_SHOWN)
+    message = shorten(excerpt(commit.message, 4 * _WORDS_SHOWN).replace("\n\n", " — ", 1), _WORDS_SHOWN)
     return {"commit": commit.sha, "time": iso(commit.at), "author": commit.author, "message": message}

@@ -1,7 +1,6 @@
 """Indexing a project's code: now, when asked, or by itself."""
 
 import os
-from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
@@ -50,7 +49,7 @@ def index(space: Workspace, progress: Progress = _unseen) -> Plain:
         "moved": [{"from": asdict(old), "to": asdict(new)} for old, new in run.moves.items()],
         "entities": code.counts(project),
         "dependencies": code.files.count_links(project),
-        "skipped": dict(Counter(skipped for _, _, skipped in code.files.states(project).values() if skipped)),
+        "skipped": code.files.count_skipped(project),
     }
 
 

@@ -55,8 +55,8 @@ def history(name: str, limit: int, as_json: bool) -> None:
         if addresses:
             click.echo(dim(f"{label} {', '.join(map(_address, addresses))}"))
     if not (found["sessions"] or found["commits"] or found["memories"]):
-        click.echo("No session, commit or memory here knows a file or symbol of this name.")
-    for title, show in (("sessions", _session_rows), ("commits", _commit_row), ("memories", terminal.memory_row)):
+        click.echo("No session, commit or memory here is about it.")
+    for title, show in (("sessions", _session_rows), ("commits", _commit_row), ("memories", _memory_row)):
         if found[title]:
             heading(f"\n{title.capitalize()}")
         for each in found[title]:
@@ -80,6 +80,10 @@ def _session_rows(session: Plain) -> None:
     row(printable(session["session"] or ""), day(session["time"]), session["asked"])
     if session["said"]:
         row("", "", f"→ {session['said']}")
+
+
+def _memory_row(memory: Plain) -> None:
+    terminal.memory_row(memory, memory["caveat"] or "")
 
 
 def _commit_row(commit: Plain) -> None:

@@ -11,7 +11,6 @@ from dormouse.code import baselines
 from dormouse.code.reading import Parse
 from dormouse.code.sketches import Sketch
 from dormouse.code.sources import Source, Sources
-from dormouse.language.stance import stance
 from dormouse.model.anchors import Anchor, address_of, path_of, symbol_of
 from dormouse.model.code import CONFIG, FILE
 from dormouse.model.journal import Place
@@ -22,8 +21,10 @@ from dormouse.redact import is_excluded, redact_name
 from dormouse.store.code import Code
 
 _MOST_NAMES = 6
-_MOST_FILES = 30  # A name that more files hold is not worth parsing them all for.
+_MOST_FILES = 50  # A name that more files hold is not worth parsing them all for.
 _NAME = re.compile(r"(?<![\w/@.-])[A-Za-z_]\w*(?:(?:\.|::|#|(?<=[a-z])-(?=[A-Z]))[A-Za-z_]\w*)*(?![\w/-])")
+_WORD = re.compile(r"[\w./-]*\w")
+_ALONE = "(^|[^A-Za-z0-9_.]){}([^A-Za-z0-9_]|$)"  # For git grep: a whole word that follows no dot.
 _LIKE_CODE = re.compile(r"[a-z][A-Z]|_|[.:#-]")
 _SEPARATOR = re.compile(r"::|#")
 _RECIPES = (Kind.FIX, Kind.PROCEDURE)  # They quote errors and commands, whose names need not exist.
@@ -36,19 +37,15 @@ class Anchoring:
         self._is_ignored = cache(partial(is_ignored, place))
 
     def cited_by(self, memory: Memory, *, is_indexed: bool) -> list[Anchor]:
-        """Unless the index is known to be up to date, git is also asked where a name is defined."""
-        named = list(memory.cues.anchors)
-        files = list(dict.fromkeys([*map(path_of, named), *memory.cues.files]))
-        near = [source for path in files if (source := self._source(path))]
-        for name, stands_alone in () if memory.kind in _RECIPES else _names(memory.text):
-            if name in files or any(f".{name}".endswith(f".{symbol_of(address)}") for address in named):
-                continue
-            homes = _homes(name, near) or [address_of(s.path, name) for s in near if name in s.values]
-            if not homes and stands_alone:
-                homes = self._far_homes(name, is_indexed=is_indexed)
-            named += homes if len(homes) == 1 else []
-        touched = (Anchor(memory.id, path, is_named=False) for path in files if path not in map(path_of, named))
-        return [*(Anchor(memory.id, cited) for cited in dict.fromkeys(named)), *touched]
+        """A ban holds whatever becomes of the code that it bans, so that code is only followed."""
+        refused = " ".join(memory.rejects)
+        banned = (word for word in _WORD.findall(refused) if "." in word and self._source(word))
+        files = list(dict.fromkeys([*map(path_of, memory.cues.anchors), *memory.cues.files, *banned]))
+        is_named = dict.fromkeys(memory.cues.anchors, True)
+        for name, address in self._symbols(memory, files, is_indexed=is_indexed):
+            is_named.setdefault(address, name not in refused)
+        is_named |= {path: False for path in files if path not in map(path_of, is_named)}
+        return [Anchor(memory.id, cited, is_named[cited]) for cited in is_named]
 
     def taken(self, memory: Memory, anchor: Anchor, address: str) -> tuple[Anchor, Sketch] | None:
         """With the code that is at `address` as its baseline, and the hashes of that code's lines."""
@@ -64,6 +61,18 @@ class Anchoring:
         if not found and anchor.is_named:
             found = self._from_git(memory, past, last_committed(self._place, anchor.path, symbol_of(anchor.cited)))
         return found or (replace(anchor, repeats=memory.repeats), ())
+
+    def _symbols(self, memory: Memory, files: list[str], *, is_indexed: bool) -> Iterator[tuple[str, str]]:
+        """The names in its text that its cues lack and that have one home, each with that address."""
+        near = [source for path in files if (source := self._source(path))]
+        for name, stands_alone in () if memory.kind in _RECIPES else _names(memory.text):
+            if name in files or any(f".{name}".endswith(f".{symbol_of(each)}") for each in memory.cues.anchors):
+                continue
+            homes = _homes(name, near) or [address_of(source.path, name) for source in near if name in source.values]
+            if not homes and stands_alone:
+                homes = self._far_homes(name, is_indexed=is_indexed)
+            if len(homes) == 1:
+                yield name, homes[0]
 
     def _from_git(self, memory: Memory, anchor: Anchor, data: bytes | None) -> tuple[Anchor, Sketch] | None:
         is_fit = data is not None and self._may_read(anchor.path)
@@ -94,15 +103,21 @@ class Anchoring:
         return [address_of(each.path, each.name) for each in present if each.path != source.path]
 
     def _far_homes(self, name: str, *, is_indexed: bool) -> list[str]:
-        bare = name.rpartition(".")[2]
-        known = [each for each in self._code.named(self._project, name) if each.type not in (FILE, CONFIG)]
-        places = {(each.path, each.name) for each in known if each.name.rpartition(".")[2] == bare}
-        if not is_indexed:
-            places |= {(path, name) for path in files_matching(self._place, f"{bare}([^A-Za-z0-9_]|$)")}
+        """Unless the index is known to be up to date, git is also asked."""
+        *outer, bare = name.split(".")
+        known = (each for each in self._code.named(self._project, name) if each.type not in (FILE, CONFIG))
+        homes = self._homes_among({(each.path, each.name) for each in known if each.name.split(".")[-1] == bare})
+        if homes or is_indexed:
+            return homes
+        holding = [set(files_matching(self._place, _ALONE.format(word))) for word in (*outer[-1:], bare)]
+        return self._homes_among({(path, name) for path in set.intersection(*holding)})
+
+    def _homes_among(self, places: set[tuple[str, str]]) -> list[str]:
+        """Of these paths, each with a name, the addresses at which the checkout defines it."""
         if len(places) > _MOST_FILES:
             return []
-        sources = ((self._sources.at(path), spelled) for path, spelled in sorted(places) if self._may_read(path))
-        return list(dict.fromkeys(home for source, spelled in sources if source for home in _homes(spelled, [source])))
+        sources = ((self._sources.at(path), name) for path, name in sorted(places) if self._may_read(path))
+        return list(dict.fromkeys(home for source, name in sources if source for home in _homes(name, [source])))
 
     def _source(self, path: str) -> Source | None:
         source = self._sources.at(path) if self._may_read(path) else None
@@ -116,13 +131,13 @@ class Anchoring:
 
 def _names(text: str) -> Iterator[tuple[str, bool]]:
     """What may be a symbol, and whether it is so plainly one that it is sought beyond the memory's own files."""
-    refused, found = " ".join(stance(text).rejects), {}
+    found = {}
     for match in _NAME.finditer(text):
         name, before, after = match[0], text[: match.start()], text[match.end() :]
         is_quoted, is_capital = before.endswith("`"), name[0].isupper()
         stands_alone = bool(_LIKE_CODE.search(name)) or after.startswith("(") or (is_quoted and is_capital)
         is_proper = is_capital and before.rstrip()[-1:].isalpha()
-        if (stands_alone or is_quoted or is_proper) and name not in refused:
+        if stands_alone or is_quoted or is_proper:
             found[_SEPARATOR.sub(".", name)] = stands_alone
     yield from sorted(found.items(), key=lambda item: not item[1])[:_MOST_NAMES]
 

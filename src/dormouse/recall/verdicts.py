@@ -21,7 +21,7 @@ def verdict(memory: Memory, sightings: Mapping[Anchor, Sighting]) -> Verdict:
     """A symbol speaks for its file: the file may go or change without it."""
     if not sightings:
         return Verdict()
-    spoken_for = {path_of(anchor.cited) for anchor in sightings if symbol_of(anchor.cited)}
+    spoken_for = {path_of(anchor.cited) for anchor in sightings if symbol_of(anchor.cited) and anchor.is_named}
     own = {anchor: seen for anchor, seen in sightings.items() if anchor.cited not in spoken_for}
     named = [anchor for anchor in own if anchor.is_named]
     remarks = [remark for anchor, seen in own.items() for remark in _moves(anchor, seen, sightings)]
@@ -39,6 +39,8 @@ def verdict(memory: Memory, sightings: Mapping[Anchor, Sighting]) -> Verdict:
     changed = [symbol_of(own[anchor].address) or own[anchor].address for anchor in troubled if own[anchor].is_changed]
     if is_withheld:
         return Verdict(True, tuple(gone[:_MOST_REMARKS]))
+    if memory.project is None:  # Its examples are from one project, and it is told in all.
+        return Verdict()
     doubt = [f"may be outdated: {', '.join(changed[:_MOST_REMARKS])} changed since"] * bool(changed)
     return Verdict(False, (*list(dict.fromkeys([*remarks, *gone]))[:_MOST_REMARKS], *doubt))
 

@@ -60,12 +60,13 @@ class CodeFiles:
                 found = file.outline
                 imports = [(each.source, each.member, each.within) for each in found.imports]
                 seq = self._db.value(
-                    """INSERT INTO code_files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?)
-                       ON CONFLICT (id) DO UPDATE SET (stamp, digest, skipped, lines, linked, sketch, packages, imports,
-                       uses) = (?5, ?6, ?7, ?8, 0, ?9, ?10, ?11, ?12) RETURNING seq""",
+                    """INSERT INTO code_files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?)
+                       ON CONFLICT (id) DO UPDATE SET (stamp, digest, skipped, lines, linked, tally, sketch, packages,
+                       imports, uses) = (?5, ?6, ?7, ?8, 0, ?9, ?10, ?11, ?12, ?13) RETURNING seq""",
                     (
                         *(f"code:{derive_id(project, file.path)}", project, file.path, file.path.rpartition("/")[2]),
                         *(file.stamp, file.digest, file.skipped, file.lines),
+                        json.dumps(Counter(each.type for each in found.definitions)),
                         *map(listed, (file.sketch, found.packages, imports, found.uses)),
                         at,
                     ),
@@ -106,6 +107,10 @@ class CodeFiles:
                 [(project, source, target) for source, targets in dependencies.items() for target in targets],
             )
             self._db.write(f"UPDATE code_files SET linked = 1 WHERE seq IN (SELECT seq {_AT_PATHS})", at)
+
+    def count_skipped(self, project: str) -> dict[str, int]:
+        sql = "SELECT skipped, count(*) FROM code_files WHERE project = ? AND skipped != '' GROUP BY 1"
+        return {row[0]: row[1] for row in self._db.rows(sql, (project,))}
 
     def count_links(self, project: str) -> int:
         sql = "SELECT count(*) FROM code_files JOIN code_depends ON source = seq WHERE project = ?"

@@ -10,6 +10,7 @@ CREATE TABLE code_files (
     skipped TEXT NOT NULL,
     lines INTEGER NOT NULL,
     linked INTEGER NOT NULL,  -- Whether its imports are resolved against the files as they now are.
+    tally TEXT NOT NULL,  -- How many symbols it has of each type, which is quicker to sum than they are to count.
     sketch TEXT NOT NULL,
     packages TEXT NOT NULL,
     imports TEXT NOT NULL,
@@ -18,6 +19,8 @@ CREATE TABLE code_files (
     UNIQUE (project, path)
 );
 CREATE INDEX code_files_by_base ON code_files (base);
+-- All that a run reads when nothing has changed.
+CREATE INDEX code_files_states ON code_files (project, linked, skipped, path, stamp, digest, tally);
 
 -- A symbol's id is its file's id and its key. The links `defines` and `contains` are `file` and `parent`.
 CREATE TABLE code_symbols (
