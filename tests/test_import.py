@@ -3,6 +3,8 @@
 import codecs
 import itertools
 import json
+import subprocess
+import sys
 
 import pytest
 from fixtures.sources import Transcript, journal, lines, said, write
@@ -113,6 +115,48 @@ def test_an_interrupted_import_goes_on_from_its_last_batch(path):
     with Workspace() as space, pytest.raises(KeyboardInterrupt):
         importing.import_files(space, [path], git=False, progress=interrupt)
     assert counts(path) == (500, 0, 0)
+
+
+def test_a_killed_import_loses_and_doubles_nothing(path):
+    texts = [f"message {number % 7}" for number in range(2 * BATCH_EVENTS + 500)]
+    write(path, *map(said, texts))
+    script = """if True:
+        import os, pathlib, sys
+        from dormouse.api import importing, workspace
+        die = lambda done: done and os.kill(os.getpid(), 9)
+        importing.import_files(workspace.Workspace(), [pathlib.Path(sys.argv[1])], git=False, progress=die)
+    """
+    assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == -9
+    assert counts(path) == (BATCH_EVENTS + 500, 0, 0)
+    assert journal("text") == texts
+
+
+def test_another_writer_gets_its_turn_in_the_middle_of_an_import(path):
+    write(path, *(said(f"message {number}") for number in range(BATCH_EVENTS + 1)))
+    reminders = ["Deploys go out on Tuesdays."]
+
+    def remember(done):
+        if done and reminders:
+            run("remember", reminders.pop())
+
+    with Workspace() as space:
+        importing.import_files(space, [path], git=False, progress=remember)
+    assert journal("text")[-2:] == ["Deploys go out on Tuesdays.", f"message {BATCH_EVENTS}"]
+
+
+def test_each_text_of_a_batch_is_cleaned_as_if_it_were_alone(path):
+    cleaned = {
+        "İ密 the key is under the mat": "İ密 the key is under the mat",
+        "the password is": "the password is",
+        "hunter2x": "hunter2x",
+        "the password is\u00a0ok, DB_PASSWORD=hunter2x": "the password is\u00a0ok, DB_PASSWORD=[redacted]",
+        "ghp_" + "a1b2c3d4" * 4: "[redacted]",
+        "mine <PRIVATE>alone": "mine [private]",
+        " \x1b[31mred\0ink ": "red ink",
+        "ours <dormouse>told</dormouse>": "ours",
+    }
+    run("import", write(path, *map(said, cleaned)))
+    assert journal("text") == list(cleaned.values())
 
 
 def test_progress_adds_up_to_the_size_of_the_file(path):

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Self
 
 from dormouse.api.resources import load_meaning, open_store
 from dormouse.capture import spool
-from dormouse.language import embedders
 from dormouse.model.errors import InputError
 from dormouse.model.journal import Place
 from dormouse.project.places import locate
@@ -68,6 +67,8 @@ class Workspace:
     @property
     def meaning(self) -> "Meaning | None":
         """It follows the settings, also to another model."""
+        from dormouse.language import embedders
+
         if (model := embedders.ready(self.settings)) != self._model:
             self._meaning = None  # Freed before the next is loaded.
             self._model, self._meaning = model, load_meaning(self.home, self.settings)
