@@ -13,7 +13,7 @@ import numpy as np
 from dormouse.language import models
 from dormouse.language.embedder import MiniLM, Vectors
 from dormouse.language.entities import features, lexicon
-from dormouse.language.entities.types import ORGANISATION, PERSON, TOOL
+from dormouse.language.entities.types import ORGANISATION, PERSON, PLACE, TOOL
 from dormouse.language.weights import FOLDER, softmax
 from dormouse.redact import everyday_words
 
@@ -54,7 +54,7 @@ def spellings() -> list[tuple[int, str]]:
         PERSON: given + chance.sample(part["family"], 80) + joined(600, given, part["family"]),
         ORGANISATION: companies * 2 + joined(800, openings, part["sector"]) + joined(150, openings, words),
         features.SOFTWARE: tools + coined + part["emblem"],
-        features.PLACE: sorted(lexicon.word_list("places")),
+        PLACE: sorted(lexicon.word_list("places")),
         features.WORD: words + joined(300, words, words),
     }
     return [(features.SPELLING_LABELS.index(label), name) for label in names for name in names[label]]

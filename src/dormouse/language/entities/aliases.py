@@ -7,8 +7,8 @@ from itertools import chain, pairwise
 
 from dormouse.language.entities.known import Known
 from dormouse.language.entities.lexicon import famous, is_ordinary
-from dormouse.language.entities.nouns import head_type
-from dormouse.language.entities.spotting import Spot
+from dormouse.language.entities.nouns import OPENERS, head_type
+from dormouse.language.entities.spots import Spot
 from dormouse.language.entities.types import ORGANISATION, PERSON
 
 _EXPLAINS = re.compile(
@@ -67,7 +67,7 @@ def _short_forms(name: str, type: str) -> Iterator[str]:
     yield key("".join(word[0] for word in words if word[0].isupper()))
     if type == PERSON:
         yield from map(key, (first, last, first + last, first[0] + last, first + last[0]))
-    elif first in ("Project", "Operation") or famous(first):
+    elif first in OPENERS or famous(first):
         yield key(" ".join(words[1:]))
     else:
         for count in range(1, len(words)):

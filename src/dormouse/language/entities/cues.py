@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from dormouse.language.entities.lexicon import famous, is_given_name, is_ordinary, sections
-from dormouse.language.entities.nouns import head_type, label_type, noun_type, own_type
-from dormouse.language.entities.spotting import Spot
-from dormouse.language.entities.types import CONCEPT, INITIATIVE, ORGANISATION, PERSON, PROJECT, TOOL
+from dormouse.language.entities.lexicon import famous, is_given_name, is_ordinary, sections, word_list
+from dormouse.language.entities.nouns import OPENERS, head_type, label_type, noun_type, own_type
+from dormouse.language.entities.spots import Spot
+from dormouse.language.entities.types import CONCEPT, ORGANISATION, PERSON, PLACE, PROJECT, TEAM, TOOL
 
 Vote = tuple[str, float]
 
-_OPENERS = {"Project": PROJECT, "Operation": INITIATIVE, "Team": "Team"}
 _STARTS_AN_ENTRY = re.compile(r"(?:^\[?|[,;/&+|] ?|\band |\) )(?:(?:Dr|Mrs?|Ms|Prof)\.? )?$")
 _ENDS_AN_ENTRY = re.compile(r"[.\]]?$| ?[,;/&+(<:]| (?:and|[-–—]) | v?\d")
 _NOUN_AFTER = re.compile(r" ([a-z][\w-]+)")
@@ -25,11 +24,13 @@ _OURS = re.compile(r"\b(?:our|in-house|internal|home-\w+|homegrown)\b")
 _THEIRS = re.compile(r"\b(?:hosted|third-party|open[- ]source|commercial|saas|managed|paid|off-the-shelf)\b", re.I)
 
 
-def shape_votes(name: str) -> Iterator[Vote]:
+def shape_votes(name: str, types: Mapping[str, str]) -> Iterator[Vote]:
     words = [word for word in name.split() if not word.isdigit()] or [name]
     if entry := famous(name):
         weight = 3 if entry.is_ambiguous else 7
         yield from ((type, weight - 2 * rank) for rank, type in enumerate(entry.types))
+    elif name.lower() in word_list("places") and not is_given_name(name):
+        yield next(filter(None, (own_type(noun, types) for noun in ("city", "country", "location"))), PLACE), 7
     elif name.startswith("@"):
         yield PERSON, 0 if "." in name or is_ordinary(name[1:]) else 6
     elif len(words) > 1:
@@ -47,8 +48,8 @@ def shape_votes(name: str) -> Iterator[Vote]:
 
 
 def _phrase_votes(words: list[str]) -> Iterator[Vote]:
-    head = head_type(words[words.index("of") - 1] if "of" in words[1:] else words[-1]) or _OPENERS.get(words[0])
-    if famous(words[0]) and not is_ordinary(words[0]) and not is_given_name(words[0]) and head != "Team":
+    head = head_type(words[words.index("of") - 1] if "of" in words[1:] else words[-1]) or OPENERS.get(words[0])
+    if famous(words[0]) and not is_ordinary(words[0]) and not is_given_name(words[0]) and head != TEAM:
         yield TOOL, 4.5
     if head:
         yield head, 5.5

@@ -7,10 +7,10 @@ from zlib import crc32
 import numpy as np
 
 from dormouse.language.embedder import Embedder, Vectors, unit
-from dormouse.language.entities.types import ORGANISATION, PERSON, PROJECT, TOOL
+from dormouse.language.entities.types import ORGANISATION, PERSON, PLACE, PROJECT, TOOL
 from dormouse.language.words import terms
 
-PLACE, SOFTWARE, WORD = "Place", "Software", "Word"
+SOFTWARE, WORD = "Software", "Word"
 SPELLING_LABELS = (PERSON, ORGANISATION, SOFTWARE, PLACE, WORD)
 CONTEXT_LABELS = (PERSON, ORGANISATION, TOOL, PROJECT, WORD)
 _SLOTS = 4096

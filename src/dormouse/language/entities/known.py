@@ -33,6 +33,8 @@ class Known:
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """The start, end and name of each whole-word match. The longest wins."""
+        if not self._extents or self._extents.keys().isdisjoint(_WORD.findall(text.lower())):
+            return
         end = 0
         for word in _WORD.finditer(text):
             if not (extents := self._extents.get(word[0].lower())):

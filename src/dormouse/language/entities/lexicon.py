@@ -10,7 +10,7 @@ from dormouse.language.words import FUNCTION_WORDS, terms
 from dormouse.redact import everyday_words
 
 _ENGLISH_ENDING = re.compile(r"[a-z]{3}(?:ing|ed|[st]ions?|ments?|ness|ously|ally|ity|ities|able|izes?|ful)$")
-_PART_BREAK = re.compile(r"['’-]|(?<=[a-z])(?=[A-Z])")
+_PART_BREAK = re.compile(r"['’-]|(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _PREFIX = re.compile(r"^(?:re|un|de|pre|non|mis|sub)(?=[a-z]{5})")
 
 
@@ -57,7 +57,7 @@ def is_english(word: str) -> bool:
     if word.lower().replace("'", "").replace("’", "") in FUNCTION_WORDS or is_nameless(word):
         return True
     if len(parts := _PART_BREAK.split(word)) > 1:
-        return all(len(part) < 3 or is_ordinary(part) for part in parts)
+        return all(len(part) < 3 or is_ordinary(part) or part.isupper() for part in parts)
     forms = (word.lower(), _PREFIX.sub("", word.lower()))
     return any(stem in _stems() for form in forms for stem in terms(form)[:1])
 
@@ -66,9 +66,13 @@ def is_given_name(word: str) -> bool:
     return word.lower() in word_list("given")
 
 
+def is_abbreviation(word: str) -> bool:
+    return re.sub("e?s$", "", word).isupper()
+
+
 def is_nameless(word: str) -> bool:
     """Whether it takes capitals without being a name of ours: a day, a place, a job title or an abbreviation."""
-    return word.lower() in _nameless() or (word[:-1].isupper() and word[:-1].lower() in _nameless() and word[-1] == "s")
+    return word.lower() in _nameless() or (is_abbreviation(word) and word.removesuffix("s").lower() in _nameless())
 
 
 @cache

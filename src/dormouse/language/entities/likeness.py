@@ -8,48 +8,51 @@ import numpy as np
 from dormouse.language.embedder import Embedder
 from dormouse.language.entities import features
 from dormouse.language.entities.cues import Vote
-from dormouse.language.entities.spotting import Spot
+from dormouse.language.entities.features import CONTEXT_LABELS, SOFTWARE, SPELLING_LABELS, WORD
+from dormouse.language.entities.spots import Spot
 from dormouse.language.entities.types import BUILT_IN, PROJECT, TOOL
 from dormouse.language.entities.vectors import kept, sentence_vectors
 from dormouse.language.weights import committee_for, dense, softmax
 
-_CONTEXTS = 4
-_CONTEXT_WEIGHT = 3.5
-_SPELLING_WEIGHT = 3.5
-_TOPIC_WEIGHT = 25.0
-_NOUN_SHARE = 0.5
+_CONTEXTS = 4  # Of one name.
+_WEIGHT = 3.5  # Of each classifier. From 3 to 4.5 the scores hardly move.
+_LEAST_MARGIN = 0.04  # Sentences on other topics are seldom this much nearer to one description than to the rest.
+_MARGIN_WEIGHT = 30.0
 
 
-def by_context(spots: Sequence[Spot], is_surely_a_name: bool, embedder: Embedder | None) -> Iterator[Vote]:
+def by_context(spots: Sequence[Spot], embedder: Embedder | None) -> Iterator[Vote]:
     """By the part that the name plays in its sentences."""
     windows = dict.fromkeys((found.before, found.after) for found in spots if (found.before + found.after).strip(" ."))
     (weights,), built_in = committee_for("names", embedder)
     if rows := [features.of_context(*window, built_in) for window in list(windows)[:_CONTEXTS]]:
-        odds = softmax(dense(np.array(rows), weights, "context"))
-        above_chance = np.maximum(odds.mean(axis=0) - 1 / len(features.CONTEXT_LABELS), 0)
-        scale = _CONTEXT_WEIGHT * math.sqrt(len(rows))
-        votes = zip(features.CONTEXT_LABELS, (scale * above_chance).tolist(), strict=True)
-        yield from (vote for vote in votes if vote[0] != features.WORD or not is_surely_a_name)
+        odds = softmax(dense(np.array(rows), weights, "context")).mean(axis=0)
+        above_chance = np.maximum(odds - 1 / len(CONTEXT_LABELS), 0)
+        yield from zip(CONTEXT_LABELS, (_WEIGHT * math.sqrt(len(rows)) * above_chance).tolist(), strict=True)
 
 
 def by_spelling(name: str, is_sure: bool, embedder: Embedder | None) -> Iterator[Vote]:
-    """An ordinary word that is surely a name is most often that of software."""
+    """One ordinary word that is surely a name is most often that of software."""
     (weights,), built_in = committee_for("names", embedder)
     odds = softmax(dense(features.of_spelling(name, built_in), weights, "spelling"))
-    for label, weight in zip(features.SPELLING_LABELS, (_SPELLING_WEIGHT * odds).tolist(), strict=True):
-        if label == features.WORD and is_sure and " " not in name:
-            label, weight = features.SOFTWARE, weight * _NOUN_SHARE
-        yield from ((type, weight) for type in ((TOOL, PROJECT) if label == features.SOFTWARE else (label,)))
+    for label, weight in zip(SPELLING_LABELS, (_WEIGHT * odds).tolist(), strict=True):
+        if label == WORD and is_sure and " " not in name:
+            label, weight = SOFTWARE, weight / 2
+        yield from ((type, weight) for type in ((TOOL, PROJECT) if label == SOFTWARE else (label,)))
 
 
-def by_topic(spots: Sequence[Spot], types: Mapping[str, str], embedder: Embedder) -> Iterator[Vote]:
-    """For a type that has only the user's description: by how much nearer that is than any other."""
-    if not (described := [type for type in types if types[type] != BUILT_IN.get(type)]):
+def by_topic(
+    spots: Sequence[Spot], types: Mapping[str, str], embedder: Embedder | None, start: float
+) -> Iterator[Vote]:
+    """For a type that the user described, if the name's sentences are nearer to that description than to any other.
+
+    The classifiers cannot vote for such a type, so it starts level with their best.
+    """
+    if not embedder or not (described := [type for type in types if types[type] != BUILT_IN.get(type)]):
         return
     texts = [f"{type}: {description}" for type, description in types.items()]
     descriptions = kept(embedder, "\n".join(texts), lambda: sentence_vectors(texts, embedder))
-    contexts = sentence_vectors([found.before + found.text + found.after for found in spots[:_CONTEXTS]], embedder)
-    likeness = dict(zip(types, (contexts @ descriptions.T).mean(axis=0).tolist(), strict=True))
+    contexts = [embedder.embed(found.before + found.text + found.after).vector for found in spots[:_CONTEXTS]]
+    likeness = dict(zip(types, (descriptions @ np.mean(contexts, axis=0)).tolist(), strict=True))
     best, second = sorted(likeness, key=likeness.__getitem__, reverse=True)[:2]
-    if best in described:
-        yield best, min(4, _TOPIC_WEIGHT * (likeness[best] - likeness[second]))
+    if best in described and (margin := likeness[best] - likeness[second] - _LEAST_MARGIN) > 0:
+        yield best, start * (best not in BUILT_IN) + min(_WEIGHT, _MARGIN_WEIGHT * margin)

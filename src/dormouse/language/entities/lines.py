@@ -32,6 +32,12 @@ class Line:
     def is_key(self) -> bool:
         return self.value is not None
 
+    @property
+    def is_title_case(self) -> bool:
+        return (self.is_heading and not re.search(r"\b[a-z]{4}", self.text)) or (
+            self.text.isupper() and " " in self.text
+        )
+
 
 def lines_of(passages: Sequence[Passage]) -> list[Line]:
     return [line for at, passage in enumerate(passages) for line in _lines(at, passage)]

@@ -10,14 +10,16 @@ from dormouse.language.embedder import Embedder
 from dormouse.language.entities import aliases
 from dormouse.language.entities.contract import Recogniser
 from dormouse.language.entities.cues import Vote, context_votes, shape_votes
+from dormouse.language.entities.features import WORD
 from dormouse.language.entities.known import Known
-from dormouse.language.entities.lexicon import famous, is_english, is_ordinary
+from dormouse.language.entities.lexicon import famous, is_abbreviation, is_english, is_ordinary
 from dormouse.language.entities.likeness import by_context, by_spelling, by_topic
 from dormouse.language.entities.neighbours import from_neighbours
 from dormouse.language.entities.recognising import recognised
-from dormouse.language.entities.spotting import Spot
+from dormouse.language.entities.spots import Spot
+from dormouse.language.entities.types import PERSON
 
-_SETTLED = 3.5  # With such a lead from the cues, no model is asked.
+_SETTLED = 3.5  # A lead that no further vote is likely to overturn.
 
 Votes = Mapping[str, float]
 
@@ -38,11 +40,11 @@ class _Bar(NamedTuple):
     votes: float
 
 
-_CAPITALISED = _Bar(0, 1.2)  # "We asked Zayo"
+_CAPITALISED = _Bar(0, 1.2)  # "We asked Nkechi"
 _CAPITALISED_WORD = _Bar(1, 3)  # "We asked Summer"
-_OPENING = _Bar(0, 3)  # "Zayo, again"
-_LOWER_CASE = _Bar(1.5, 4)  # "we asked zayo"
-_CODE = _Bar(2.6, 4)  # "install `zayo`"
+_OPENING = _Bar(0, 3)  # "Nkechi, again"
+_LOWER_CASE = _Bar(1.5, 3.5)  # "we asked nkechi"
+_CODE = _Bar(2.6, 4)  # "install `hyperfine`"
 _WORD = _Bar(3.5, 5)  # "Summer, again"
 
 
@@ -54,25 +56,24 @@ class _Poll:
     types: Mapping[str, str]
     embedder: Embedder | None
     cast: dict[Spot, list[Vote]]
-    _likeness: dict[tuple[Spot, ...], list[Vote]] = field(default_factory=dict)
+    _asked: dict[tuple[Spot, ...], list[Vote]] = field(default_factory=dict)
 
     def cues(self, spots: Sequence[Spot]) -> Votes:
         """A sign that is seen again counts for less each time."""
         seen = Counter(vote for found in spots for vote in self.cast[found])
         repeated = [(type, weight * (1 + math.log(count) / 2)) for (type, weight), count in seen.items()]
-        return _added([*shape_votes(aliases.fullest(spots)), *repeated])
+        return _added([*shape_votes(aliases.fullest(spots), self.types), *repeated])
 
     def votes(self, spots: Sequence[Spot]) -> Votes:
-        cues, text, is_sure = self.cues(spots), aliases.fullest(spots), any(found.is_sure for found in spots)
+        """The models are asked only where the cues allow a name and leave its type open."""
+        cues = self.cues(spots)
         if _strongest(cues) < _bar(spots).cues:
             return {}
         if _lead(cues) >= _SETTLED:
             return cues
-        if (key := tuple(spots)) not in self._likeness:
-            self._likeness[key] = [*by_context(spots, _bar(spots) is _CAPITALISED, self.embedder)]
-            self._likeness[key] += by_spelling(text, is_sure, self.embedder)
-            self._likeness[key] += by_topic(spots, self.types, self.embedder) if self.embedder else ()
-        return _added([*cues.items(), *self._likeness[key]])
+        if (key := tuple(spots)) not in self._asked:
+            self._asked[key] = self._likeness(spots)
+        return _added([*cues.items(), *self._asked[key]])
 
     def guess(self, spots: Sequence[Spot]) -> str:
         """Empty, where no type is well ahead."""
@@ -84,6 +85,13 @@ class _Poll:
     def add(self, votes: Iterable[tuple[Spot, Vote]]) -> None:
         for found, vote in votes:
             self.cast[found].append(vote)
+
+    def _likeness(self, spots: Sequence[Spot]) -> list[Vote]:
+        placed = by_context(spots, self.embedder)
+        spelled = by_spelling(aliases.fullest(spots), any(found.is_sure for found in spots), self.embedder)
+        votes = [*(vote for vote in placed if vote[0] != WORD or _bar(spots) is not _CAPITALISED), *spelled]
+        things = _added(vote for vote in votes if vote[0] != PERSON)
+        return [*votes, *by_topic(spots, self.types, self.embedder, _strongest(things))]
 
 
 def names_among(
@@ -121,7 +129,7 @@ def _bar(spots: Sequence[Spot]) -> _Bar:
     is_a_word = all(map(is_english, text.split()))
     if any(found.is_sure for found in spots):
         return _CAPITALISED_WORD if is_a_word else _CAPITALISED
-    if is_a_word or is_ordinary(text) or text.rstrip("s").isupper():
+    if is_a_word or is_ordinary(text) or is_abbreviation(text):
         return _WORD
     if all(found.is_code for found in spots):
         return _CODE

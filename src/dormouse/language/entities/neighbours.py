@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 from dormouse.language.entities.cues import Vote
-from dormouse.language.entities.spotting import Spot
+from dormouse.language.entities.spots import Spot
 from dormouse.language.entities.types import ORGANISATION, PERSON
 
 AND = re.compile(r"`?(?: v?\d[\w.]*)?(?: \([^()]{0,40}\))?(?:, |,? (?:and|or|&|\+|plus) |/| / )(?:the )?`?")

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 
 from dormouse.language.entities.lexicon import sections
-from dormouse.language.entities.types import BUILT_IN
+from dormouse.language.entities.types import BUILT_IN, INITIATIVE, PROJECT, TEAM
 
+OPENERS = {"Project": PROJECT, "Operation": INITIATIVE, "Team": TEAM}  # The type of a name that each opens.
 _END_OF_THE_NOUNS = re.compile(r"\b(?:that|which|who|where|for|in|such as|like|with|used|we)\b")
 
 

@@ -8,16 +8,16 @@ from dormouse.language.embedder import Vectors
 from dormouse.language.entities.bert import Tensors, label_odds
 from dormouse.language.entities.contract import Recognised, Recogniser
 from dormouse.language.entities.cues import Vote
-from dormouse.language.entities.spotting import Spot
-from dormouse.language.entities.types import ORGANISATION, PERSON
+from dormouse.language.entities.spots import Spot
+from dormouse.language.entities.types import ORGANISATION, PERSON, PLACE
 from dormouse.model.errors import ModelError
 
-_TYPES = ("Other", PERSON, ORGANISATION, "Place")  # After "no name", each has a label to begin and one to go on.
+_TYPES = ("Other", PERSON, ORGANISATION, PLACE)  # After "no name", each has a label to begin and one to go on.
 _WORD = re.compile(r"[^\W_]{1,100}|\S")
 _MOST_TOKENS = 128
 _BATCH = 24  # Sentences.
 _SURE = 0.8
-_WEIGHTS = {PERSON: 1.5, ORGANISATION: 1.8}
+_WEIGHTS = {PERSON: 1.5, ORGANISATION: 1.8, PLACE: 1.8}
 
 Word = tuple[tuple[int, int], list[int]]
 

@@ -12,6 +12,7 @@ TOOL = "Tool"
 INITIATIVE = "Initiative"
 MEETING = "Meeting"
 CONCEPT = "Concept"
+PLACE, TEAM = "Place", "Team"  # Told apart so that they can be left out, unless the user adds them.
 
 BUILT_IN: Mapping[str, str] = {
     PERSON: "a person, such as a colleague, engineer, manager or author",
