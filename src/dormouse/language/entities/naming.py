@@ -44,6 +44,7 @@ _CAPITALISED = _Bar(0, 1.2)  # "We asked Nkechi"
 _CAPITALISED_WORD = _Bar(1, 3)  # "We asked Summer"
 _OPENING = _Bar(0, 3)  # "Nkechi, again"
 _LOWER_CASE = _Bar(1.5, 3.5)  # "we asked nkechi"
+_ABBREVIATION = _Bar(2.4, 4)  # "we chose FFTW"
 _CODE = _Bar(2.6, 4)  # "install `hyperfine`"
 _WORD = _Bar(3.5, 5)  # "Summer, again"
 
@@ -66,10 +67,10 @@ class _Poll:
 
     def votes(self, spots: Sequence[Spot]) -> Votes:
         """The models are asked only where the cues allow a name and leave its type open."""
-        cues = self.cues(spots)
-        if _strongest(cues) < _bar(spots).cues:
+        cues, bar = self.cues(spots), _bar(spots)
+        if _strongest(cues) < bar.cues:
             return {}
-        if _lead(cues) >= _SETTLED:
+        if _lead(cues) >= max(_SETTLED, bar.votes):
             return cues
         if (key := tuple(spots)) not in self._asked:
             self._asked[key] = self._likeness(spots)
@@ -129,8 +130,10 @@ def _bar(spots: Sequence[Spot]) -> _Bar:
     is_a_word = all(map(is_english, text.split()))
     if any(found.is_sure for found in spots):
         return _CAPITALISED_WORD if is_a_word else _CAPITALISED
-    if is_a_word or is_ordinary(text) or is_abbreviation(text):
+    if is_a_word or is_ordinary(text):
         return _WORD
+    if is_abbreviation(text):
+        return _ABBREVIATION
     if all(found.is_code for found in spots):
         return _CODE
     return _LOWER_CASE if text.islower() else _OPENING

@@ -21,8 +21,8 @@ _SERVICE = re.compile(
 )
 _TAKES_A_NAME = re.compile(
     r"\b(?:us(?:e[sd]?|ing)|(?:install|adopt)(?:s|ed|ing)?|upgrad(?:e[sd]?|ing)|(?:depends?|runs?) on|built (?:on|with)"
-    r"|(?:switch|migrat|mov)\w+ (?:to|from|off)|replac\w+(?: \S+ with)?|instead of|written in|called|set up|chose|picked"
-    r"|tr(?:y|ied)|pin(?:ned)?|bump(?:ed)?|owns|maintains|needs?|requires"
+    r"|(?:switch|migrat|mov)\w+ (?:to|from|off)|replac\w+(?: \S+ with)?|instead of|written in|called|set up"
+    r"|chose|picked|tr(?:y|ied)|pin(?:ned)?|bump(?:ed)?|owns|maintains|needs?|requires"
     r"|ask|ping|cc|thanks to|(?:talk(?:ed)?|spoke|pair(?:ed)?) (?:to|with)) `?$",
     re.IGNORECASE,
 )
