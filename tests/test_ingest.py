@@ -2,6 +2,7 @@
 
 import codecs
 import shutil
+import unicodedata
 
 import pytest
 from harness import ask, files_holding, run
@@ -33,6 +34,7 @@ FORMS = {
     "Windows": ("a.md", codecs.BOM_UTF8 + MINUTES.replace("\n", "\r\n").encode()),
     "UTF-16": ("a.md", MINUTES.encode("utf-16")),
     "Windows-1252": ("a.md", f"{MINUTES}\n## Café\n".encode("cp1252")),
+    "a stray NUL": ("a.md", MINUTES + "\0"),
     "blank lines": ("a.md", "\n\n" + MINUTES.replace("\n", "  \n\n")),
     "another spelling of the date": ("a.md", MINUTES.replace("4 March 2025", "March 4th, 2025")),
 }
@@ -54,6 +56,17 @@ def test_minutes_give_passages_people_and_a_decision(name, text):
     assert "The settlement job uses RabbitMQ" in passages("rabbitmq retries")[0]
     assert memories() == [REFUNDS]
     assert ("Priya Raman", "attended", "Payments weekly, 2025-03-04") in links("priya raman")
+
+
+def test_an_accent_that_is_saved_apart_from_its_letter_is_part_of_the_name():
+    ingest(unicodedata.normalize("NFD", "# Notes\n\nJosé Álvarez works at Northgate Bank.\n"))
+    assert list(links("jose alvarez")) == [("José Álvarez", "works_at", "Northgate Bank")]
+
+
+def test_a_date_that_can_be_read_two_ways_is_not_guessed():
+    [notice] = ingest("# Sync\n\nDate: 01/02/2025\n\nDecision: Prices include tax.\n")["notices"]
+    assert "'01/02/2025' is unclear" in notice
+    assert not ask("list")[0]["since"].startswith("2025")
 
 
 def test_with_the_model_a_passage_is_found_by_meaning_at_once(with_model):

@@ -36,6 +36,7 @@ class Written:
     seqs: frozenset[int]  # Of its passages.
     links: int
     changes: list[Change]
+    unread_date: str
 
 
 class Writer:
@@ -73,7 +74,7 @@ class Writer:
                 store.entities.documents.put(session.project, self._described(record, session, document))
         seqs = frozenset(event.seq for events in homes.values() for event in events)
         links = {(link.subject, link.type, link.object) for link in reading.found.relations}
-        return Written(document.path, seqs, len(links), batch.changes)
+        return Written(document.path, seqs, len(links), batch.changes, document.unread_date)
 
     def remove(self, record: Ingested) -> list[Change]:
         space, store = self._space, self._space.store

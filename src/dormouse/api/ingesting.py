@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,7 +12,7 @@ from dormouse.api.vectoring import Vectoring
 from dormouse.api.workspace import Workspace
 from dormouse.api.writing import make_findable
 from dormouse.capture.documents import documents_under, text_of
-from dormouse.language.words import storable
+from dormouse.language.words import shorten, storable
 from dormouse.librarian.desk import series
 from dormouse.model.entities import Ingested
 from dormouse.model.errors import InputError
@@ -127,7 +127,6 @@ class Ingestion:
         entities, written = self._space.store.entities, self._written.values()
         seqs = [seq for each in written for seq in each.seqs]
         named = entities.get(id for ids in entities.in_events(seqs).values() for id in ids)
-        trouble = self._writer.trouble
         return replace(
             self._report,
             read=[each.path for each in written],
@@ -135,8 +134,15 @@ class Ingestion:
             passages=len(seqs),
             entities=dict(Counter(entity.type for entity in named).most_common()),
             links=sum(each.links for each in written),
-            notices=[f"{trouble} The next `dormouse ingest` gives the LLM what it has not read."] if trouble else [],
+            notices=list(self._notices()),
         )
+
+    def _notices(self) -> Iterator[str]:
+        for each in self._written.values():
+            if date := shorten(each.unread_date, 40):
+                yield f"{each.path} is dated by its last change, since {date!r} is unclear. Write it as YYYY-MM-DD."
+        if self._writer.trouble:
+            yield f"{self._writer.trouble} The next `dormouse ingest` gives the LLM what it has not read."
 
     def _text(self, file: str) -> str:
         if is_excluded(file, self._excludes):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -26,6 +27,7 @@ _NOT_NOTES = re.compile(
     r"|(?:licen[sc]e|copying|notice)\.\w+",
     re.IGNORECASE,
 )
+_STRAY_NULS = 0.1  # The share that an export may leave in text.
 _CUTS = (re.compile(r"[.!?。]\s+"), re.compile(r"\n"), re.compile(r"\s"))
 
 
@@ -51,11 +53,12 @@ def text_of(path: str) -> str:
         raise InputError(f"it cannot be read ({error.strerror or 'not a regular file'})") from error
     if len(data) > 2 * LARGEST_FILE or len(data := as_utf8(data)) > LARGEST_FILE:
         raise InputError(f"it is larger than {LARGEST_FILE >> 20} MB")
-    if b"\0" in data[:8000] or data.startswith(b"%PDF"):
-        raise InputError("it is not text")
     text = data.decode("utf-8", "replace")
+    is_binary = "\0" in text and ("\ufffd" in text or text.count("\0") > _STRAY_NULS * len(text))
+    if is_binary or text.startswith("%PDF"):
+        raise InputError("it is not text")
     is_legacy = "\ufffd" in text and text.replace("\ufffd", "").isascii()
-    return data.decode("cp1252", "replace") if is_legacy else text
+    return data.decode("cp1252", "replace") if is_legacy else unicodedata.normalize("NFC", text)
 
 
 def cleaned(text: str, path: str, place: Place, settings: Settings, project: str, stones: frozenset[str]) -> Document:

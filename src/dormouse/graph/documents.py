@@ -32,7 +32,7 @@ def replace_passages(
 ) -> Homes:
     """Those before the first change stay, so a log that has only grown deletes nothing."""
     old, seen = store.journal.of_session(session.id), Counter[str]()
-    new = []
+    new, is_dated = [], document.date is not None
     for text in (excerpt.text for excerpt in excerpts):
         seen[text] += 1
         id = derive_id(session.id, text, seen[text])
@@ -40,7 +40,7 @@ def replace_passages(
 
     def is_unchanged(pair: tuple[Event, Event]) -> bool:
         was, now = pair
-        return (was.id, was.whole) == (now.id, now.whole) and (was.at == at or (was.at < at and not document.date))
+        return (was.id, was.whole) == (now.id, now.whole) and (was.at == at or (was.at < at and not is_dated))
 
     kept = len(list(takewhile(is_unchanged, zip(old, new, strict=False))))
     store.entities.traces.drop(event.seq for event in old)

@@ -46,6 +46,11 @@ class Document:
         clues = (*map(self.field, _DATE_KEYS), self.title, *(line for line in lines if line[-1:] != "."), self.path)
         return next(filter(None, map(date_in, clues)), None)
 
+    @property
+    def unread_date(self) -> str:
+        """What it gives as its date, if no day could be told from that."""
+        return "" if self.date else self.field(*_DATE_KEYS[:3])
+
     def field(self, *keys: str) -> str:
         return next(self.values(*keys), "")
 
