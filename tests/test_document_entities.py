@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -62,6 +63,16 @@ def test_two_people_with_one_first_name_stay_apart():
     ingest("# Standup\n\nPriya works at Harbour Bank.\n", "c.md")
     assert named("Priya Shah") != named("Priya Raman")
     assert [type for name in ("Priya Shah", "Priya Raman") for _, type, _ in links(name)] == ["attended"] * 2
+
+
+def test_a_later_document_corrects_a_type_that_was_a_guess():
+    ingest("# Hours\n\nLotte Vermeer said hello.\n", "a.md")
+    guess = replace(named("Lotte Vermeer")[0], type="Organisation", confidence=0.65)
+    with Workspace() as space:
+        space.store.entities.traces.put(space.project, guess)
+
+    ingest("# Sync\n\nAttendees: Lotte Vermeer, Tom Okafor\n", "b.md")
+    assert types("Lotte Vermeer") == ["Person"]
 
 
 def test_those_who_sent_apologies_did_not_attend():

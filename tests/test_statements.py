@@ -95,6 +95,21 @@ def test_a_document_does_not_overrule_the_user():
     assert states == {"user": "active", "document": "doubted"}
 
 
+def test_later_minutes_overturn_earlier_ones_whichever_is_read_first():
+    ingest("# Sync, 8 April 2025\n\nDecision: We will store sessions in Postgres instead of Redis.\n", "april.md")
+    ingest("# Sync, 4 March 2025\n\nDecision: We will store sessions in Redis.\n", "march.md")
+    assert memories() == ["We will store sessions in Postgres instead of Redis."]
+
+
+def test_a_statement_about_code_that_has_gone_is_not_told(repo):
+    repo.commit({"cart.py": "def add_line(cart): ...\n"})
+    ingest("# Sync\n\nDecision: `add_line` in cart.py rounds every price to whole cents.\n")
+    question = "How does add_line in cart.py round a price?"
+    assert "whole cents" in repo.session().prompt(question)
+    repo.commit({"cart.py": "TAX = 20\n"})
+    assert "whole cents" not in repo.session().prompt(question)
+
+
 def test_the_users_own_words_outlive_a_document_that_repeats_them():
     run("remember", "Invoices are numbered by year.")
     ingest("# April\n\nDecision: Invoices are numbered by year.\n")

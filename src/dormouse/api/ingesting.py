@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from dormouse.api import anchoring
 from dormouse.api.documents import Writer, Written
 from dormouse.api.vectoring import Vectoring
 from dormouse.api.workspace import Workspace
@@ -21,7 +22,7 @@ from dormouse.model.memory import Change
 from dormouse.project.places import relative
 from dormouse.redact import DEFAULT_EXCLUDES, is_excluded
 
-_EMBEDDED_AT_ONCE = 500  # Passages: about five seconds. Sleep embeds the rest, which keywords find meanwhile.
+_EMBEDDED_AT_ONCE = 256  # Passages: some seconds. Sleep embeds the rest, which keywords find meanwhile.
 
 
 @dataclass(slots=True)
@@ -118,6 +119,7 @@ class Ingestion:
 
     def _make_findable(self) -> None:
         if self._report.changes:
+            anchoring.anchor(self._space, [change.after for change in self._report.changes])
             make_findable(self._space)
         vectoring, wanted = Vectoring(self._space), sum(len(written.seqs) for written in self._written.values())
         while vectoring.embedded < min(wanted, _EMBEDDED_AT_ONCE) and vectoring.events():

@@ -24,6 +24,7 @@ Homes = dict[Passage, list[Event]]  # The events that show each passage.
 # Only the user makes rules, so a document's rule, pattern or convention is a fact about the project.
 _KINDS = {DECISION: Kind.DECISION, BUG: Kind.DISCOVERY}
 _CONFIDENCE = 0.7
+_UNDER_A_HEADING = 20  # So many passages count as naming what their heading names.
 _DECIDERS = ("deciders", "decider", "decided by", "decision makers", "decision maker", "approved by")
 
 
@@ -72,7 +73,7 @@ def memory_of(statement: Statement, session: Session, event: Event) -> Memory:
 
 def enter(store: Store, session: Session, reading: Reading, homes: Homes, nodes: Sequence[tuple[Memory, str]]) -> None:
     """Its names and links, and then its memories, each with the type of its node."""
-    ids = weave(store, session, reading, [homes.get(passage, []) for passage in reading.passages])
+    ids = weave(store, session, reading, [homes.get(passage, [])[:_UNDER_A_HEADING] for passage in reading.passages])
     people = (m for m in reading.found.mentions if m.type == PERSON and m.name in ids)
     deciders = [ids[m.name] for m in people if field_of(reading.passages[m.passage])[0] in _DECIDERS]
     for memory, type in nodes:

@@ -58,7 +58,7 @@ def learn(desk: Desk, meaning: Meaning | None, project: str, proposal: Proposal,
         return desk.put(absorbed(known, memory), "learned again") if known.state in LIVE else known
     apart = proposal.siblings | {apart_from}
     near = [n for n in neighbours(desk.store, meaning, project, memory) if n.memory.id not in apart]
-    relations = {n.memory: relation_of(n.memory, memory, meaning, proposal.retired) for n in near}
+    relations = {n.memory: relation_of(*_in_order(n.memory, memory), meaning, proposal.retired) for n in near}
     bearings = {relation for other, relation in relations.items() if other.state in LIVE}
     is_repeated_ban = Relation.SAME in bearings and bool(memory.rejects)
     is_update = Relation.REPLACES in bearings and (bool(memory.favours) or announces_change(text))
@@ -153,6 +153,12 @@ def _settle_conflict(desk: Desk, other: Memory, memory: Memory, *, is_clear: boo
     yields = is_outranked and (older.kind in RULES or newer.origin is Origin.DOCUMENT)
     doubted = doubt(desk, newer, older) if yields else doubt(desk, older, newer)
     return doubted if doubted.id == memory.id else memory
+
+
+def _in_order(known: Memory, proposed: Memory) -> tuple[Memory, Memory]:
+    """Documents are read in any order, and the later of two says what has changed."""
+    is_earlier = proposed.origin is Origin.DOCUMENT and proposed.since < known.since
+    return (proposed, known) if is_earlier else (known, proposed)
 
 
 def _covers(old: Memory, new: Memory) -> bool:
