@@ -38,6 +38,8 @@ def test_a_fingerprint_outlasts_layout_comments_and_position():
     [
         ("a.py", "def f(a):\n    return a + \\\n        1\n", "def f(a):\n    return (\n        a + 1\n    )\n"),
         ("a.tsx", "const f = a => { return <b>{a}</b> }", "const f = (a) => {\n  return (\n    <b>{a}</b>\n  );\n};"),
+        ("a.py", "def f(a):\n    return a, 'no ' f'{a}'\n", 'def f(a):\n    return (\n  a,\n  f"no {a}",\n)\n'),
+        ("a.js", "function f(a) { g(a && b || c) }", "function f(a) {\n  g((a && b) || c);\n}"),
         ("a.go", "package a\nfunc f() { g(1); g(2) }", "package a\n\nfunc f() {\n\tg(1)\n\tg(2) // Twice.\n}\n"),
     ],
 )

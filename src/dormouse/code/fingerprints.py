@@ -21,8 +21,8 @@ def fingerprint(before: bytes, name: bytes, after: bytes, *, is_type: bool) -> s
     """Of a definition's text on either side of its name. What formatters change is left out."""
     if name in after:
         after = _without(name, after, is_type=is_type)
-    text = squeezed(before + after, dropping=b"\n")
-    text = text.replace(b",)", b")").replace(b",]", b"]").replace(b",}", b"}").replace(b",>", b">")
+    text = squeezed((before + after).replace(b"\\\n", b""), dropping=b"\n,")
+    text = text.replace(b'f"', b'"').replace(b'""', b"")  # A string that was split over lines may be joined.
     return hashlib.blake2b(text, digest_size=8).hexdigest()
 
 

@@ -9,7 +9,9 @@ A function that lies directly in a type is a method. The other captures are:
     @opaque      nothing within it is an entity
     @decorated   a node that ends with a definition, whose fingerprint then covers it all
     @comment     left out of fingerprints, and of a definition's last lines
-    @layout      left out of fingerprints: a docstring, or brackets that a formatter may add
+    @layout      left out of fingerprints: a docstring, say
+    @group       a node in brackets that formatters add and remove, and which are left out of fingerprints
+    @operand     a group whose brackets change its meaning, and so are kept
     @import      with perhaps a `@member`
     @package     the package or namespace that the file declares
     @use         a name that may come from another file of a package

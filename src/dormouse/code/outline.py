@@ -57,7 +57,7 @@ def outline(path: str, data: bytes) -> Outline | None:
 def _definitions(source: bytes, marks: list[_Mark], others: dict[str, list[Node]]) -> Iterator[Definition]:
     comments = {node.end_byte: node.start_byte for node in others["comment"]}
     decorated = {node.children[-1].start_byte: node.start_byte for node in others["decorated"]}
-    code = blanked(source, (node.byte_range for node in others["comment"] + others["layout"]))
+    code = blanked(source, _layout(others))
     around: list[tuple[int, str, str]] = [(len(source) + 1, "", "")]  # Each open scope's end, role and name.
     for mark in marks:
         start, end = mark.node.byte_range
@@ -79,6 +79,13 @@ def _definitions(source: bytes, marks: list[_Mark], others: dict[str, list[Node]
             first, (left, right) = decorated.get(start, start), mark.name.byte_range
             body = fingerprint(code[first:left], code[left:right], code[right:end], is_type=type in TYPES)
             yield Definition(type, name, _lines(source, mark.node, comments), body, parent)
+
+
+def _layout(others: dict[str, list[Node]]) -> Iterator[tuple[int, int]]:
+    """The spans that fingerprints leave out."""
+    yield from (node.byte_range for node in others["comment"] + others["layout"])
+    for start, end in {node.byte_range for node in others["group"]} - {node.byte_range for node in others["operand"]}:
+        yield from ((start, start + 1), (end - 1, end))
 
 
 def _fewest_keys(definitions: list[Definition]) -> tuple[Definition, ...]:

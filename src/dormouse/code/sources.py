@@ -123,4 +123,4 @@ def _value(text: bytes) -> str:
         if depth < 0 or (depth == 0 and mark in (b"\n", b",")):
             break
         kept.append(string or mark.strip(b"()"))
-    return fingerprint(b"", b"\0", b"".join(kept).replace(b",", b""), is_type=False)[:5]
+    return fingerprint(b"", b"\0", b"".join(kept), is_type=False)[:5]

@@ -38,12 +38,11 @@
   (#eq? @_object "module.exports"))
 
 (comment) @comment
-[(return_statement (parenthesized_expression ["(" ")"] @layout))
- (variable_declarator (parenthesized_expression ["(" ")"] @layout))
- (assignment_expression (parenthesized_expression ["(" ")"] @layout))
- (arrow_function (parenthesized_expression ["(" ")"] @layout))
- (ternary_expression (parenthesized_expression ["(" ")"] @layout))]
-(arrow_function parameters: (formal_parameters ["(" ")"] @layout))
+(parenthesized_expression) @group
+[(binary_expression operator: ["*" "/" "%" "-"] (parenthesized_expression (binary_expression operator: ["+" "-"])) @operand)
+ (binary_expression operator: "&&" (parenthesized_expression (binary_expression operator: "||")) @operand)
+ (unary_expression (parenthesized_expression (binary_expression)) @operand)]
+(arrow_function parameters: (formal_parameters) @group)
 
 (import_statement source: (string) @import)
 (export_statement source: (string) @import)
