@@ -1,34 +1,27 @@
 """Search over memories and events, by their words, their meaning, their time and the graph."""
 
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dormouse.language.embedder import Embedder, Embedding
-from dormouse.model.errors import ModelError
+from dormouse.language.embedder import Embedder
 from dormouse.model.journal import Event, EventType
 from dormouse.model.memory import EPISODES, Memory
 from dormouse.model.scores import standing
 from dormouse.search.arrays import Scores
-from dormouse.search.keywords import match
+from dormouse.search.candidates import gather
 from dormouse.search.leads import leads
 from dormouse.search.query import Filters, Found
 from dormouse.search.question import read
-from dormouse.search.ranking import Ranked, Sense, Weights, rank
+from dormouse.search.ranking import Ranked, Weights, rank
 from dormouse.search.shelves import Events, Memories
-from dormouse.search.wordwise import term_vectors
 from dormouse.store import Store
 
 if TYPE_CHECKING:
     from dormouse.search.meaning import Meaning
-
-T = TypeVar("T")
 
 # A memory is the distilled form of its evidence, so it goes before an event that matches as well.
 MEMORY_BONUS = 0.5
@@ -51,12 +44,10 @@ class Finder:
         question = read(query, time.time() if filters.as_of is None else filters.as_of, self._events.catalogue.years)
         if not question.spellings or not limit:
             return []
-        embedding = _meanwhile(partial(_embedding, embedder, question.text)) if embedder else None
         shelves = [each.shelf(store, project, filters) for each in (self._events, self._memories)]
-        matched = match(question, shelves, self.weights.window)
         led = leads(store, project, question, filters.as_of) if self.weights.graph else []
-        sense = _sense(*made, matched[0].terms) if embedding and (made := embedding()) else None
-        events, memories = rank(question, sense, matched, led, limit, self.weights)
+        sense, pools = gather(question, embedder, shelves, led, self.weights.window, limit)
+        events, memories = rank(pools, sense, question.periods, limit, self.weights)
         found = _without_echoes(_best(store, events, memories, limit + _SPARE))
         return sorted(found, key=lambda hit: -hit.score)[:limit]
 
@@ -69,27 +60,6 @@ class Finder:
         for each in (self._events, self._memories):
             each.catch_up(store, stamp, with_vectors=fits)
         return embedder if fits else None
-
-
-def _meanwhile(work: Callable[[], T]) -> Callable[[], T]:
-    """Begin it on another core, and give what waits for its result."""
-    pool = ThreadPoolExecutor(1)
-    try:
-        return pool.submit(work).result
-    except RuntimeError:  # The program is exiting, and may start no thread.
-        return work
-    finally:
-        pool.shutdown(wait=False)
-
-
-def _embedding(embedder: Embedder, text: str) -> tuple[Embedding, list[str]] | None:
-    with suppress(ModelError):  # An endpoint does not answer.
-        return embedder.embed_query(text), embedder.words(text)
-    return None
-
-
-def _sense(embedding: Embedding, words: list[str], terms: list[str]) -> Sense:
-    return Sense(embedding.vector, term_vectors(embedding, words, terms))
 
 
 def _best(store: Store, events: Ranked, memories: Ranked, limit: int) -> list[Found]:

@@ -37,10 +37,9 @@ class Keywords:
     def windows(self, seqs: Seqs) -> Seqs:
         """A row for each, with itself in the middle and 0 past its thread's ends."""
         columns = [seqs]
-        if self.shelf.threads:
-            before, after = self.shelf.threads[1:]
+        if threads := self.shelf.threads:
             for _ in range(len(self.window) // 2):
-                columns = [before[columns[0]], *columns, after[columns[-1]]]
+                columns = [threads.before[columns[0]], *columns, threads.after[columns[-1]]]
         windows = np.stack(columns, axis=1)
         return windows * self.shelf.allowed[windows]
 
@@ -76,7 +75,7 @@ class Keywords:
         return np.float32(1) / (sizes + (1 - _LENGTH))
 
 
-def match(question: Question, shelves: Sequence[Shelf], window: Sequence[float] = WINDOW) -> list[Keywords]:
+def match(question: Question, shelves: Sequence[Shelf], window: Sequence[float]) -> list[Keywords]:
     """Rarity and the usual length are those of all shelves together, so that their scores can be compared."""
     terms, found = list(question.spellings), question.spellings.values()
     postings = [[_having(shelf, spellings) for spellings in found] for shelf in shelves]
@@ -100,7 +99,8 @@ def match(question: Question, shelves: Sequence[Shelf], window: Sequence[float] 
 def _having(shelf: Shelf, spellings: set[str]) -> Seqs:
     lists = [shelf.having(term) for term in spellings]
     seqs = reduce(_merged, sorted(lists, key=len))
-    return seqs[shelf.allowed.take(seqs, mode="clip")]
+    allowed = shelf.allowed.take(seqs, mode="clip")
+    return seqs if allowed.all() else seqs[allowed]
 
 
 def _merged(few: Seqs, many: Seqs) -> Seqs:

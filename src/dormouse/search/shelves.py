@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,14 @@ from dormouse.store.database import Row, listed
 from dormouse.store.searching import Stamp
 
 
+class Threads(NamedTuple):
+    """Each one's thread, and what comes before and after it there."""
+
+    numbers: Seqs
+    before: Seqs
+    after: Seqs
+
+
 @dataclass(frozen=True, slots=True)
 class Shelf:
     """What one search may find of one sort. The arrays are by seq."""
@@ -27,7 +35,7 @@ class Shelf:
     allowed: Mask
     at: NDArray[np.float64]
     size: NDArray[Any]
-    threads: tuple[Seqs, Seqs, Seqs] | None  # Each one's thread, and what comes before and after it there.
+    threads: Threads | None
     signs: Signs
     having: Callable[[str], Seqs]
     vectors: Callable[[list[int]], list[Row]]
@@ -55,7 +63,7 @@ class Events:
             self._passing[1],
             columns["at"],
             columns["size"],
-            (columns["thread"], columns["before"], columns["after"]),
+            Threads(columns["thread"], columns["before"], columns["after"]),
             self.signs,
             partial(self._postings.having, store.searching.events_with, self.catalogue.last),
             store.searching.event_vectors,
