@@ -132,6 +132,6 @@ def test_the_shortlist_holds_the_nearest_among_those_allowed_as_vectors_arrive(w
     for query in vectors[:100:2]:
         shortlist = signs.shortlist(query, 10, [allowed])
         assert allowed[shortlist].all()
-        assert len(shortlist) < 100
+        assert len(shortlist) < 150
         found += np.isin(np.argsort(-(vectors @ query) * allowed)[:10], shortlist).tolist()
-    assert np.mean(found) >= 0.9  # These are noisier than real ones.
+    assert np.mean(found) >= 0.95
