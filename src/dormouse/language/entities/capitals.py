@@ -90,6 +90,8 @@ def _in_a_sentence(line: Line, words: Words) -> Spot | None:
     """What has capitals in backticks is a symbol of the code."""
     if len(words) > 1 and _spot(line, words).is_opening and _is_only_an_opening(line, words):
         words = words[1:]
+    if len(words) > 1 and words[0][0].endswith("day") and is_nameless(words[0][0]) and not head_type(words[-1][0]):
+        words = words[1:]
     while len(words) > 1 and words[-1][0].lower() in word_list("calendar"):
         words = words[:-1]
     found, texts = _spot(line, words), [word[0] for word in words]

@@ -40,8 +40,8 @@ class _Bar(NamedTuple):
     votes: float
 
 
-_CAPITALISED = _Bar(0, 1.2)  # "We asked Nkechi"
-_CAPITALISED_WORD = _Bar(1, 3)  # "We asked Summer"
+_CAPITALISED = _Bar(0, 1.8)  # "We asked Nkechi"
+_CAPITALISED_WORD = _Bar(1.5, 4)  # "We asked Summer"
 _OPENING = _Bar(0, 3)  # "Nkechi, again"
 _LOWER_CASE = _Bar(1.5, 3.5)  # "we asked nkechi"
 _ABBREVIATION = _Bar(2.4, 4)  # "we chose FFTW"
@@ -127,10 +127,10 @@ def _name(spots: list[Spot], poll: _Poll) -> Name | None:
 def _bar(spots: Sequence[Spot]) -> _Bar:
     """The less it is written like a name, the more must speak for it."""
     text = aliases.fullest(spots)
-    is_a_word = all(map(is_english, text.split()))
+    is_a_word = all(map(is_english, text.split())) or (" " not in text and is_ordinary(text))
     if any(found.is_sure for found in spots):
         return _CAPITALISED_WORD if is_a_word else _CAPITALISED
-    if is_a_word or is_ordinary(text):
+    if is_a_word:
         return _WORD
     if is_abbreviation(text):
         return _ABBREVIATION

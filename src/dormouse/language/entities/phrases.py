@@ -10,7 +10,7 @@ from dormouse.language.words import FUNCTION_WORDS, terms
 _IRREGULAR = {"led": "lead", "ran": "run", "took": "take", "taken": "take", "chose": "choos", "chosen": "choos"}
 _IRREGULAR |= {"broke": "break", "broken": "break", "kept": "keep", "sent": "send", "brought": "bring"}
 _PASSIVE = re.compile(r"[ ,]*((?:\w+ ){0,5}?)(\w+(?:ed|en)|run|built|made|brought)((?: on| after| over| down)?) by ")
-_ANY, _ROLE = "…", "employe"
+_ANY, _ROLE = "…", "employe"  # The prototypes' wild cards, as `_words` gives them.
 _MODIFIERS = r"(?:\w\w\w+ ){0,2}"
 
 
@@ -52,8 +52,7 @@ class Phrase:
 
     def ends_like(self, prototype: "Phrase") -> bool:
         """Embeddings hardly tell "moved to" from "moved from", so the prepositions must agree."""
-        own, other = (_preposition(phrase) for phrase in (self, prototype))
-        return own == other or not {own, other} & {"", "by", "from", "of", "for", "about", "than"}
+        return _preposition(self) == _preposition(prototype)
 
 
 def _preposition(phrase: Phrase) -> str:

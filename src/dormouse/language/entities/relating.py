@@ -92,27 +92,31 @@ def _pairs(text: str, groups: list[_Group]) -> Iterator[tuple[_Group, Phrase, _G
     """Each name with the one before it, or with the clause's subject where a new verb or object begins."""
     subject, last = groups[0], None
     for left, right in pairwise(groups):
-        lead = " ".join(re.split(r"[,;:]", text[: left.start])[-1].split()[-6:])
-        between = _KIND.sub("", _APPOSITION.sub("", _ASIDE.sub("", text[left.end : right.start])))
-        tail = " ".join(re.split(r"[,;.]", text[right.end :])[0].split(" ")[:3])
-        pairs = [(left, Phrase(lead, between if left.end else f" {between}", tail))]
-        is_governed = _is_governed(text, left)
-        if left.is_people and (post := _POST.fullmatch(between)):
+        phrase, is_governed = _phrase(text, left, right), _is_governed(text, left)
+        pairs = [(left, phrase)]
+        if left.is_people and (post := _POST.fullmatch(phrase.between)):  # "Ana, an engineer at Acme"
             pairs = [(left, Phrase("", f" {post[1]} ", ""))]
-        elif last and _NEXT_OBJECT.fullmatch(between):
+        elif last and _NEXT_OBJECT.fullmatch(phrase.between):  # "uses Kafka for events and Redis"
             pairs = last
-        elif verb := _NEXT_VERB.match(between):
-            is_its_own = left is subject or (verb[0] == "," and not is_governed)
-            pairs = [(subject, Phrase("", between[verb.end() :], tail))] * (
-                not _is_governed(text, subject)
-            ) + pairs * is_its_own
-        elif is_governed and _ACTS.match(between) and not between.startswith(" is "):
-            pairs = [(subject, Phrase("", between, tail))] * (left is not subject and subject.is_people)
+        elif verb := _NEXT_VERB.match(phrase.between):  # "uses Kafka and writes to Redis"
+            own = pairs if left is subject or (verb[0] == "," and not is_governed) else []
+            onward = Phrase("", phrase.between[verb.end() :], phrase.tail)
+            pairs = own if _is_governed(text, subject) else [(subject, onward), *own]
+        elif is_governed and _ACTS.match(phrase.between) and not phrase.between.startswith(" is "):
+            pairs = [(subject, replace(phrase, lead=""))] if left is not subject and subject.is_people else []
         elif _SUBJECT_FOLLOWS.search(text, 0, left.start):
             subject = left
         last = pairs
         if is_stated(text, left.start, right.end):
-            yield from ((one, phrase, right) for one, phrase in pairs if phrase.between.count(" ") <= _LONGEST_GAP)
+            yield from ((one, said, right) for one, said in pairs if said.between.count(" ") <= _LONGEST_GAP)
+
+
+def _phrase(text: str, left: _Group, right: _Group) -> Phrase:
+    """Without the asides, and without a noun that only says what the first name is."""
+    lead = " ".join(re.split(r"[,;:]", text[: left.start])[-1].split()[-6:])
+    between = _KIND.sub("", _APPOSITION.sub("", _ASIDE.sub("", text[left.end : right.start])))
+    tail = " ".join(re.split(r"[,;.]", text[right.end :])[0].split(" ")[:3])
+    return Phrase(lead, between if left.end else f" {between}", tail)
 
 
 def _is_governed(text: str, group: _Group) -> bool:
