@@ -135,3 +135,9 @@ def test_the_shortlist_holds_the_nearest_among_those_allowed_as_vectors_arrive(w
         assert len(shortlist) < 150
         found += np.isin(np.argsort(-(vectors @ query) * allowed)[:10], shortlist).tolist()
     assert np.mean(found) >= 0.95
+
+
+def test_a_light_verb_does_not_outweigh_the_subject_in_a_small_store(repo, with_model):
+    run("remember", "We always use pnpm here, never npm.")
+    run("remember", "Customer records are stored in PostgreSQL.")
+    assert "PostgreSQL" in ask("search", "which database do we use")[0]["text"]

@@ -82,14 +82,14 @@ class Teller:
 
     @contextmanager
     def _reading(self) -> Iterator[Store | None]:
-        """None until a writer has made or migrated the store."""
+        """None until a writer has made the store."""
         with self._turn:
             try:
-                if self._store and self._store.database.is_replaced:
+                if self._store and (self._store.database.is_replaced or self._store.database.has_migrated):
                     self.close()
                 if self._store is None and os.path.exists(self._home.at(STORE)):
                     self._store = open_store(self._home, writable=False)
-                yield self._store if self._store and self._store.database.is_current else None
+                yield self._store if self._store and self._store.database.is_readable else None
             except StoreError:
                 self.close()  # The next call sees the store afresh, in case it was mended.
                 raise

@@ -18,6 +18,14 @@ _IRREGULAR = """begin began begun, bind bound, break broke broken, bring brought
     child children, criterion criteria, foot feet, index indices, man men, matrix matrices, mouse mice, person people,
     tooth teeth, vertex vertices, woman women"""
 
+# Verbs that say little by themselves, as in "which database do we use".
+_LIGHT = "use get make take give go come put keep need want try work happen decide say tell know think like look"
+
+
+@cache
+def light_terms() -> frozenset[str]:
+    return frozenset(form for term in terms(_LIGHT) for form in forms(term))
+
 
 def forms(term: str) -> tuple[str, ...]:
     """The term, and the terms of the same word's irregular forms."""

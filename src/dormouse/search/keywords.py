@@ -10,6 +10,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
+from dormouse.language.forms import light_terms
 from dormouse.search.arrays import Mask, Scores, Seqs, top
 from dormouse.search.question import Question
 from dormouse.search.shelves import Shelf
@@ -17,7 +18,9 @@ from dormouse.search.shelves import Shelf
 WINDOW = (0.2, 0.3, 0.5, 0.8, 1.0, 0.6, 0.4, 0.3, 0.2)  # Earlier turns first.
 _MOST_TERMS = 32  # A bit for each.
 _SATURATION, _LENGTH = 1.0, 0.3  # BM25's k1 and b. Counting a term's repeats within one turn gained nothing.
-_UNSEEN = 50  # Rarity is taken as if there were this many more texts, so that a store of three still has rare words.
+# Rarity is taken as if there were this many more texts, so that a store of three still has rare words. Most of those
+# would have each light verb.
+_UNSEEN, _UNSEEN_WITH_LIGHT = 50, 35
 _ROUGH = 12  # So many times the limit, of the best by their own words, have their windows scored.
 _SAMPLE = 2000
 
@@ -81,6 +84,7 @@ def match(question: Question, shelves: Sequence[Shelf], window: Sequence[float])
     postings = [[_having(shelf, spellings) for spellings in found] for shelf in shelves]
     windows = [np.array(window if shelf.threads else [1], np.float32) for shelf in shelves]
     counts = np.sum([[_covered(seqs, len(w)) for seqs in each] for each, w in zip(postings, windows, strict=True)], 0)
+    counts += _UNSEEN_WITH_LIGHT * np.array([term in light_terms() for term in terms]) * (counts > 0)
     size = sum(np.count_nonzero(shelf.allowed) for shelf in shelves) + _UNSEEN
     rarities = np.log(1 + (np.maximum(size - counts, 0) + 0.5) / (counts + 0.5)).astype(np.float32)
     kept = np.sort(np.lexsort((counts, counts == 0))[:_MOST_TERMS])

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, nullcont
 from dormouse.lean import json
 from dormouse.lean.hints import TYPE_CHECKING, Any, Callable, Iterable, Iterator, Sequence
 from dormouse.model.errors import StoreError
-from dormouse.store.schema import MIGRATIONS
+from dormouse.store.schema import MIGRATIONS, OLDEST_READABLE, new_tables
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -66,6 +66,10 @@ class Database:
             self._refuse_newer()
             if writable:
                 self._migrate()
+            self._opened_as = self.version
+            for migration in migrations[self._opened_as :] if self.is_readable else ():
+                for table in new_tables(migration):
+                    self.rows(f"CREATE TEMP {table}")
         except StoreError:
             self.close()
             raise
@@ -81,8 +85,13 @@ class Database:
         return int(self.value("PRAGMA user_version"))
 
     @property
-    def is_current(self) -> bool:
-        return self.version == len(self._migrations)
+    def is_readable(self) -> bool:
+        return self._opened_as >= OLDEST_READABLE
+
+    @property
+    def has_migrated(self) -> bool:
+        """Since it was opened."""
+        return self.version != self._opened_as
 
     @property
     def is_replaced(self) -> bool:
@@ -211,7 +220,7 @@ class Database:
         self.rows("PRAGMA secure_delete = ON")
         self.rows("PRAGMA synchronous = FULL")  # A spooled event is deleted once it is committed.
         self.rows("PRAGMA journal_size_limit = 16777216")
-        if self.is_current:
+        if self.version == len(self._migrations):
             return
         with self.locked(), self._translated():
             self._refuse_newer()

@@ -4,3 +4,12 @@ import os
 
 _FOLDER = os.path.join(os.path.dirname(__file__), "migrations")
 MIGRATIONS = tuple(os.path.join(_FOLDER, f"{name}.sql") for name in ("1-first", "2-search", "3-code", "4-entities"))
+# Hooks never write, so they read a store of this version or later as if the newer tables were empty. Raise it with a
+# migration that changes a table which they read.
+OLDEST_READABLE = 1
+
+
+def new_tables(migration: str) -> list[str]:
+    """What follows `CREATE` in each statement that makes a plain table."""
+    with open(migration, encoding="utf-8") as file:
+        return [f"TABLE {rest.partition(';')[0]}" for rest in f"\n{file.read()}".split("\nCREATE TABLE ")[1:]]
