@@ -1,11 +1,11 @@
 """Importing files now, or a host's history in the background."""
 
-import gc
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from dormouse.api.bulk import seldom_collecting
 from dormouse.api.workspace import Workspace
 from dormouse.capture.files import find_files
 from dormouse.capture.importing import Importer
@@ -15,8 +15,6 @@ from dormouse.settings.faults import report
 from dormouse.settings.home import write_whole
 
 __all__ = ["Report", "find_files", "import_files", "import_later", "waiting_history"]
-
-_OBJECTS_BEFORE_COLLECTING = 100_000  # More than a batch holds. It is freed without the collector's help.
 
 
 def import_files(space: Workspace, files: list[Path], *, git: bool, progress: Callable[[int], None]) -> Report:
@@ -36,12 +34,8 @@ def import_files(space: Workspace, files: list[Path], *, git: bool, progress: Ca
 @contextmanager
 def _in_bulk(space: Workspace) -> Iterator[None]:
     space.store.journal.expect_many()
-    usual = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
-    try:
+    with seldom_collecting():
         yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def import_later(space: Workspace, folders: list[Path]) -> None:

@@ -9,6 +9,7 @@ from itertools import islice
 
 from filelock import FileLock
 
+from dormouse.api.bulk import seldom_collecting
 from dormouse.api.workspace import Workspace
 from dormouse.code.caution import outline_with_care
 from dormouse.code.walking import Found, holds_home, walk
@@ -92,7 +93,7 @@ def _index(space: Workspace, place: Place, most: int, progress: Progress) -> Run
         if len(found := list(islice(_files(space, place), most + 1))) > most:
             return None
         parse = partial(outline_with_care, space.home)
-        with progress(len(found)) as step:
+        with progress(len(found)) as step, seldom_collecting():
             return update(space.store.code, space.store.projects.enrol(place), place.root, found, parse, step)
 
 

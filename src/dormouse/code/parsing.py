@@ -26,10 +26,11 @@ def matches(language: Language, source: bytes) -> list[dict[str, list[Node]]] | 
     if _is_too_deep(source):
         return None
     grammar, query = compiled(language)
-    deadline = time.thread_time() + _SECONDS + _SECONDS_A_BYTE * len(source)
+    allowed = _SECONDS + _SECONDS_A_BYTE * len(source)
+    earliest, deadline = time.monotonic() + allowed, time.thread_time() + allowed
 
     def is_late(*_: object) -> bool:
-        return time.thread_time() > deadline
+        return time.monotonic() > earliest and time.thread_time() > deadline  # The second takes a system call.
 
     try:
         tree = tree_sitter.Parser(grammar).parse(lambda at, _: source[at : at + _CHUNK], progress_callback=is_late)
