@@ -48,6 +48,7 @@ PARTS = {
     "entities": Part(partial(scripts.run, "entities", arguments=("--set", "held"))),
     "feedback": Part(partial(scripts.run, "feedback")),
     "vectors": Part(vectors.run),
+    "code": Part(partial(scripts.run, "code_index")),  # It goes by CPU time.
     "import": _on_stores(importing.run),
     "disk": _on_stores(sleeping.run_disk),
     "hooks": _on_stores(hooks.run),

@@ -75,6 +75,7 @@ def memories_only(bench: Bench) -> Sandbox:
         sandbox = bench.sandbox(path)
         with sandbox.workspace() as space:
             _remember(space)
+            skip_sleep(space)
             mark_settled(space.store, space.project, time.time())
             embed(space, kept_embedder(bench))
         sandbox.dormouse("consolidate")
@@ -83,10 +84,12 @@ def memories_only(bench: Bench) -> Sandbox:
 
 
 def skip_sleep(space: Workspace) -> None:
-    """Sleep would add to the memories, and take hours over a million events."""
-    with space.store.transaction():
-        for session in space.store.sessions.unslept():
-            space.store.sessions.mark_slept(session.id, space.store.journal.of_session(session.id)[-1].seq)
+    """Sleep would add to the memories, and take hours over a million events. So would the search for names."""
+    store = space.store
+    with store.transaction():
+        for session in store.sessions.unslept():
+            store.sessions.mark_slept(session.id, store.journal.of_session(session.id)[-1].seq)
+        store.entities.queue.pass_messages(store.searching.stamp().events)
 
 
 def embed(space: Workspace, embedder: KeptEmbedder) -> None:
