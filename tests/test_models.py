@@ -257,6 +257,8 @@ def test_a_running_worker_follows_the_setting_there_and_back_and_outlasts_a_hung
         with Endpoint() as endpoint:
             (Home.default().config).write_text(f'[embedding]\nmodel = "crowded"\nurl = "{endpoint.url}/v1"\n')
             eventually(lambda: has_rebuilt("crowded at") and found(BY_MEANING) == [DATABASE])
+            # The child prepares the model and rebuilds. The worker takes the model up at its next look.
+            eventually(lambda: is_told("Do customers live in PostgreSQL?") and "Do customers" in str(endpoint.texts))
             endpoint.fault = "hang"
             assert is_told("Are customer records kept in PostgreSQL?")
             assert "Are customer records kept in PostgreSQL?" in endpoint.texts

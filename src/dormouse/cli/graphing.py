@@ -15,7 +15,9 @@ _LISTED = 20
 @click.option("--to", metavar="NAME", help="Show the shortest paths to this one instead.")
 @click.option("--depth", type=click.IntRange(1, 6), default=1, show_default=True, help="How many links to walk.")
 @click.option("--limit", type=click.IntRange(1, 1_000_000), default=50, show_default=True, help="The most links.")
-@click.option("--format", "form", type=click.Choice(_FORMATS, case_sensitive=False), default="text")
+@click.option(
+    "--format", "form", type=click.Choice(_FORMATS, case_sensitive=False), default="text", help="How to print it."
+)
 @json_option
 def graph(name: tuple[str, ...], to: str | None, depth: int, limit: int, form: str, as_json: bool) -> None:
     """Show what a person, tool, file or symbol is linked to, and the memories about it.
