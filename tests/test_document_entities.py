@@ -95,7 +95,8 @@ def test_names_that_the_project_knows_lead(repo, home):
     ]
     with Workspace() as space:
         [symbol] = space.store.code.named(space.project, "add_line")
-        assert space.store.entities.mentions([symbol.id], 5)
+        named = space.store.entities.in_events(event.seq for event in space.store.journal.after(0, 100))
+        assert any(symbol.id in ids for ids in named.values())
 
 
 def test_a_type_that_the_user_adds_is_used_for_what_was_read_before(monkeypatch):

@@ -100,6 +100,10 @@ def test_a_person_is_found_by_a_first_name_and_a_link_has_its_date_and_sentence(
     ]
 
 
+def test_a_last_word_finds_the_one_name_that_has_it(notes):
+    assert told(ask("graph", "lindqvist")) == told(ask("graph", "Marta Lindqvist")) != []
+
+
 def test_an_unknown_name_says_what_to_do(repo):
     assert "The graph is empty until" in run("graph", "Nobody", status=1).stderr
     repo.commit(CODE)
@@ -172,3 +176,16 @@ def test_the_graph_adds_nothing_without_a_name_or_past_one_link(notes, repo):
     run("ingest", "backups.md")
     assert not any("graph" in found for found in signals("which database is backed up").values())
     assert "graph" not in signals("Is Marta backed up every hour?")["PostgreSQL is backed up every hour."]
+
+
+def test_minutes_do_not_stand_in_for_those_who_attended(repo, with_model):
+    minutes = (
+        "# Payments sync, 2026-11-03\n\nAttendees: Ines Okafor, Tomasz Wrona\n\n## Notes\n\nRefunds run nightly.\n"
+    )
+    repo.commit({"sync.md": minutes})
+    run("ingest", "sync.md")
+
+    assert "Ines Okafor attended Payments sync, 2026-11-03" in told(ask("graph", "Ines"))
+    hits = ask("search", "Does Ines like refunds?", "--explain")
+    assert hits
+    assert not any("graph" in hit["signals"] for hit in hits)

@@ -93,8 +93,9 @@ def _named(space: Workspace, name: str) -> list[Entity]:
     if found := store.graph.named(space.project, name):
         return found
     words, missing = fold(name).split(), f"Nothing here is called {shorten(name, 80)!r}."
-    close = store.entities.opening(space.project, words[:1])[:_MOST_NAMESAKES]
-    if len(close) == len(words) == 1:  # A first name that only one has.
+    opening = store.entities.opening(space.project, words[:1])[:_MOST_NAMESAKES]
+    close = opening or store.entities.closing(space.project, " ".join(words), _MOST_NAMESAKES)
+    if len(close) == len(words) == 1:  # A first or last word that only one has.
         return close
     if close:
         raise NotFoundError(f"{missing} Did you mean {' or '.join(repr(entity.name) for entity in close)}?")

@@ -10,7 +10,7 @@ from functools import reduce
 import numpy as np
 
 from dormouse.language.words import FUNCTION_WORDS, content_terms
-from dormouse.model.entities import NODE, fold
+from dormouse.model.entities import ATTENDED, NODE, fold
 from dormouse.model.graph import Link
 from dormouse.search.arrays import NO_SEQS, Scores, Seqs, places
 from dormouse.search.keywords import Keywords
@@ -48,7 +48,10 @@ def leads(store: Store, project: str, question: Question, as_of: float | None) -
         if other := others.get(link.other(end)):
             terms = frozenset(content_terms(named[end]))
             names = tuple(filter(None, map(content_terms, (other.name, *other.aliases))))
-            found.append(Lead(terms, names, 1.0 if _is_asked(link, question, terms) else _UNASKED))
+            if _is_asked(link, question, terms):
+                found.append(Lead(terms, names, 1.0))
+            elif link.type != ATTENDED:  # A meeting's name heads all of its minutes, whoever they are about.
+                found.append(Lead(terms, names, _UNASKED))
     return sorted(found, key=lambda lead: -lead.strength)[:_MOST_LEADS]
 
 

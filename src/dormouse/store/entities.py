@@ -58,6 +58,12 @@ class Entities:
                  ON project = ? AND folded >= value AND folded < value || '0'"""
         return self.get(self._db.column(sql, (listed(words), project)))
 
+    def closing(self, project: str, words: str, limit: int) -> list[Entity]:
+        """Those with a name or alias that ends with these folded words. It reads every name."""
+        sql = """SELECT DISTINCT entity FROM entity_names
+                 WHERE project = ?1 AND substr(folded, -length(?2)) = ?2 LIMIT ?3"""
+        return self.get(self._db.column(sql, (project, f" {words}", limit)))
+
     def get(self, ids: Iterable[str]) -> list[Entity]:
         wanted = list(dict.fromkeys(ids))
         rows = self._db.rows(
@@ -82,11 +88,6 @@ class Entities:
         """
         lists = [self._links_of(id, limit) for id in dict.fromkeys(ids)]
         return list(dict.fromkeys(link for turn in zip_longest(*lists) for link in turn if link))[:limit]
-
-    def mentions(self, entity_ids: Iterable[str], limit_each: int) -> dict[str, list[int]]:
-        """The seqs of the newest events that name each."""
-        sql = "SELECT DISTINCT event, at FROM entity_mentions WHERE entity = ? ORDER BY at DESC, event DESC LIMIT ?"
-        return {id: seqs for id in entity_ids if (seqs := self._db.column(sql, (id, limit_each)))}
 
     def in_events(self, seqs: Iterable[int]) -> dict[int, list[str]]:
         """The ids of what each event names."""
