@@ -8,7 +8,7 @@ import sys
 
 import pytest
 from fixtures.sources import Transcript, journal, lines, said, write
-from harness import FIXTURES, Repository, ask, run
+from harness import FIXTURES, Repository, ask, run, spawn
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
@@ -300,3 +300,17 @@ def test_importing_a_file_in_any_pieces_equals_importing_it_whole(path, monkeypa
         return sorted(journal("id", "at", "type", "turn", "target", "text"))
 
     assert imported([*sorted(cuts), 1000]) == imported([1000]) != []
+
+
+def test_a_large_file_read_by_a_second_process_gives_the_same_events_and_cursor(path, tmp_path, monkeypatch):
+    said = [{"session": f"s{at // 50}", "role": "user", "text": f"Note {at}. {'word ' * 40}"} for at in range(6000)]
+    path.write_text("\n".join([*map(json.dumps, said[:5000]), "{broken", *map(json.dumps, said[5000:]), ""]))
+    assert path.stat().st_size > 1 << 20
+
+    apart = json.loads(spawn("import", path, "--json").stdout)
+    assert (apart["events"], apart["problems"]) == (6000, [f"{path}, line 5001: it is not valid JSON."])
+    assert ask("import", path)["known"] == 0
+    copy = tmp_path / "copy.jsonl"
+    copy.write_bytes(path.read_bytes())
+    monkeypatch.setattr("dormouse.capture.importing.ahead", iter)
+    assert (ask("import", copy)["known"], ask("status")["events"]) == (6000, 6000)

@@ -84,7 +84,10 @@ class Workspace:
     def turn(self) -> Iterator[Self]:
         """One call through a door that stays open, and that several threads may share."""
         with self._lock:
+            known = self._store
             self.catch_up()
+            if self.store is not known:
+                self.store.database.map_into_memory()
             yield self
 
     def catch_up(self) -> None:

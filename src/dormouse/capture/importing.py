@@ -1,14 +1,16 @@
 """Importing transcripts, chats and commits: streaming, resumable and idempotent."""
 
 import json
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
+from dormouse.capture.ahead import ahead
 from dormouse.capture.batches import BATCH_EVENTS, batches
 from dormouse.capture.files import detect
-from dormouse.capture.intake import Intake, Report
+from dormouse.capture.intake import Cleaned, Intake, Report
 from dormouse.capture.lines import fingerprint
 from dormouse.hosts import HOSTS
 from dormouse.hosts.contract import Reader, Sighting
@@ -24,6 +26,14 @@ from dormouse.store import Store
 _PROBLEMS_SHOWN = 10
 # Bytes. A reader's state can be as large as a batch, so the cursor may lag: what is read again is stored only once.
 _READ_FOR_EACH_SAVED = 10
+_WORTH_A_PROCESS = 1 << 20  # Bytes.
+
+
+class _Stretch(NamedTuple):
+    cleaned: Cleaned
+    cursor: Cursor | None
+    size: int
+    bad_lines: list[str]
 
 
 class Importer:
@@ -46,7 +56,7 @@ class Importer:
     def git(self) -> None:
         sightings = map(_commit_sighting, commits(self._here))
         while batch := list(islice(sightings, BATCH_EVENTS)):
-            self._intake.write(self._intake.cleaned(batch, "git", {}, is_portable=True))
+            self._intake.write(self._intake.cleaned(batch, "git", {}, self._store.projects.find(self._here)))
 
     def fill_in(self, session: Session) -> None:
         """Add the words that no hook carries, such as a comment on a refused tool call, from a live transcript.
@@ -75,26 +85,37 @@ class Importer:
         progress: Callable[[int], None],
         only: Callable[[Sighting], bool] | None = None,
     ) -> None:
-        purpose = "live" if only else self._store.projects.find(self._here) if kind.is_portable else "whole"
+        project = self._store.projects.find(self._here)
+        purpose = "live" if only else project if kind.is_portable else "whole"
         source = storable(f"{purpose}:{path.resolve()}")
         cursor = self._store.journal.cursor(source)
         if cursor.fingerprint != fingerprint(file, cursor.offset):
             cursor = Cursor()
         progress(cursor.offset)
-        state, paused = json.loads(cursor.state), self.report.paused
+        stretches = self._stretches(file, kind, cursor, project if kind.is_portable else "", only)
+        is_large = os.fstat(file.fileno()).st_size - cursor.offset > _WORTH_A_PROCESS
+        for stretch in ahead(stretches) if is_large else stretches:
+            self._note(path, stretch.bad_lines)
+            with self._store.transaction():
+                self._intake.write(stretch.cleaned, is_live=bool(only))
+                if stretch.cursor:
+                    self._store.journal.advance(source, stretch.cursor)
+            progress(stretch.size)
+
+    def _stretches(
+        self, file: BinaryIO, kind: type[Reader], cursor: Cursor, corpus: str, only: Callable[[Sighting], bool] | None
+    ) -> Iterator[_Stretch]:
+        state, has_left_out = json.loads(cursor.state), False
         reader, seen = kind(state), state.setdefault("seen", {})
         for batch in batches(file, reader, cursor):
-            self._note(path, batch.bad_lines)
             wanted = list(filter(only, batch.sightings)) if only else batch.sightings
-            events = self._intake.cleaned(wanted, kind.agent, seen, is_portable=kind.is_portable)
-            may_resume = batch.is_complete and reader.is_at_rest and (only or self.report.paused == paused)
+            cleaned = self._intake.cleaned(wanted, kind.agent, seen, corpus)
+            has_left_out |= bool(cleaned.paused) and not only
+            may_resume = batch.is_complete and reader.is_at_rest and not has_left_out
             is_due = batch.is_last or batch.end - cursor.offset >= _READ_FOR_EACH_SAVED * len(cursor.state)
-            with self._store.transaction():
-                self._intake.write(events, is_live=bool(only))
-                if may_resume and is_due:
-                    cursor = Cursor(batch.end, batch.line, fingerprint(file, batch.end), json.dumps(state))
-                    self._store.journal.advance(source, cursor)
-            progress(batch.end - batch.start)
+            if has_moved := may_resume and is_due:
+                cursor = Cursor(batch.end, batch.line, fingerprint(file, batch.end), json.dumps(state))
+            yield _Stretch(cleaned, cursor if has_moved else None, batch.end - batch.start, batch.bad_lines)
 
     def _note(self, path: Path, bad_lines: list[str]) -> None:
         self.report.bad_lines += len(bad_lines)

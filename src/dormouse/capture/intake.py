@@ -15,7 +15,11 @@ from dormouse.project.places import locate
 from dormouse.settings.values import Settings
 from dormouse.store import Store
 
-Grouped = dict[Session, list[Event]]
+
+@dataclass(slots=True)
+class Cleaned:
+    sessions: dict[Session, list[Event]] = field(default_factory=dict)
+    paused: int = 0
 
 
 @dataclass(slots=True)
@@ -37,34 +41,38 @@ class Intake:
         self._report = report
         self._places: dict[str, tuple[Place, Settings]] = {}
 
-    def cleaned(self, sightings: list[Sighting], agent: str, seen: dict[str, int], *, is_portable: bool) -> Grouped:
-        """The slow part, which needs no lock. `seen` counts the repeats of events that have no key."""
+    def cleaned(self, sightings: list[Sighting], agent: str, seen: dict[str, int], corpus: str = "") -> Cleaned:
+        """The slow part, which needs no store. `seen` counts the repeats of events that have no key.
+
+        `corpus` is the project's id, for a source whose names are unique only within it.
+        """
 
         def occurrence(key: str) -> int:
             seen[key] = seen.get(key, -1) + 1
             return seen[key]
 
-        corpus = (self._store.projects.find(self._here),) if is_portable else ()
-        sessions: Grouped = {}
+        found, within = Cleaned(), (corpus,) if corpus else ()
 
         @cache
         def destination(name: str, cwd: str, branch: str) -> tuple[Place, Settings, tuple[str, ...], list[Event]]:
             place, settings = self._locate(cwd)
             session = Session(label(name), agent, _on_branch(place, branch) if cwd else place)
-            return place, settings, (*corpus, agent, session.name), sessions.setdefault(session, [])
+            return place, settings, (*within, agent, session.name), found.sessions.setdefault(session, [])
 
         for sighting, is_clean in zip(sightings, already_clean([each.event for each in sightings]), strict=True):
             place, settings, scope, events = destination(sighting.session, sighting.cwd, sighting.branch)
             raw = sighting.event
             if not settings.capture:
-                self._report.paused += 1
+                found.paused += 1
             elif is_clean:
                 events.append(replace(raw, id=event_id(raw, scope, occurrence), tokens=count_tokens(raw.text)))
             elif event := clean(raw, sighting.cwd, place, settings):
                 events.append(identify(event, scope, occurrence))
-        return {session: events for session, events in sessions.items() if events}
+        return found
 
-    def write(self, sessions: Grouped, *, is_live: bool = False) -> None:
+    def write(self, cleaned: Cleaned, *, is_live: bool = False) -> None:
+        sessions = {session: events for session, events in cleaned.sessions.items() if events}
+        self._report.paused += cleaned.paused
         with self._store.transaction():
             stones, entries = self._store.audit.tombstones(), []
             for session, events in sessions.items():

@@ -29,7 +29,10 @@ class ModelFile:
 
     @property
     def is_present(self) -> bool:
-        return (path := self.path).is_file() and path.stat().st_size == self.size
+        try:
+            return os.path.getsize(self.path) == self.size
+        except OSError:
+            return False
 
 
 WEIGHTS = ModelFile(

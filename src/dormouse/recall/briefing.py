@@ -64,10 +64,10 @@ def _tiers(audience: Audience, *, only_rules: bool, after: float) -> Iterator[li
     """In order of their claim on the budget. The work of the very last session goes before the rules."""
     memories, project = audience.store.memories, audience.project
     clock = audience.store.projects.clock(project)
-    standing = memories.standing(project, _MOST_RULES)
-    if after:
-        learned = set(audience.store.audit.made_since(project, after))
-        standing = [memory for memory in standing if memory.id in learned]
+    learned = set(audience.store.audit.made_since(project, after)) if after else None
+    if learned is not None and not learned:
+        return
+    standing = [m for m in memories.standing(project, _MOST_RULES) if learned is None or m.id in learned]
     unfinished = [] if only_rules else memories.of_project(project, LIVE, [Kind.UNFINISHED], _MOST_UNFINISHED)
     recent = [m for m in unfinished if clock - m.refreshed <= _UNFINISHED_SESSIONS and not m.pinned]
     just_left = [memory for memory in recent[:1] if memory.refreshed == clock]

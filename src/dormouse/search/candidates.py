@@ -1,7 +1,7 @@
 """What is worth scoring. It is sought by words on this thread, and by meaning on another at the same time."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TypeVar
@@ -62,11 +62,13 @@ def gather(
     leads: Sequence[Lead],
     window: Sequence[float],
     limit: int,
+    beside: Executor,
 ) -> tuple[Sense | None, list[Pool]]:
     """A time that the question names gets candidates of its own, so that better ones of other times leave it some."""
     limit, periods = max(_FEWEST, limit), question.periods
     scopes = [[shelf.allowed, *([shelf.allowed & around(shelf.at, periods)] if periods else [])] for shelf in shelves]
-    waiting = embedder and _meanwhile(partial(_by_meaning, embedder, question.text, shelves, scopes, limit // 4))
+    by_meaning = embedder and partial(_by_meaning, embedder, question.text, shelves, scopes, limit // 4)
+    waiting = by_meaning and _meanwhile(beside, by_meaning)
     matched = match(question, shelves, window)
     followed = [[follow(lead, keywords) for lead in leads] for keywords in matched]
     sure = [_by_words(question, *each, limit) for each in zip(matched, followed, scopes, strict=True)]
@@ -110,12 +112,9 @@ def _pool(sense: Sense | None, keywords: Keywords, followed: list[Followed], sur
     return Pool(keywords, followed, seqs[kept], cosines[kept])
 
 
-def _meanwhile(work: Callable[[], T]) -> Callable[[], T]:
+def _meanwhile(beside: Executor, work: Callable[[], T]) -> Callable[[], T]:
     """Begin it on another thread, and give what waits for its result."""
-    pool = ThreadPoolExecutor(1)
     try:
-        return pool.submit(work).result
+        return beside.submit(work).result
     except RuntimeError:  # The program is exiting, and may start no thread.
         return work
-    finally:
-        pool.shutdown(wait=False)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -34,6 +35,7 @@ class Finder:
 
     def __init__(self, weights: Weights = Weights()) -> None:  # noqa: B008
         self.weights = weights
+        self._beside = ThreadPoolExecutor(1)  # Its thread ends when this is collected.
         self._edition = ""
         self._events, self._memories = Events(), Memories()
 
@@ -46,7 +48,7 @@ class Finder:
             return []
         shelves = [each.shelf(store, project, filters) for each in (self._events, self._memories)]
         led = leads(store, project, question, filters.as_of) if self.weights.graph else []
-        sense, pools = gather(question, embedder, shelves, led, self.weights.window, limit)
+        sense, pools = gather(question, embedder, shelves, led, self.weights.window, limit, self._beside)
         events, memories = rank(pools, sense, question.periods, limit, self.weights)
         found = _without_echoes(_best(store, events, memories, limit + _SPARE))
         return sorted(found, key=lambda hit: -hit.score)[:limit]

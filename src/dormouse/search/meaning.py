@@ -23,9 +23,9 @@ _LEAST_WEIGHT = 12.0  # About two rare words. One word alone, however well it ma
 
 @dataclass(slots=True)
 class _MemoryVectors:
-    """Two vectors for each memory: of its claim, and of its claim together with its situations."""
+    """One facet of each memory: its claim, or its claim together with its situations. Hooks need only the second."""
 
-    pairs: Vectors
+    vectors: Vectors
     owners: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
     is_live: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, np.bool_))
     last: int = 0
@@ -35,7 +35,7 @@ class _MemoryVectors:
 class Meaning:
     def __init__(self, embedder: Embedder) -> None:
         self.embedder = embedder
-        self._memories: dict[str, _MemoryVectors] = {}
+        self._memories: dict[tuple[str, int], _MemoryVectors] = {}
         self._rarity: dict[int, float] = {}
 
     def near_memories(
@@ -65,8 +65,8 @@ class Meaning:
         self, store: Store, project: str, text: str, facet: int, limit: int, also: Iterable[int], *, only_live: bool
     ) -> dict[int, float]:
         query = self.embedder.embed_query(text).vector
-        held = self._memory_vectors(store, project, len(query))
-        cosines = held.pairs[facet] @ query
+        held = self._memory_vectors(store, project, facet, len(query))
+        cosines = held.vectors @ query
         rows = np.flatnonzero(held.is_live | (not only_live))
         chosen = np.union1d(rows[_top(cosines[rows], limit)], np.flatnonzero(np.isin(held.owners, list(also))))
         return dict(zip(held.owners[chosen].tolist(), cosines[chosen].tolist(), strict=True))
@@ -81,13 +81,13 @@ class Meaning:
             self._rarity |= {spelling[0]: 0.0 for spelling in grammar if len(spelling) == 1}
         return np.array([self._rarity.get(piece, log(len(ordinary))) for piece in pieces(text)], np.float32)
 
-    def _memory_vectors(self, store: Store, project: str, width: int) -> _MemoryVectors:
-        held = self._memories.setdefault(project, _MemoryVectors(np.zeros((2, 0, width), np.float32)))
+    def _memory_vectors(self, store: Store, project: str, facet: int, width: int) -> _MemoryVectors:
+        held = self._memories.setdefault((project, facet), _MemoryVectors(np.zeros((0, width), np.float32)))
         if found := store.vectors.of_memories(project, held.last):
             owners = np.array([row["memory"] for row in found], np.int64)
-            pairs = unpack(b"".join(row["facets"] for row in found), width).reshape(-1, 2, width).swapaxes(0, 1)
+            new = unpack(b"".join(row["facets"][facet * width :][:width] for row in found), width)
             kept = ~np.isin(held.owners, owners)
-            held.pairs = np.ascontiguousarray(np.concatenate([held.pairs[:, kept], pairs], axis=1))
+            held.vectors = np.concatenate([held.vectors[kept], new])
             held.owners = np.concatenate([held.owners[kept], owners])
             held.last = found[-1]["seq"]
         position = store.audit.position()

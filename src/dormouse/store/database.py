@@ -107,6 +107,10 @@ class Database:
         except sqlite3.Error as error:
             raise self._explained(error) from error
 
+    def map_into_memory(self) -> None:
+        """Scattered reads then take no system call. The pages count as resident, so the worker does without."""
+        self.rows(f"PRAGMA mmap_size = {1 << 31}")
+
     def call_while_reading(self, function: Callable[[], None]) -> None:
         """Every few dozen rows of any statement, from now on."""
         self._connection.set_progress_handler(function, 1000)

@@ -21,6 +21,7 @@ from dormouse.model.errors import DormouseError
 from dormouse.settings import faults, values
 from dormouse.settings.home import Home
 from dormouse.wire import launch
+from dormouse.worker import heap
 from dormouse.worker.children import Children
 from dormouse.worker.listener import Listener
 
@@ -63,6 +64,7 @@ class Worker:
                 if time.monotonic() >= self._next_look:
                     self._next_look = time.monotonic() + _LOOK_SECONDS
                     self._look()
+                    heap.trim()
                     self._warm.set()
                 self._pause()
         except Exception as error:  # noqa: BLE001
