@@ -313,4 +313,4 @@ def test_a_large_file_read_by_a_second_process_gives_the_same_events_and_cursor(
     copy = tmp_path / "copy.jsonl"
     copy.write_bytes(path.read_bytes())
     monkeypatch.setattr("dormouse.capture.importing.ahead", iter)
-    assert (ask("import", copy)["known"], ask("status")["events"]) == (6000, 6000)
+    assert (ask("import", copy)["known"], len(journal("text"))) == (6000, 6000)
