@@ -26,7 +26,11 @@ def model_cache():
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """The Dormouse home, which does not exist yet."""
-    for name in [name for name in os.environ if name.startswith(("DORMOUSE_", "XDG_", "CLAUDE", "GIT_DIR"))]:
+    for name in [
+        name
+        for name in os.environ
+        if name.startswith(("DORMOUSE_", "XDG_", "CLAUDE", "CODEX_", "COPILOT_", "GEMINI_", "GIT_DIR"))
+    ]:
         monkeypatch.delenv(name)
     user = tmp_path / "user"
     user.mkdir()

@@ -98,7 +98,12 @@ def test_a_new_user_gets_a_hook_on_every_event_and_the_mcp_server(home):
 
     command = f"{shlex.quote(sys.executable)} {TAIL}"
     group = {"hooks": [{"type": "command", "command": command, "timeout": 5}]}
-    server = {"type": "stdio", "command": sys.executable, "args": ["-E", "-P", "-m", "dormouse", "mcp"], "env": {}}
+    server = {
+        "type": "stdio",
+        "command": sys.executable,
+        "args": ["-E", "-P", "-m", "dormouse", "mcp", "--agent", HOST],
+        "env": {},
+    }
     assert [change.path for change in changes] == [home / SETTINGS, home / STATE]
     assert load(home / SETTINGS) == {"hooks": {event: [group] for event in EVENTS}}
     assert load(home / STATE) == {"mcpServers": {"dormouse": server}}

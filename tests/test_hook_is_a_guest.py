@@ -43,7 +43,7 @@ def imported_by(stdin, program=HOOK):
 
 
 def installed_command(home):
-    return Launch(sys.executable, str(home)).hook_command("claude-code")
+    return Launch("claude-code", sys.executable, str(home)).hook_command()
 
 
 @pytest.mark.parametrize(

@@ -196,13 +196,16 @@ def test_only_the_first_few_bad_lines_are_named(path):
 def test_a_file_of_another_format_is_refused_and_the_rest_are_imported(path, content):
     path.write_bytes(content)
     result = run("import", path, write(path.with_name("good.jsonl"), *CHAT), status=1)
-    assert result.stderr.startswith(f"{path} is neither a Claude Code transcript nor plain chat")
+    assert result.stderr.startswith(f"{path} is neither a host's transcript, a known tool's export nor plain chat")
     assert result.stdout == "Imported 2 events from 1 file.\n"
 
 
 def test_a_missing_path_and_a_folder_with_nothing_to_import_are_refused(path, repo):
     assert f"{path} is not a file or a folder." in run("import", path, status=1).stderr
-    assert f"There is no .jsonl file in {repo.root}." in run("import", repo.root, status=1).stderr
+    assert (
+        f"There is no .jsonl file, or other that can be imported, in {repo.root}."
+        in run("import", repo.root, status=1).stderr
+    )
 
 
 def test_a_json_array_is_refused_with_the_way_to_convert_it(path):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from real.anthropic_mock import Block
+from real.model_mock import URL, Block
 from real.offline import Job, run_offline
 
 ALLOWED_TOOLS = "Read,Edit,Write,Bash,Agent,mcp__dormouse"
@@ -64,6 +64,7 @@ class Claude:
             "PATH": os.defpath,
             "LANG": "C.UTF-8",
             "CLAUDE_CODE_TMPDIR": str(scratch),
+            "ANTHROPIC_BASE_URL": URL,
             "ANTHROPIC_API_KEY": "dummy",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         } | self.env

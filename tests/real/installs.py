@@ -1,15 +1,24 @@
-"""Installs the pinned Claude Code, and Dormouse the way a user gets it."""
+"""Installs the pinned hosts, and Dormouse the way a user gets it."""
 
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 from filelock import FileLock
 
 REPOSITORY = Path(__file__).resolve().parents[2]
-CLAUDE_CODE_VERSION = "2.1.358"
+PACKAGES = {
+    "claude": ("claude-code", "@anthropic-ai/claude-code", "2.1.358"),
+    "codex": ("codex", "@openai/codex", "0.177.3"),
+    "copilot": ("copilot", "@github/copilot", "1.0.102"),
+    "gemini": ("gemini", "@google/gemini-cli", "0.72.0"),
+    "opencode": ("opencode", "opencode-ai", "1.19.5"),
+    "conformance": ("conformance", "@modelcontextprotocol/conformance", "0.1.13"),  # Later ones need Node.js 22.
+}
 # What an installer needs in order to reach its registry, and nothing else of the caller's.
 _NETWORK = ("PIP_", "UV_", "SSL_", "REQUESTS_CA", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 
@@ -30,18 +39,30 @@ class Tool:
         return self.home / ".local" / "bin" / "dormouse"
 
 
-def install_claude_code() -> Path:
-    folder = REPOSITORY / ".tools" / f"claude-code-{CLAUDE_CODE_VERSION}"
+def pinned(program: str) -> Path:
+    """One of `PACKAGES`, which is installed once and kept between runs."""
+    if lacking := [tool for tool in ("npm", "unshare") if not shutil.which(tool)]:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"Driving {program} needs {' and '.join(lacking)}.")
+    name, package, version = PACKAGES[program]
+    folder = REPOSITORY / ".tools" / f"{name}-{version}"
     folder.mkdir(parents=True, exist_ok=True)
     # An interrupted npm leaves the program's name in place, so the name alone proves nothing.
     finished = folder / "installed"
     with FileLock(folder / "install.lock"):
         if not finished.exists():
-            package = f"@anthropic-ai/claude-code@{CLAUDE_CODE_VERSION}"
-            command = ["npm", "install", "--prefix", folder, "--no-audit", "--no-fund", "--save-exact", package]
+            command = [
+                "npm",
+                "install",
+                "--prefix",
+                folder,
+                "--no-audit",
+                "--no-fund",
+                "--save-exact",
+                f"{package}@{version}",
+            ]
             subprocess.run(command, check=True, timeout=900)
             finished.touch()
-    return folder / "node_modules" / ".bin" / "claude"
+    return folder / "node_modules" / ".bin" / program
 
 
 def install(home: Path, *arguments: str, checkout: Path = REPOSITORY, status: int = 0, **env: str) -> Tool:

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from real.anthropic_mock import Block, playing
+from real.model_mock import Block, playing
 
 SIOCSIFFLAGS = 0x8914
 IFF_UP = 0x1
@@ -61,7 +61,7 @@ def _run_inside(job: Job) -> Outcome:
         done = subprocess.run(
             job.command,
             cwd=job.cwd,
-            env=job.env | {"ANTHROPIC_BASE_URL": model.url},
+            env=job.env,
             input=job.stdin,
             capture_output=True,
             encoding="utf-8",

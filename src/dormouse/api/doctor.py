@@ -2,15 +2,19 @@
 
 import json
 import os
+import shlex
 import subprocess
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from dormouse import connect
 from dormouse.api import overview, workers
 from dormouse.api.workspace import Workspace
 from dormouse.capture import spool
+from dormouse.hosts.wiring import FOLDER, PROBE
 from dormouse.language import embedders, llm
 from dormouse.language.words import terms
 from dormouse.model.errors import DormouseError
@@ -97,32 +101,65 @@ def _llm(space: Workspace) -> Iterator[Finding]:
         )
 
 
-def _hosts(_: Workspace) -> Iterator[Finding]:
-    for host in connect.HOSTS:
-        connection = connect.inspect(host)
-        yield from ((FAILED, f"{host}: {problem}") for problem in connection.problems)
-        if not connection.problems:
-            yield (
-                (OK, f"{host} is connected")
-                if connection.connected
-                else (WARNING, f"{host} is not connected; run `dormouse init`.")
-            )
+def _hosts(space: Workspace) -> Iterator[Finding]:
+    connections = _connections(space)
+    for (host, project), connection in connections.items():
+        name, wiring = f"{host}{' (this project)' * bool(project)}", connect.wiring_of(host, project=project)
+        yield from ((FAILED, f"{name}: {problem}") for problem in connection.problems)
+        if connection.connected and wiring.lacks_step and wiring.lacks_step():
+            yield WARNING, f"{name}: {wiring.step}"
+        elif connection.connected and not connection.problems:
+            yield OK, f"{name} is connected"
+    heard = {host for host, _ in connections}
+    for host in connect.installed() or (() if heard else connect.HOSTS[:1]):
+        if host not in heard:
+            yield WARNING, f"{host} is not connected; run `dormouse init`."
+
+
+def _connections(space: Workspace) -> dict[tuple[str, Path | None], connect.Connection]:
+    """For the user and for this project, where there is one or something is wrong."""
+    root = Path(space.place.root)
+    scopes = (None,) if root == Path.home().resolve() else (None, root)
+    found = {(host, project): connect.inspect(host, project) for host in connect.HOSTS for project in scopes}
+    return {key: each for key, each in found.items() if each.connected or (each.problems and key[1] is None)}
 
 
 def _round_trip(space: Workspace) -> Iterator[Finding]:
-    """Send an event as the host would, find it by keyword, and take it out again."""
+    """Through each connection's own command, or if there is none, through this install's.
+
+    A repository may have brought its own settings, so a project's command is run only if this install would write it.
+    """
     if not space.settings.capture:
         return
-    store = space.store  # If it does not open, an event sent now could not be taken out again.
-    host, word = connect.HOSTS[0], "doctor" + new_id()
-    payload = {"hook_event_name": "Notification", "session_id": word, "cwd": space.folder, "message": word}
-    command = connect.inspect(host).hook_command or [*PYTHON, "-m", "dormouse", "hook", host]
-    env = os.environ | ({} if workers.pid(space.home) else {"DORMOUSE_WORKER": "off"})
+    commands = [
+        (host, each.hook_command)
+        for (host, project), each in _connections(space).items()
+        if each.hook_command and (project is None or _is_as_written(space, host, project))
+    ]
+    own = shlex.join([*PYTHON, "-m", "dormouse", "hook", connect.HOSTS[0]])
+    for host, command in commands or [(connect.HOSTS[0], own)]:
+        if _arrives(space, host, command):
+            yield OK, f"An event sent through the {host} hook was stored and found."
+        else:
+            yield FAILED, f"An event sent through the {host} hook did not reach {space.home.path}."
+
+
+def _is_as_written(space: Workspace, host: str, project: Path) -> bool:
+    with suppress(DormouseError):
+        return any(not connect.connect(host, home, project, dry_run=True) for home in (None, str(space.home.path)))
+    return False
+
+
+def _arrives(space: Workspace, host: str, command: str) -> bool:
+    """Send an event as the host would, find it by keyword, and take it out again."""
+    store, word = space.store, "doctor" + new_id()  # If it does not open, the event could not be taken out again.
+    name, probe = connect.wiring_of(host).probe
+    payload = json.dumps({"hook_event_name": name, **probe}).replace(PROBE, word)
     subprocess.run(
-        command,
-        shell=isinstance(command, str),
-        input=json.dumps(payload).encode(),
-        env=env,
+        ["/bin/sh", "-c", command, "sh", name] if os.name == "posix" else command,
+        shell=os.name != "posix",
+        input=payload.replace(json.dumps(FOLDER), json.dumps(space.folder)).encode(),
+        env=os.environ | ({} if workers.pid(space.home) else {"DORMOUSE_WORKER": "off"}),
         capture_output=True,
         timeout=30,
     )
@@ -132,11 +169,7 @@ def _round_trip(space: Workspace) -> Iterator[Finding]:
         for event in arrived:
             store.journal.rewrite(event, replace(event, text=""))
             store.sessions.delete(event.session)
-    yield (
-        (OK, "An event sent through the hook was stored and found.")
-        if arrived
-        else (FAILED, f"An event sent through the {host} hook did not reach {space.home.path}.")
-    )
+    return bool(arrived)
 
 
 def _worker(space: Workspace) -> Iterator[Finding]:

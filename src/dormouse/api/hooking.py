@@ -5,8 +5,8 @@ import time
 
 from dormouse.capture import spool
 from dormouse.capture.cleaning import clean, identify, label
-from dormouse.hosts import HOSTS
-from dormouse.hosts.contract import Answer, Call, Moment
+from dormouse.hosts import HOSTS, caller, host_named
+from dormouse.hosts.contract import Answer, Call, Host, Moment
 from dormouse.language.words import shorten, storable
 from dormouse.lean import json
 from dormouse.lean.caching import cached_property
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from dormouse.search.meaning import Meaning
 
 _STARTS = (Moment.START, Moment.RESUMED, Moment.COMPACTED)
+_ROUTES = ("--project", "--plugin")
 
 
 @frozen
@@ -77,79 +78,97 @@ class Hooks:
         return Teller(self.home)
 
     def answer(self, arguments: Sequence[str], payload: bytes, cwd: str, overrides: Mapping[str, str]) -> Outcome:
-        troubles, call = _Troubles(self.home), None
+        troubles, heard = _Troubles(self.home), None
         with troubles.caught("reading a hook's input"):
-            call = _hear(arguments, payload, cwd)
-        if call is None:
+            heard = _hear(arguments, payload, cwd)
+        if heard is None:
             return Outcome()
-        host, answer, settings = arguments[0], Answer(), values.Settings(worker=False)
+        (host, call, route), answer, settings = heard, Answer(), values.Settings(worker=False)
         with troubles.caught("capturing an event"):
-            session = Session(label(call.session), host, locate(call.cwd), storable(call.transcript))
+            session = Session(label(call.session), host.name, locate(call.cwd), storable(call.transcript))
             settings = values.load(self.home, overrides, session.place)
-            answer = self._serve(call, session, settings, troubles)
+            if not (settings.capture or settings.inject) or not self._is_its_turn(call, session, route):
+                return Outcome()
+            answer = self._serve(replace(host, briefs_late=True) if route else host, call, session, settings, troubles)
         is_on = settings.capture or settings.inject
         if is_on and call.moment in _STARTS and (trouble := troubles.take_newest()):
-            answer = _with_warning(answer, trouble, settings)
-        return Outcome(HOSTS[host].reply(call, answer), is_on and settings.worker, call.moment is Moment.END)
+            answer = _with_warning(answer, trouble, may_inject=settings.inject and call.moment not in host.deaf_at)
+        return Outcome(host.reply(call, answer), is_on and settings.worker, call.moment is Moment.END)
 
     def close(self) -> None:
         if "teller" in vars(self):
             self.teller.close()
 
-    def _serve(self, call: Call, session: Session, settings: values.Settings, troubles: _Troubles) -> Answer:
-        """The event is saved first, so that it is safe if recall runs into the hook's deadline."""
-        if not settings.capture and not settings.inject:
-            return Answer()
-        event, answer = call.event and clean(call.event, call.cwd, session.place, settings), Answer()
-        if event and settings.capture and call.moment is not Moment.BEFORE_TOOL:
+    def _is_its_turn(self, call: Call, session: Session, route: str) -> bool:
+        """A host may run several of our hooks for one event: the user's, a project's, a plugin's, another host's.
+
+        Each signs in at a session's start, and then only the first in order serves. All but the first of all, whose
+        route is empty, keep still until then.
+        """
+        scratch = Scratch(self.home, session.agent, session.name, "")
+        if call.moment in _STARTS:
+            scratch.sign_in(route)
+        return not route or (call.moment is not Moment.START and scratch.is_first(route))
+
+    def _serve(
+        self, host: Host, call: Call, session: Session, settings: values.Settings, troubles: _Troubles
+    ) -> Answer:
+        """The events are saved first, so that they are safe if recall runs into the hook's deadline."""
+        events = [event for raw in call.events if (event := clean(raw, call.cwd, session.place, settings))]
+        answer = Answer()
+        if events and settings.capture and call.moment is not Moment.BEFORE_TOOL:
             with troubles.caught("saving an event"):
-                self._save(call, event, session)
-        if settings.inject and _calls_for_recall(call, event):
+                self._save(call, events, session)
+        if settings.inject and _calls_for_recall(host, call, events):
             with troubles.caught("recalling"):
-                telling = self.teller.tell(
-                    call, event, session, settings, self.meaning if settings.embeddings else None
-                )
+                meaning = self.meaning if settings.embeddings else None
+                telling = self.teller.tell(host, call, events, session, settings, meaning)
                 answer = telling.answer
                 if telling.showings and settings.capture:
                     spool.put(self.home, Entry(session, (), telling.showings))
         return answer
 
-    def _save(self, call: Call, event: Event, session: Session) -> None:
-        scratch = Scratch(self.home, session.agent, session.name, call.subagent)
-        event = identify(event, (session.agent, session.name), scratch.occurrence)
-        spool.put(self.home, Entry(session, (event,), (), ended=call.moment is Moment.END))
+    def _save(self, call: Call, events: list[Event], session: Session) -> None:
+        scratch = Scratch(self.home, session.agent, session.name, "")
+        named = tuple(identify(event, (session.agent, session.name), scratch.occurrence) for event in events)
+        spool.put(self.home, Entry(session, named, (), ended=call.moment is Moment.END))
 
 
-def _hear(arguments: Sequence[str], payload: bytes, cwd: str) -> Call | None:
-    host = next(iter(arguments), "")
-    if host not in HOSTS:
-        raise InputError(f"`dormouse hook` knows no host named {shorten(storable(host), 40)!r}.")
+def _hear(arguments: Sequence[str], payload: bytes, cwd: str) -> tuple[Host, Call, str] | None:
+    """The arguments are a host's name, perhaps an event's, and an option such as `--plugin` that names the route."""
+    named = next(iter(arguments), "")
+    if named not in HOSTS:
+        raise InputError(f"`dormouse hook` knows no host named {shorten(storable(named), 40)!r}.")
     text = payload.decode("utf-8", "replace").removeprefix("\ufeff")
     if not text.strip():
         return None
     try:
         record = json.loads(text)
     except (ValueError, RecursionError):
-        raise InputError(f"{host} sent {len(payload):,} bytes that are not valid JSON.") from None
+        raise InputError(f"{named} sent {len(payload):,} bytes that are not valid JSON.") from None
     if not isinstance(record, dict):
         return None
-    named = {"hook_event_name": arguments[1]} if len(arguments) > 1 else {}
-    call = HOSTS[host].hear(named | record, time.time())
+    host = host_named(caller(named, record))
+    event = {"hook_event_name": arguments[1]} if len(arguments) > 1 and arguments[1] not in _ROUTES else {}
+    if (call := host.hear(event | record, time.time())) is None:
+        return None
+    route = "".join([named * (named != host.name), *(word for word in arguments[1:] if word in _ROUTES)])
     # A relative folder is the hook's to resolve, since the worker stands elsewhere.
-    return call and replace(call, cwd=storable(os.path.normpath(os.path.join(cwd, call.cwd))))
+    folder = storable(os.path.normpath(os.path.join(cwd, call.cwd)))
+    return host, replace(call, cwd=folder, role=storable(call.role)), route
 
 
-def _calls_for_recall(call: Call, event: Event | None) -> bool:
+def _calls_for_recall(host: Host, call: Call, events: list[Event]) -> bool:
     if call.moment is Moment.AFTER_TOOL:
-        return event is not None and event.failed
+        return Moment.BEFORE_TOOL in host.deaf_at or any(event.failed for event in events)
     if call.moment is Moment.PROMPT:
-        return event is not None and event.origin is Origin.USER
+        return (host.briefs_late and not call.subagent) or any(event.origin is Origin.USER for event in events)
     return call.moment not in (Moment.END, Moment.OTHER)
 
 
-def _with_warning(answer: Answer, trouble: str, settings: values.Settings) -> Answer:
+def _with_warning(answer: Answer, trouble: str, *, may_inject: bool) -> Answer:
     """The model hears it too when there is nothing else to say, since a headless host shows the user no warnings."""
     from dormouse.recall.wording import inert, wrapped
 
     warning = inert(f"Dormouse had trouble {shorten(trouble, 600)} Run `dormouse doctor`.")
-    return Answer(answer.context or (wrapped([warning]) if settings.inject else ""), warning)
+    return Answer(answer.context or (wrapped([warning]) if may_inject else ""), warning)

@@ -1,59 +1,146 @@
-"""Importing files now, or a host's history in the background."""
+"""Importing files now, each in the way of its format, or a host's history in the background."""
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
 
+from dormouse.api import exporting
 from dormouse.api.bulk import seldom_collecting
 from dormouse.api.workspace import Workspace
-from dormouse.capture.files import find_files
+from dormouse.capture import files
+from dormouse.capture.files import find_files, past_transcripts
 from dormouse.capture.importing import Importer
 from dormouse.capture.intake import Report
+from dormouse.hosts import instructions, memories
+from dormouse.hosts.memories import reference
+from dormouse.hosts.opencode import transcript as opencode
 from dormouse.model.errors import InputError
 from dormouse.settings.faults import report
 from dormouse.settings.home import write_whole
+from dormouse.store import foreign
 
-__all__ = ["Report", "find_files", "import_files", "import_later", "waiting_history"]
+if TYPE_CHECKING:
+    from dormouse.api.adopting import Adopter
+
+__all__ = ["Report", "find_files", "import_files", "import_later", "past_transcripts", "waiting_history"]
+
+Progress = Callable[[int], None]
 
 
-def import_files(space: Workspace, files: list[Path], *, git: bool, progress: Callable[[int], None]) -> Report:
+def import_files(space: Workspace, paths: list[Path], *, git: bool, progress: Progress) -> Report:
     """One file that cannot be read does not stop the others. `progress` is given counts of bytes."""
-    importer = Importer(space.store, space.place, space.settings_for)
-    with _in_bulk(space):
-        for path in files:
-            try:
-                importer.file(path, progress)
-            except InputError as error:
-                importer.report.refused.append(str(error))
-        if git:
-            importer.git()
-    return importer.report
-
-
-@contextmanager
-def _in_bulk(space: Workspace) -> Iterator[None]:
+    run = _Run(space, progress)
     space.store.journal.expect_many()
     with seldom_collecting():
-        yield
+        for path in paths:
+            run.take(path)
+        if git:
+            run.importer.git()
+    if "adopter" in vars(run):
+        run.adopter.finish()
+    return run.importer.report
+
+
+class _Run:
+    def __init__(self, space: Workspace, progress: Progress) -> None:
+        self._space, self._progress = space, progress
+        self.importer = Importer(space.store, space.place, space.settings_for)
+
+    @cached_property
+    def adopter(self) -> "Adopter":
+        from dormouse.api.adopting import Adopter  # It loads the librarian and the models, which no transcript needs.
+
+        return Adopter(self._space, self.importer.intake, self.importer.report)
+
+    def take(self, path: Path) -> None:
+        try:
+            with path.open("rb") as file:
+                is_database = file.read(len(foreign.MAGIC)) == foreign.MAGIC
+                if not is_database:
+                    self._text(file, path)
+            if is_database:
+                self._database(path)
+            self.importer.report.files += 1
+        except OSError as error:
+            self.importer.report.refused.append(f"{path} cannot be read: {error.strerror}.")
+        except InputError as error:
+            self.importer.report.refused.append(str(error))
+
+    def _database(self, path: Path) -> None:
+        with foreign.reading(path) as database:
+            if rows := opencode.rows_in(database):
+                self.importer.records(rows, path, opencode.TranscriptReader)
+            elif notes := memories.in_database(database):
+                self.adopter.notes(notes, path)
+            else:
+                raise InputError(
+                    f"{path} is a database, but not OpenCode's, claude-mem's, mem0's, memelord's or Myelin's."
+                )
+        self._progress(path.stat().st_size)
+
+    def _text(self, file: BinaryIO, path: Path) -> None:
+        first = next(files.first_records(file), {})
+        if instructions.agent_of(path.absolute()):
+            self.adopter.rules(path.absolute())
+        elif exporting.recognises(first):
+            exporting.restore(self._space, file, path, self.importer.report)
+        elif kind := files.reader_for(files.first_records(file)):
+            return self.importer.lines(file, path, kind, self._progress)
+        elif reference.recognises(first):
+            records, bad_lines = files.all_records(file)
+            self.importer.note(path, bad_lines)
+            self.adopter.notes(reference.in_json({"items": records}) or (), path)
+        elif not files.is_empty(file):
+            self._document(file, path)
+        self._progress(path.stat().st_size)
+
+    def _document(self, file: BinaryIO, path: Path) -> None:
+        document = files.document_in(file, path)
+        if kind := files.reader_for([document]):
+            self.importer.records([document], path, kind)
+        elif notes := memories.in_json(document):
+            self.adopter.notes(notes, path)
+        elif "items" in document:
+            raise InputError(f"{path} is a JSON array; put one object on each line, as `jq -c '.[]'` does.")
+        elif path.suffix.lower() in (".md", ".rst", ".txt"):
+            raise InputError(f"{path} is no instruction file or plain chat. `dormouse ingest` reads documents.")
+        else:
+            raise InputError(
+                f"{path} is neither a host's transcript, a known tool's export nor plain chat, "
+                'which has one {"session", "role", "text"} object on each line.'
+            )
 
 
 def import_later(space: Workspace, folders: list[Path]) -> None:
+    """Those that are waiting already stay."""
     space.home.make()
-    write_whole(space.home.imports, json.dumps([str(folder) for folder in folders]).encode())
+    write_whole(space.home.imports, json.dumps(list(dict.fromkeys(map(str, [*_waiting(space), *folders])))).encode())
 
 
 def waiting_history(space: Workspace) -> Iterator[bool]:
     """Import the waiting folders, oldest file first, and pause after each file. Cursors make a restart cheap."""
     if not space.home.imports.exists():
         return
+    folders = _waiting(space)
     try:
-        folders = [Path(folder) for folder in json.loads(space.home.imports.read_bytes())]
-        files = sorted(find_files(folder for folder in folders if folder.exists()), key=lambda f: f.stat().st_mtime)
-    except (ValueError, TypeError, OSError) as error:
+        found = sorted(past_transcripts(filter(Path.exists, folders)), key=lambda file: file.stat().st_mtime)
+    except OSError as error:
         report(space.home, "listing past transcripts", error)
-        files = []
-    for path in files:
+        found = []
+    for path in found:
         import_files(space, [path], git=False, progress=lambda _: None)  # A host keeps other files there too.
         yield True
-    space.home.imports.unlink(missing_ok=True)
+    if _waiting(space) == folders:
+        space.home.imports.unlink(missing_ok=True)
+
+
+def _waiting(space: Workspace) -> list[Path]:
+    try:
+        return [Path(folder) for folder in json.loads(space.home.imports.read_bytes())]
+    except FileNotFoundError:
+        return []
+    except (ValueError, TypeError, OSError) as error:
+        report(space.home, "listing past transcripts", error)
+        return []

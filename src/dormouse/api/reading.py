@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from dormouse.api.views import change_view, event_view, memory_view
 from dormouse.api.workspace import Workspace
+from dormouse.hosts import HOSTS, host_named
 from dormouse.language.words import shorten, storable
 from dormouse.model.errors import InputError, NotFoundError
 from dormouse.model.journal import Event, Place
@@ -73,7 +74,8 @@ def show(space: Workspace, id: str, *, all_projects: bool = False) -> Plain:
 
 
 def audience(space: Workspace) -> Audience:
-    return Audience(space.store, None, space.project, space.place, checkout(space, space.place))
+    host, tree = host_named(space.agent) if space.agent in HOSTS else None, checkout(space, space.place)
+    return Audience(space.store, None, space.project, space.place, tree, names=(space.agent,), host=host)
 
 
 def checkout(space: Workspace, place: Place, *, in_sleep: bool = False) -> Checkout:

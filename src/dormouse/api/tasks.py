@@ -1,14 +1,14 @@
 """What an agent can do: start and end a task, report what it learned, and contradict a memory."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from dormouse.api.anchoring import anchor
 from dormouse.api.reading import audience, find_memory
 from dormouse.api.views import Task, note
 from dormouse.api.workspace import Workspace
-from dormouse.api.writing import make_findable, memory_of, witness
+from dormouse.api.writing import make_findable, memory_of, only_for, witness
 from dormouse.capture.recording import record
 from dormouse.language.words import content_terms, count_tokens, shorten, storable
 from dormouse.librarian.desk import FEEDBACK, Desk, checked_text, desk
@@ -46,14 +46,15 @@ def start_task(space: Workspace, description: str) -> Task:
     )
 
 
-def report(space: Workspace, text: str, kind: str, task: str | None = None) -> Memory:
+def report(space: Workspace, text: str, kind: str, task: str | None = None, agents: Iterable[str] = ()) -> Memory:
     """An agent's "the user said" is a rule only if the user's own words bear it out."""
     if kind not in REPORTS:
         raise InputError(f"A report's kind is one of {', '.join(REPORTS)}, not {shorten(kind, 40)!r}.")
     _need_capture(space)
     text, meaning = checked_text(text), space.meaning
     with desk(space.store, AGENT) as batch:
-        memory = learn(batch, meaning, space.project, _proposal(space, text, kind, task))
+        proposal = _proposal(space, text, kind, task)
+        memory = learn(batch, meaning, space.project, replace(proposal, memory=only_for(proposal.memory, agents)))
     anchor(space, [memory])
     make_findable(space)
     return memory
@@ -89,6 +90,7 @@ def contradict(space: Workspace, id: str, replacement: str | None = None) -> Mem
         new = None
         if text:
             proposal = _proposal(space, text, "user" if old.origin is Origin.USER else "insight", None)
+            proposal = replace(proposal, memory=only_for(proposal.memory, old.cues.agents))
             new = learn(batch, meaning, space.project, proposal, apart_from=old.id)
         _retire(batch, find_memory(space, old.id), new)
     anchor(space, [new] if new else [])
@@ -113,7 +115,7 @@ def _proposal(space: Workspace, text: str, kind: str, task: str | None) -> Propo
         tuple(e.text for e in space.store.journal.of_session(_task_session(space, task).id)[:1]) if task else ()
     )
     session, event = witness(space, text, Origin.AGENT, TASK_PREFIX + task if task else "", AGENT)
-    memory = replace(memory_of(space, session, event, REPORTS[kind]), confidence=0.6)
+    memory = replace(memory_of(space, session, event, REPORTS[kind]), confidence=0.6, agent=space.agent or AGENT)
     memory = replace(memory, cues=replace(memory.cues, situations=tuple(shorten(s, 300) for s in situations)))
     if kind != "user":
         return Proposal(memory, "reported by the agent")

@@ -7,17 +7,17 @@ from contextlib import contextmanager
 
 from dormouse.api.resources import open_store
 from dormouse.capture import spool
-from dormouse.hosts.contract import Answer, Call, Moment
+from dormouse.hosts.contract import Answer, Call, Host, Moment
 from dormouse.language.words import count_tokens
 from dormouse.lean.hints import TYPE_CHECKING, Iterator
 from dormouse.lean.records import frozen, replace
 from dormouse.model.errors import StoreError
-from dormouse.model.journal import Event, Session, Showing
+from dormouse.model.journal import Event, Origin, Session, Showing
 from dormouse.recall import guards, notes
 from dormouse.recall.audience import Audience, Message
 from dormouse.recall.briefing import briefing
 from dormouse.recall.checkout import Checkout
-from dormouse.recall.wording import wrapped
+from dormouse.recall.wording import fits, wrapped
 from dormouse.search.cueing import matches
 from dormouse.settings.home import STORE, Home
 from dormouse.settings.scratch import Scratch
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _SUBAGENT_TOKENS = 500
 _HANDBACK_LINES = 12
+_MOST_FILES = 3  # Of one patch, that get notes.
 _ANY_PROMPT = "The first run is the slowest."
 
 
@@ -47,24 +48,35 @@ class Teller:
         self._store: Store | None = None
 
     def tell(
-        self, call: Call, event: Event | None, session: Session, settings: Settings, meaning: "Meaning | None"
+        self,
+        host: Host,
+        call: Call,
+        events: list[Event],
+        session: Session,
+        settings: Settings,
+        meaning: "Meaning | None",
     ) -> Telling:
-        """`event` is the call's own, cleaned."""
+        """`events` are the call's own, cleaned."""
         with self._reading() as store:
             scratch = Scratch(self._home, session.agent, session.name, call.subagent)
             if call.moment in (Moment.START, Moment.COMPACTED):
-                scratch.reset()
-            if call.moment in (Moment.START, Moment.RESUMED, Moment.COMPACTED):
-                scratch.mark_briefed(time.time())
+                scratch.reset(is_compacted=call.moment is Moment.COMPACTED)
+            briefs = _is_time_to_brief(host, call, scratch)
+            hands_back = briefs and call.moment is not Moment.RESUMED and scratch.is_compacted()
             project = store.projects.find(session.place) if store else ""
-            lead = self._handback(store, project, session) if call.moment is Moment.COMPACTED else []
-            if store is None:
-                return Telling(Answer(wrapped(lead[:_HANDBACK_LINES])))
-            checkout = Checkout(self._home, store, project, session.place, settings.exclude)
-            audience = Audience(store, meaning, project, session.place, checkout, frozenset(scratch.told()))
-            if (objection := _objection(audience, call)).text:
-                return Telling(Answer(denial=objection.text), _showings(objection))
-            message = _message(audience, call, event, settings.briefing_tokens, lead, scratch)
+            lead = self._handback(store, project, session) if hands_back else []
+            message = Message(wrapped(lead[:_HANDBACK_LINES]))
+            if store:
+                checkout = Checkout(self._home, store, project, session.place, settings.exclude)
+                told, names = frozenset(scratch.told()), (host.name, call.role)
+                audience = Audience(store, meaning, project, session.place, checkout, told, names, host)
+                if (objection := _objection(audience, call)).text:
+                    return Telling(Answer(denial=objection.text), _showings(objection))
+                message = briefing(audience, settings.briefing_tokens, lead=lead) if briefs else Message()
+                if call.moment not in host.deaf_at:
+                    message = _with_notes(message, audience, call, events, settings.briefing_tokens, scratch)
+            if briefs:
+                scratch.mark_briefed(time.time())
             scratch.tell([told.memory.id for told in message.told])
             return Telling(Answer(message.text), _showings(message))
 
@@ -104,30 +116,43 @@ class Teller:
         return handback(sorted(events.values(), key=lambda event: event.at), session.place.root)
 
 
+def _is_time_to_brief(host: Host, call: Call, scratch: Scratch) -> bool:
+    if call.moment in host.deaf_at:
+        return False
+    if call.moment in (Moment.START, Moment.RESUMED, Moment.COMPACTED):
+        return True
+    return host.briefs_late and not call.subagent and scratch.briefed_at() is None
+
+
 def _objection(audience: Audience, call: Call) -> Message:
-    if call.moment is Moment.BEFORE_TOOL and call.event:
-        return guards.objection(audience, call.event, call.cwd)
-    return Message()
+    events = call.events if call.moment is Moment.BEFORE_TOOL else ()
+    return next((found for event in events if (found := guards.objection(audience, event, call.cwd)).text), Message())
 
 
-def _message(
-    audience: Audience, call: Call, event: Event | None, tokens: int, lead: list[str], scratch: Scratch
+def _with_notes(
+    message: Message, audience: Audience, call: Call, events: list[Event], tokens: int, scratch: Scratch
 ) -> Message:
-    match call.moment:
-        case Moment.START | Moment.RESUMED | Moment.COMPACTED:
-            return briefing(audience, tokens, lead=lead)
-        case Moment.SUBAGENT_START:
-            return briefing(audience, min(tokens, _SUBAGENT_TOKENS), only_rules=True)
-        case Moment.BEFORE_TOOL if event:
-            return notes.before_tool(audience, event)
-        case Moment.AFTER_TOOL if event:
-            return notes.after_failure(audience, event)
-        case Moment.PROMPT if event:
-            late = _late_rules(audience, tokens, scratch)
-            told = audience.told | {item.memory.id for item in late.told}
-            noted = notes.for_prompt(replace(audience, told=told), event.text)
-            return Message(f"{late.text}\n{noted.text}".strip(), (*late.told, *noted.told))
-    return Message()
+    """As many as fit in one reply. A host that takes no note before a tool gets it after."""
+
+    def add(more: Message) -> None:
+        nonlocal message, audience
+        joined = Message(f"{message.text}\n{more.text}".strip(), (*message.told, *more.told))
+        message = joined if not message.text or fits(joined.text) else message
+        audience = replace(audience, told=audience.told | {item.memory.id for item in message.told})
+
+    add(Message())
+    is_late = audience.host is not None and Moment.BEFORE_TOOL in audience.host.deaf_at
+    if call.moment is Moment.SUBAGENT_START:
+        add(briefing(audience, min(tokens, _SUBAGENT_TOKENS), only_rules=True))
+    for event in events[:_MOST_FILES]:
+        if call.moment is Moment.PROMPT and event.origin is Origin.USER:
+            add(_late_rules(audience, tokens, scratch))
+            add(notes.for_prompt(audience, event.text))
+        if call.moment is Moment.AFTER_TOOL and event.failed:
+            add(notes.after_failure(audience, event))
+        if call.moment is (Moment.AFTER_TOOL if is_late else Moment.BEFORE_TOOL):
+            add(notes.before_tool(audience, event))
+    return message
 
 
 def _late_rules(audience: Audience, tokens: int, scratch: Scratch) -> Message:

@@ -86,6 +86,8 @@ def memory_view(memory: Memory, clock: int) -> Plain:
         "branch": memory.branch or None,
         "origin": memory.origin.value,
         "agent": memory.agent or None,
+        "only_for": list(memory.cues.agents),
+        "stated_in": list(memory.cues.sources),
         "since": iso(memory.since),
         "until": iso(memory.until) if memory.until else None,
         "rival": memory.rival or None,

@@ -31,6 +31,7 @@ class Workspace:
         except FileNotFoundError:
             raise InputError("The working folder no longer exists.") from None
         self.home = home or Home.default()
+        self.agent = ""  # The host or subagent that is asking, where that is known.
         self._lock = threading.Lock()
         self._store: Store | None = None
         self._meaning: Meaning | None = None

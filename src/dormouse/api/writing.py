@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from dormouse.api.reading import find, find_memory
 from dormouse.api.sleeping import sleep_lock
 from dormouse.api.workspace import Workspace
 from dormouse.capture import spool
+from dormouse.capture.cleaning import agent_name
 from dormouse.capture.recording import record
 from dormouse.language.dates import anchored
 from dormouse.language.sentences import split
@@ -33,14 +35,20 @@ USER = "user"
 
 
 def remember(
-    space: Workspace, text: str, kind: Kind | None = None, *, pinned: bool = False, everywhere: bool = False
+    space: Workspace,
+    text: str,
+    kind: Kind | None = None,
+    *,
+    pinned: bool = False,
+    everywhere: bool = False,
+    agents: Iterable[str] = (),
 ) -> Memory:
     """The user's own words, kept as they are."""
     text = checked_text(text)
-    kind, meaning = kind or _kind_of(space, text), space.meaning
+    kind, meaning = kind or kind_of(space, text), space.meaning
     with desk(space.store, USER) as batch:
         session, event = witness(space, text, Origin.USER)
-        memory = replace(memory_of(space, session, event, kind), confidence=1.0, pinned=pinned)
+        memory = replace(only_for(memory_of(space, session, event, kind), agents), confidence=1.0, pinned=pinned)
         proposal = Proposal(replace(memory, project=None) if everywhere else memory, "given by the user")
         memory = learn(batch, meaning, session.project, proposal)
     anchor(space, [memory])
@@ -60,9 +68,13 @@ def memory_of(space: Workspace, session: Session, event: Event, kind: Kind) -> M
     text = anchored(event.text, event.at)
     anchors = anchors_on_disk(text, space.place)
     cues = Cues(files=anchors, anchors=anchors)
-    return Memory(
-        new_id(), session.project, kind, text, event.origin, (event.id,), event.at, agent=session.agent, cues=cues
-    )
+    agent = session.agent or USER
+    return Memory(new_id(), session.project, kind, text, event.origin, (event.id,), event.at, agent=agent, cues=cues)
+
+
+def only_for(memory: Memory, agents: Iterable[str]) -> Memory:
+    """The own memory of these hosts or subagents. With none, it is for all."""
+    return replace(memory, cues=replace(memory.cues, agents=tuple(sorted(set(map(agent_name, agents))))))
 
 
 def make_findable(space: Workspace) -> None:
@@ -80,6 +92,7 @@ def edit(
     kind: Kind | None = None,
     pinned: bool | None = None,
     archived: bool | None = None,
+    agents: Iterable[str] | None = None,
 ) -> Memory:
     """New words make a memory the user's own."""
     with desk(space.store, USER) as batch:
@@ -91,7 +104,7 @@ def edit(
             restored = replace(memory, state=State.ACTIVE, until=None, rival="", refreshed=clock)
             memory = replace(memory, state=State.ARCHIVED, rival="") if archived else restored
         memory = replace(memory, kind=kind or memory.kind, pinned=memory.pinned if pinned is None else pinned)
-        memory = batch.put(memory, "edited by the user")
+        memory = batch.put(memory if agents is None else only_for(memory, agents), "edited by the user")
     if text is not None:
         anchor(space, [memory])
         make_findable(space)
@@ -191,7 +204,7 @@ def forget(space: Workspace, id: str) -> forgetting.Forgotten:
         return forgetting.forget(space.store, find(space, id))
 
 
-def _kind_of(space: Workspace, text: str) -> Kind:
+def kind_of(space: Workspace, text: str) -> Kind:
     """Whatever the user asks to be remembered is lasting; the question is only of what sort."""
     said = classify("user", split(text), is_edge=False, embedder=space.meaning.embedder if space.meaning else None)
     labels = {Kind.RULE: ("rule", "once"), Kind.FACT: ("fact", "why"), Kind.DECISION: ("pick",)}

@@ -8,8 +8,9 @@ from dormouse.lean.caching import lru_cache
 from dormouse.lean.hints import Callable, Sequence
 from dormouse.lean.patterns import pattern
 from dormouse.lean.records import replace
+from dormouse.model.errors import InputError
 from dormouse.model.ids import derive_id
-from dormouse.model.journal import FILE_ACTS, SPOKEN, Event, EventType, Origin, Place
+from dormouse.model.journal import FILE_ACTS, GUARD_OPENING, SPOKEN, Event, EventType, Origin, Place
 from dormouse.project.places import relative
 from dormouse.redact import DEFAULT_EXCLUDES, excerpt, is_excluded, names_excluded, needing_redaction, redact_name
 from dormouse.settings.values import Settings
@@ -23,7 +24,11 @@ LABEL_LIMIT = 200
 
 _TERMINAL_CODE = pattern(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
 _INLINE_DATA = pattern(r"data:([\w.+-]{1,40}/[\w.+-]{1,40});base64,[A-Za-z0-9+/=]+")
-_OWN_TOOL = pattern(r"^mcp__\w*dormouse__|(?:^|[\s;&|(/])dormouse (?:search|timeline|list|show|brief|review|stats)\b")
+_OWN_TOOL = pattern(
+    r"^(?:mcp_\w*|MCP:)?dormouse[-_:]"
+    r"|(?:^|[\s;&|(/])dormouse (?:search|timeline|list|show|brief|review|stats|graph|history|export)\b"
+)
+_AGENT_NAME = pattern(r"[\w.:-]{1,64}")
 _OWN_BLOCKS = (("<dormouse>", "</dormouse>"), ("&lt;dormouse&gt;", "&lt;/dormouse&gt;"))
 _MARKS = ("\0", "\x1b", ";base64,", *(opening for opening, _ in _OWN_BLOCKS))  # All that `_cut` looks for.
 _CALLERS = (Origin.TOOL, Origin.WEB)
@@ -34,7 +39,9 @@ def clean(raw: Event, cwd: str, place: Place, settings: Settings) -> Event | Non
     if (shown := _outside_excluded(raw, cwd, place, (*DEFAULT_EXCLUDES, *settings.exclude))) is None:
         return None
     target, text = shown
-    if "dormouse" in target and _OWN_TOOL.search(target[:TARGET_LIMIT]):
+    if raw.failed and f"<dormouse>\n{GUARD_OPENING}" in text:
+        return None  # It never ran, so it is no failure to learn from.
+    if "dormouse" in target and raw.act not in FILE_ACTS and _OWN_TOOL.search(target[:TARGET_LIMIT]):
         text = ""
     event = replace(
         raw,
@@ -91,6 +98,12 @@ def label(name: str) -> str:
     return kept[:LABEL_LIMIT] if kept == plain else f"{kept[:LABEL_LIMIT]}#{derive_id(plain)[:4]}"
 
 
+def agent_name(name: str) -> str:
+    if not _AGENT_NAME.fullmatch(name := name.strip().lower()) or redact_name(name) != name:
+        raise InputError("An agent's name is one word of up to 64 letters, digits or `-_.:`, such as codex.")
+    return name
+
+
 @lru_cache(maxsize=256)
 def _speaker(name: str) -> str:
     return _cut(name, LABEL_LIMIT)
@@ -101,7 +114,8 @@ def _limit(event: Event) -> int:
 
 
 def _content(event: Event) -> str:
-    whole = event.whole
+    """A hook and a transcript cut a tool's output differently, so it does not count."""
+    whole = f"{event.act} {event.target}" if event.target and event.origin in _CALLERS else event.whole
     return whole.strip() if whole.isprintable() and "  " not in whole else " ".join(whole.split())
 
 

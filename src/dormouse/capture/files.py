@@ -1,26 +1,33 @@
 """Finding the files to import, and telling their formats."""
 
-from collections.abc import Iterable
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
 from dormouse.capture.lines import is_blank, read_lines, record_in
-from dormouse.hosts import HOSTS
+from dormouse.hosts import HOSTS, host_named, instructions, memories
 from dormouse.hosts.chat import ChatReader
-from dormouse.hosts.contract import Reader
+from dormouse.hosts.contract import Reader, Record, part_of
 from dormouse.model.errors import InputError
 
-_READERS: tuple[type[Reader], ...] = (ChatReader, *(host.reader for host in HOSTS.values()))
+LARGEST_DOCUMENT = 256 << 20  # It is read whole.
 _LINES_TO_DETECT = 200
+_TRANSCRIPT = re.compile(r".*\.(?:jsonl|ndjson)|session-.*\.json|opencode\.db", re.IGNORECASE)
+_STORES = (*memories.DATABASES, "standalone.json")
+_NOT_THE_USERS = ("node_modules", ".git", "site-packages", "vendor", "third_party")
 
 
 def find_files(paths: Iterable[Path]) -> list[Path]:
-    """The files themselves, and the JSON Lines files under each folder."""
+    """The files themselves, and under each folder, those with the names of what can be imported."""
     found: list[Path] = []
     for path in paths:
         if path.is_dir():
-            found += sorted(f for f in path.rglob("*") if f.suffix.lower() in (".jsonl", ".ndjson") and f.is_file())
+            found += sorted(file for file in _files_under(path) if _is_importable(file))
         elif path.is_file():
             found.append(path)
         else:
@@ -28,22 +35,61 @@ def find_files(paths: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
-def detect(file: BinaryIO, path: Path) -> type[Reader] | None:
-    """None for an empty file."""
-    first = None
+def past_transcripts(paths: Iterable[Path]) -> list[Path]:
+    return [file for file in find_files(paths) if _TRANSCRIPT.fullmatch(file.name)]
+
+
+def first_records(file: BinaryIO) -> Iterator[Record]:
+    """Those of the first lines that are whole objects."""
     for text in islice((text for _, text, _ in read_lines(file) if not is_blank(text)), _LINES_TO_DETECT):
-        first = (text or "") if first is None else first
+        with suppress(ValueError):
+            yield record_in(text)
+
+
+def is_empty(file: BinaryIO) -> bool:
+    return all(is_blank(text) for _, text, _ in read_lines(file))
+
+
+def reader_for(records: Iterable[Record]) -> type[Reader] | None:
+    return next((kind for record in records for kind in _readers() if kind.recognises(record)), None)
+
+
+def document_in(file: BinaryIO, path: Path) -> Record:
+    """The file as one JSON object, or an empty one. An array is its `items`."""
+    if os.fstat(file.fileno()).st_size > LARGEST_DOCUMENT:
+        raise InputError(f"{path} is not JSON Lines of a known format, and is larger than {LARGEST_DOCUMENT >> 20} MB.")
+    file.seek(0)
+    data = file.read()
+    try:
+        value = json.loads(data.decode(json.detect_encoding(data), "replace"), strict=False)
+    except (ValueError, RecursionError):
+        return {}
+    return {"items": value} if isinstance(value, list) else part_of(value)
+
+
+def all_records(file: BinaryIO) -> tuple[list[Record], list[str]]:
+    """And what is wrong with the other lines."""
+    records: list[Record] = []
+    bad_lines = []
+    for number, (_, text, _) in enumerate(read_lines(file), 1):
         try:
-            found = record_in(text)
-        except ValueError:
-            continue
-        if kind := next((kind for kind in _READERS if kind.recognises(found)), None):
-            return kind
-    if first is None:
-        return None
-    if first.lstrip("\ufeff \t").startswith("["):
-        raise InputError(f"{path} is a JSON array; put one object on each line, as `jq -c '.[]'` does.")
-    raise InputError(
-        f"{path} is neither a Claude Code transcript nor plain chat, "
-        'which has one {"session", "role", "text"} object on each line.'
-    )
+            records.append(record_in(text))
+        except ValueError as error:
+            bad_lines += [] if is_blank(text) else [f"line {number}: {error}."]
+    return records, bad_lines
+
+
+def _readers() -> Iterator[type[Reader]]:
+    yield ChatReader
+    yield from (host_named(name).reader for name in HOSTS)
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name not in _NOT_THE_USERS]
+        yield from (Path(parent, name) for name in names)
+
+
+def _is_importable(file: Path) -> bool:
+    is_named = _TRANSCRIPT.fullmatch(file.name) or file.name in _STORES or instructions.agent_of(file.absolute())
+    return bool(is_named) and file.is_file()

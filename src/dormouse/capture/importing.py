@@ -2,20 +2,19 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from dormouse.capture.ahead import ahead
 from dormouse.capture.batches import BATCH_EVENTS, batches
-from dormouse.capture.files import detect
 from dormouse.capture.intake import Cleaned, Intake, Report
 from dormouse.capture.lines import fingerprint
-from dormouse.hosts import HOSTS
-from dormouse.hosts.contract import Reader, Sighting
+from dormouse.hosts import host_named
+from dormouse.hosts.contract import Reader, Record, Sighting
 from dormouse.language.words import storable
-from dormouse.model.errors import InputError
 from dormouse.model.journal import Cursor, Event, EventType, Origin, Place, Session
 from dormouse.project.history import Commit, commits
 from dormouse.settings import editing
@@ -41,43 +40,43 @@ class Importer:
         self.report = Report()
         self._store = store
         self._here = here
-        self._intake = Intake(store, here, settings_for, self.report)
+        self.intake = Intake(store, here, settings_for, self.report)
 
-    def file(self, path: Path, progress: Callable[[int], None] = lambda _: None) -> None:
-        """Import what the file has gained. Raises InputError if it cannot be read at all."""
-        try:
-            with path.open("rb") as file:
-                if kind := detect(file, path):
-                    self._read(file, path, kind, progress)
-        except OSError as error:
-            raise InputError(f"{path} cannot be read: {error.strerror}.") from error
-        self.report.files += 1
+    def records(self, records: Iterable[Record], path: Path, kind: type[Reader]) -> None:
+        """Import a database or a whole document. It has no cursor, so all is read again, and stored once."""
+        reader, seen, now = kind({}, str(path.absolute())), dict[str, int](), time.time()
+        sightings = (sighting for record in records for sighting in reader.read(record, now))
+        while batch := list(islice(sightings, BATCH_EVENTS)):
+            self.intake.write(self.intake.cleaned(batch, kind.agent, seen))
 
     def git(self) -> None:
         sightings = map(_commit_sighting, commits(self._here))
         while batch := list(islice(sightings, BATCH_EVENTS)):
-            self._intake.write(self._intake.cleaned(batch, "git", {}, self._store.projects.find(self._here)))
+            self.intake.write(self.intake.cleaned(batch, "git", {}, self._store.projects.find(self._here)))
 
     def fill_in(self, session: Session) -> None:
         """Add the words that no hook carries, such as a comment on a refused tool call, from a live transcript.
 
-        Only turns that hooks recorded are filled in, and not the parts of them that fell in a pause.
+        Only turns that hooks recorded are filled in, and not the parts of them that fell in a pause. Where a host names
+        no turns, only the agent's words are, from the first event that its hooks sent.
         """
-        path = Path(session.transcript)
-        turns = {event.turn for event in self._store.journal.of_session(session.id)} - {""}
-        if not turns or not path.is_file():
+        path, events = Path(session.transcript), self._store.journal.of_session(session.id)
+        if not events or not path.is_file():
             return
+        turns = {event.turn for event in events} - {""}
         paused = editing.pauses(Home(self._store.database.path.parent), session.place)
 
         def is_wanted(sighting: Sighting) -> bool:
             event = sighting.event
             is_words = event.is_refused or event.act is EventType.CONVERSATION
-            return is_words and event.turn in turns and not any(start <= event.at <= end for start, end in paused)
+            is_answer = not event.turn and event.origin is Origin.AGENT and event.at >= events[0].at
+            was_heard = event.turn in turns or is_answer
+            return is_words and was_heard and not any(start <= event.at <= end for start, end in paused)
 
         with path.open("rb") as file:
-            self._read(file, path, HOSTS[session.agent].reader, lambda _: None, is_wanted)
+            self.lines(file, path, host_named(session.agent).reader, lambda _: None, is_wanted)
 
-    def _read(
+    def lines(
         self,
         file: BinaryIO,
         path: Path,
@@ -85,6 +84,7 @@ class Importer:
         progress: Callable[[int], None],
         only: Callable[[Sighting], bool] | None = None,
     ) -> None:
+        """Import what a file of JSON Lines has gained."""
         project = self._store.projects.find(self._here)
         purpose = "live" if only else project if kind.is_portable else "whole"
         source = storable(f"{purpose}:{path.resolve()}")
@@ -92,24 +92,30 @@ class Importer:
         if cursor.fingerprint != fingerprint(file, cursor.offset):
             cursor = Cursor()
         progress(cursor.offset)
-        stretches = self._stretches(file, kind, cursor, project if kind.is_portable else "", only)
+        stretches = self._stretches(file, path, kind, cursor, project if kind.is_portable else "", only)
         is_large = os.fstat(file.fileno()).st_size - cursor.offset > _WORTH_A_PROCESS
         for stretch in ahead(stretches) if is_large else stretches:
-            self._note(path, stretch.bad_lines)
+            self.note(path, stretch.bad_lines)
             with self._store.transaction():
-                self._intake.write(stretch.cleaned, is_live=bool(only))
+                self.intake.write(stretch.cleaned, is_live=bool(only))
                 if stretch.cursor:
                     self._store.journal.advance(source, stretch.cursor)
             progress(stretch.size)
 
     def _stretches(
-        self, file: BinaryIO, kind: type[Reader], cursor: Cursor, corpus: str, only: Callable[[Sighting], bool] | None
+        self,
+        file: BinaryIO,
+        path: Path,
+        kind: type[Reader],
+        cursor: Cursor,
+        corpus: str,
+        only: Callable[[Sighting], bool] | None,
     ) -> Iterator[_Stretch]:
         state, has_left_out = json.loads(cursor.state), False
-        reader, seen = kind(state), state.setdefault("seen", {})
+        reader, seen = kind(state, str(path.absolute())), state.setdefault("seen", {})
         for batch in batches(file, reader, cursor):
             wanted = list(filter(only, batch.sightings)) if only else batch.sightings
-            cleaned = self._intake.cleaned(wanted, kind.agent, seen, corpus)
+            cleaned = self.intake.cleaned(wanted, kind.agent, seen, corpus)
             has_left_out |= bool(cleaned.paused) and not only
             may_resume = batch.is_complete and reader.is_at_rest and not has_left_out
             is_due = batch.is_last or batch.end - cursor.offset >= _READ_FOR_EACH_SAVED * len(cursor.state)
@@ -117,7 +123,7 @@ class Importer:
                 cursor = Cursor(batch.end, batch.line, fingerprint(file, batch.end), json.dumps(state))
             yield _Stretch(cleaned, cursor if has_moved else None, batch.end - batch.start, batch.bad_lines)
 
-    def _note(self, path: Path, bad_lines: list[str]) -> None:
+    def note(self, path: Path, bad_lines: list[str]) -> None:
         self.report.bad_lines += len(bad_lines)
         self.report.problems += [f"{path}, {bad}" for bad in bad_lines[: _PROBLEMS_SHOWN - len(self.report.problems)]]
 

@@ -26,11 +26,13 @@ class Cleaned:
 class Report:
     files: int = 0
     events: int = 0
+    memories: int = 0  # Taken from other tools and from instruction files. Transcripts wait for sleep.
     known: int = 0  # Events that the store had already.
     paused: int = 0  # Events of projects whose capture is paused.
     bad_lines: int = 0
     problems: list[str] = field(default_factory=list)  # The first few bad lines.
     refused: list[str] = field(default_factory=list)  # Whole files.
+    elsewhere: dict[str, int] = field(default_factory=dict)  # Notes left out, by the name of their unknown project.
 
 
 class Intake:

@@ -15,7 +15,7 @@ _FAMILIES = {
     "searching": ("Search", ("search", "timeline")),
     "finding": ("Look up", ("list", "show", "brief")),
     "changing": ("Change", ("remember", "edit", "guard", "forget", "undo")),
-    "learning": ("Learn", ("import", "consolidate", "review")),
+    "learning": ("Learn", ("import", "export", "consolidate", "review")),
     "indexing": ("Read code", ("index", "history")),
     "ingesting": ("Read documents", ("ingest", "recogniser")),
     "graphing": ("Explore", ("graph",)),

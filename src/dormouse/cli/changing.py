@@ -16,6 +16,7 @@ kind_option = click.option(
     type=click.Choice([kind.value for kind in Kind if kind not in EPISODES], case_sensitive=False),
     help="What sort of memory it is.",
 )
+for_option = click.option("--for", "agents", multiple=True, metavar="AGENT", help="Only for this host or subagent.")
 
 
 @click.command(context_settings=TAKES_ANY_TEXT)
@@ -23,11 +24,16 @@ kind_option = click.option(
 @kind_option
 @click.option("--pin", is_flag=True, help="Always in the briefing, and never decays.")
 @click.option("--everywhere", is_flag=True, help="For all your projects.")
+@for_option
 @json_option
-def remember(text: tuple[str, ...], kind: str | None, pin: bool, everywhere: bool, as_json: bool) -> None:
+def remember(
+    text: tuple[str, ...], kind: str | None, pin: bool, everywhere: bool, agents: tuple[str, ...], as_json: bool
+) -> None:
     """Keep something, in your own words."""
     space = workspace()
-    memory = writing.remember(space, " ".join(text), Kind(kind) if kind else None, pinned=pin, everywhere=everywhere)
+    memory = writing.remember(
+        space, " ".join(text), Kind(kind) if kind else None, pinned=pin, everywhere=everywhere, agents=agents
+    )
     _print(space, memory, as_json)
     affected = [] if as_json else reading.rivals_of(space, memory)
     for other in affected:
@@ -40,16 +46,30 @@ def remember(text: tuple[str, ...], kind: str | None, pin: bool, everywhere: boo
 @kind_option
 @click.option("--pin/--unpin", default=None, help="Always in the briefing, and never decays.")
 @click.option("--archive/--restore", default=None, help="Put it out of use, or bring it back.")
+@for_option
+@click.option("--for-all", is_flag=True, help="For every agent again.")
 @json_option
-def edit(id: str, text: str | None, kind: str | None, pin: bool | None, archive: bool | None, as_json: bool) -> None:
+def edit(
+    id: str,
+    text: str | None,
+    kind: str | None,
+    pin: bool | None,
+    archive: bool | None,
+    agents: tuple[str, ...],
+    for_all: bool,
+    as_json: bool,
+) -> None:
     """Reword, pin or archive a memory.
 
     With no TEXT and no option, it opens in your editor.
     """
     space = workspace()
-    if (text, kind, pin, archive) == (None, None, None, None):
+    owners = () if for_all else agents or None
+    if all(given is None for given in (text, kind, pin, archive, owners)):
         text = click.edit(reading.find_memory(space, id).text)
-    memory = writing.edit(space, id, text=text, kind=Kind(kind) if kind else None, pinned=pin, archived=archive)
+    memory = writing.edit(
+        space, id, text=text, kind=Kind(kind) if kind else None, pinned=pin, archived=archive, agents=owners
+    )
     _print(space, memory, as_json)
 
 

@@ -49,10 +49,13 @@ def show(id: str, all_projects: bool, as_json: bool) -> None:
 
 @click.command()
 @click.option("--tokens", type=click.IntRange(0), help="The budget, in place of the briefing_tokens setting.")
+@click.option("--agent", default="", metavar="NAME", help="As this host or subagent would be told.")
 @json_option
-def brief(tokens: int | None, as_json: bool) -> None:
+def brief(tokens: int | None, agent: str, as_json: bool) -> None:
     """Print what a new session would be told."""
-    briefing = reading.brief(workspace(), tokens)
+    space = workspace()
+    space.agent = agent.strip().lower()
+    briefing = reading.brief(space, tokens)
     if as_json:
         return print_json(briefing)
     click.echo(briefing["text"] or "Nothing to tell yet.", err=not briefing["text"])
@@ -65,6 +68,9 @@ def _show_memory(memory: Plain) -> None:
         "state": f"{memory['state']}{', pinned' * memory['pinned']}; since {day(memory['since'])}",
         "until": memory["until"] and day(memory["until"]),
         "code": memory["caveat"],
+        "agent": memory["agent"] != memory["origin"] and memory["agent"],
+        "only for": ", ".join(memory["only_for"]),
+        "stated in": ", ".join(memory["stated_in"]),
         "see also": memory["rival"] and short(memory["rival"]),
         "scope": f"{memory['scope']} {memory['branch'] or ''}".strip(),
         "strength": "{strength:.2f} (salience {salience:.2f}, confidence {confidence:.2f}, weight {weight:.2f})".format(

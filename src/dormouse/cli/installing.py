@@ -1,7 +1,7 @@
 """Commands that connect Dormouse to agents and shells."""
 
-import os
 import shlex
+from pathlib import Path
 
 import click
 from click.shell_completion import get_completion_class
@@ -10,49 +10,60 @@ from dormouse import connect
 from dormouse.api import importing, workers
 from dormouse.api.workspace import Workspace
 from dormouse.cli import terminal
-from dormouse.cli.terminal import confirm, counted, workspace, yes_option
+from dormouse.cli.terminal import chosen_home, confirm, counted, workspace, yes_option
 
 hosts_argument = click.argument("hosts", nargs=-1, type=click.Choice(connect.HOSTS), metavar="[HOST]...")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+project_option = click.option("--project", "is_local", is_flag=True, help="For this project, and not for the user.")
 
 
 @click.command()
 @hosts_argument
 @yes_option
 @dry_run_option
+@project_option
 @click.option("--history/--no-history", default=None, help="Import past transcripts, in the background.")
-def init(hosts: tuple[str, ...], yes: bool, dry_run: bool, history: bool | None) -> None:
-    """Connect Dormouse to your coding agents."""
-    space, hosts = workspace(), hosts or connect.HOSTS
-    home = str(space.home.path) if os.environ.get("DORMOUSE_HOME") else None
-    planned = [change for host in hosts for change in connect.connect(host, home, dry_run=True)]
+def init(hosts: tuple[str, ...], yes: bool, dry_run: bool, is_local: bool, history: bool | None) -> None:
+    """Connect Dormouse to your coding agents.
+
+    A HOST is claude-code, codex, copilot, cursor, gemini or opencode. With none, it takes those that are installed.
+    """
+    space, hosts = workspace(), tuple(dict.fromkeys(hosts)) or connect.installed() or connect.HOSTS[:1]
+    home, project = chosen_home(space), _project(space) if is_local else None
+    planned = [change for host in hosts for change in connect.connect(host, home, project, dry_run=True)]
     if not _agreed(planned, "Nothing to change: it is connected already.", yes=yes, dry_run=dry_run):
         return
     space.catch_up()  # Shows now, not in a hook, that the settings can be read and the store written.
     for host in hosts:
-        connect.connect(host, home)
-        for problem in connect.inspect(host).problems:
+        connect.connect(host, home, project)
+        for problem in connect.inspect(host, project).problems:
             terminal.warn(problem)
     terminal.fetch_model(space)
-    if history is not False:
+    if history or (history is None and not is_local):  # A host's history is that of all projects.
         _offer_history(space, hosts, is_wanted=yes or bool(history))
-    click.echo(
-        f"Connected to {', '.join(hosts)}. New sessions will be remembered.\n`dormouse doctor` checks that it works."
-    )
+    click.echo(f"Connected to {', '.join(hosts)}. New sessions will be remembered.")
+    if project and planned:
+        click.echo("These files name paths on this machine, so keep them and their backups out of git.")
+    for wiring in (connect.wiring_of(host, home, project) for host in hosts):
+        if wiring.step and (wiring.lacks_step is None or wiring.lacks_step()):
+            click.echo(wiring.step)
+    click.echo("`dormouse doctor` checks that it works.")
 
 
 @click.command()
 @hosts_argument
 @yes_option
 @dry_run_option
-def uninstall(hosts: tuple[str, ...], yes: bool, dry_run: bool) -> None:
+@project_option
+def uninstall(hosts: tuple[str, ...], yes: bool, dry_run: bool, is_local: bool) -> None:
     """Disconnect Dormouse from your agents. Memories are kept."""
-    space, hosts = workspace(), hosts or connect.HOSTS
-    planned = [change for host in hosts for change in connect.disconnect(host, dry_run=True)]
+    space, hosts = workspace(), tuple(dict.fromkeys(hosts)) or connect.HOSTS
+    project = _project(space) if is_local else None
+    planned = [change for host in hosts for change in connect.disconnect(host, project, dry_run=True)]
     if not _agreed(planned, "Nothing to change: it is not connected.", yes=yes, dry_run=dry_run):
         return
     for host in hosts:
-        connect.disconnect(host)
+        connect.disconnect(host, project)
     workers.stop(space.home)
     if planned:
         click.echo(f"Disconnected. Your memories are still in {space.home.path}.")
@@ -71,6 +82,12 @@ def completion(shell: str) -> None:
         )
 
 
+def _project(space: Workspace) -> Path:
+    if (root := Path(space.place.root)) == Path.home().resolve():
+        raise click.UsageError("Your home folder is no project. Leave --project out, or run it in one.")
+    return root
+
+
 def _agreed(planned: list[connect.FileChange], otherwise: str, *, yes: bool, dry_run: bool) -> bool:
     for change in planned:
         click.echo(f"{change.path}: {change.summary}")
@@ -81,7 +98,7 @@ def _agreed(planned: list[connect.FileChange], otherwise: str, *, yes: bool, dry
 
 def _offer_history(space: Workspace, hosts: tuple[str, ...], *, is_wanted: bool) -> None:
     folders = [folder for host in hosts for folder in connect.history(host)]
-    found = counted(len(files := importing.find_files(folders)), "past transcript")
+    found = counted(len(files := importing.past_transcripts(folders)), "past transcript")
     if not files or not (is_wanted or confirm(f"Import {found} in the background?", default=True)):
         return
     if space.settings.worker:

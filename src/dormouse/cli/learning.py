@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from dormouse.api import importing, workers
+from dormouse.api import exporting, importing, workers
 from dormouse.api.views import change_view
 from dormouse.cli import terminal
 from dormouse.cli.terminal import counted, heading, json_option, memory_row, print_json, warn, workspace
@@ -17,7 +17,7 @@ from dormouse.cli.terminal import counted, heading, json_option, memory_row, pri
 @click.option("--git", is_flag=True, help="Read this project's commit messages.")
 @json_option
 def import_files(paths: tuple[Path, ...], git: bool, as_json: bool) -> None:
-    """Import transcripts, plain chat or commit messages.
+    """Import transcripts, rules, other tools' memories or an export.
 
     PATHS are files or folders, and each file's format is detected. Importing again adds only what is new.
     """
@@ -25,7 +25,9 @@ def import_files(paths: tuple[Path, ...], git: bool, as_json: bool) -> None:
         raise click.UsageError("Name a file or folder to import, or pass --git.")
     space, files = workspace(), importing.find_files(paths)
     if paths and not files:
-        raise click.ClickException(f"There is no .jsonl file in {', '.join(map(str, paths))}.")
+        raise click.ClickException(
+            f"There is no .jsonl file, or other that can be imported, in {', '.join(map(str, paths))}."
+        )
     size, is_hidden = sum(file.stat().st_size for file in files), not sys.stderr.isatty() or not files
     with click.progressbar(length=size, label="Importing", file=sys.stderr, hidden=is_hidden) as bar:
         report = importing.import_files(space, files, git=git, progress=bar.update)
@@ -33,9 +35,24 @@ def import_files(paths: tuple[Path, ...], git: bool, as_json: bool) -> None:
         workers.wake(space.home, space.settings)
     for problem in (*report.problems, *report.refused):
         warn(problem)
+    for name, count in report.elsewhere.items():
+        warn(f"Left out {counted(count, 'note')} of the project {name!r}. Import the file again from its folder.")
     print_json(asdict(report)) if as_json else click.echo(_summary(report))
     if report.refused and (not report.files or any(path.is_file() for path in paths)):
         sys.exit(1)
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(path_type=Path, dir_okay=False, allow_dash=True))
+def export(file: Path | None) -> None:
+    """Write all that is stored, of every project, as JSON Lines.
+
+    With no FILE, it goes to stdout. `dormouse import FILE` restores it into an empty home.
+    """
+    if file is None or str(file) == "-":
+        exporting.export(workspace(), sys.stdout.buffer)
+    else:
+        click.echo(f"Wrote {counted(exporting.export_to(workspace(), file), 'record')} to {file}.", err=True)
 
 
 @click.command()
@@ -101,6 +118,7 @@ def review(keep: str | None, both: str | None, as_json: bool) -> None:
 
 def _summary(report: importing.Report) -> str:
     parts = {
+        f"{report.memories:,} became {'a memory' if report.memories == 1 else 'memories'}": report.memories,
         f"{report.known:,} known already": report.known,
         f"{counted(report.bad_lines, 'bad line')} skipped": report.bad_lines,
         f"{report.paused:,} left out because capture is paused": report.paused,

@@ -6,7 +6,9 @@ import os
 import click
 
 from dormouse.api import workers
-from dormouse.cli.terminal import json_option, print_json, workspace
+from dormouse.api.workspace import Workspace
+from dormouse.capture.cleaning import agent_name
+from dormouse.cli.terminal import chosen_home, json_option, print_json, workspace
 from dormouse.wire import launch
 
 
@@ -58,15 +60,36 @@ def run() -> None:
 
 
 @click.command()
-def mcp() -> None:
-    """Serve the MCP tools over stdio."""
+@click.option("--agent", default="", metavar="NAME", help="The client's name, which its memories record.")
+@click.option("--port", type=click.IntRange(1, 65535), help="Serve streamable HTTP on this port of 127.0.0.1.")
+@click.option("--config", "prints_config", is_flag=True, help="Print the entry for a client's settings, and exit.")
+def mcp(agent: str, port: int | None, prints_config: bool) -> None:
+    """Serve the MCP tools, over stdio or HTTP."""
+    space = workspace()
+    space.agent = agent_name(agent) if agent else ""
+    if prints_config:
+        return _print_config(space, port)
     gc.disable()  # The SDK's import makes many lasting objects and no garbage, and the host waits for it.
     from dormouse.mcp.server import build
 
-    server = build(workspace())
+    server = build(space)
     gc.freeze()
     gc.enable()
-    server.run()
+    if port is None:
+        return server.run()
+    from dormouse.mcp import http
+
+    with http.listening(port) as listener:
+        click.echo(f"Serving {space.place.root} at {http.address(port)}.", err=True)
+        click.echo(f"`dormouse mcp --port {port} --config` prints a client's entry, with the token.", err=True)
+        http.serve(server, listener, http.token(space.home))
+
+
+def _print_config(space: Workspace, port: int | None) -> None:
+    from dormouse import connect
+    from dormouse.mcp import http
+
+    print_json(http.snippet(space.home, port) if port else connect.snippet(chosen_home(space), space.agent))
 
 
 @click.command()

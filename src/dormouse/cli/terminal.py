@@ -1,6 +1,7 @@
 """What the commands share: their common options, and how things look in a terminal."""
 
 import json
+import os
 import re
 import sys
 import textwrap
@@ -154,3 +155,8 @@ def fetch_model(space: "Workspace") -> None:
             embedders.download(space.settings, repository, show_progress=sys.stderr.isatty())
         except ModelError as error:
             warn(f"{error} Search uses keywords until `dormouse consolidate` fetches it.")
+
+
+def chosen_home(space: "Workspace") -> str | None:
+    """The home to write into a host's settings, unless it is the usual one."""
+    return str(space.home.path) if os.environ.get("DORMOUSE_HOME") else None

@@ -5,13 +5,13 @@ import shlex
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from dormouse.connect import files
-from dormouse.connect.document import Document
-from dormouse.connect.entries import check_shape, find_hooks, has_entries, has_server
-from dormouse.connect.syntax import first_extension
+from dormouse.connect.editors import editor_of
 from dormouse.connect.table import wiring_of
-from dormouse.hosts.wiring import Hooks, Server, SettingsFile
+from dormouse.hosts.contract import part_of
+from dormouse.hosts.wiring import OwnFile, SettingsFile, is_our_server
 from dormouse.model.errors import HostError
 
 _ASSIGNMENT = re.compile(r"\w+=")
@@ -22,67 +22,39 @@ class Connection:
     """`connected` means that some entry of ours is there; it all works only if there are no `problems` too."""
 
     connected: bool
-    hook_command: str | None
+    hook_command: str | None  # The one that takes the host's probe.
     problems: tuple[str, ...]
 
 
-def inspect(host: str) -> Connection:
+def inspect(host: str, project: Path | None = None) -> Connection:
     """A file that cannot be read is a problem to report, not an error. So is a missing entry, once any is there."""
-    readable: list[tuple[Document, SettingsFile]] = []
-    problems: list[str] = []
-    for file in wiring_of(host).files:
+    wiring, problems = wiring_of(host, project=project), list[str]()
+    readable: list[tuple[SettingsFile | OwnFile, bytes]] = []
+    for file in wiring.files:
         try:
-            readable.append((_load(file), file))
+            editor_of(file).check(data := files.read(file.path) or b"")
+            readable.append((file, data))
         except HostError as error:
             problems.append(str(error))
-    connected = any(has_entries(document, file) for document, file in readable)
+    connected = any(editor_of(file).has_entries(data) for file, data in readable)
     if connected:
-        problems += [problem for document, file in readable for problem in _problems(document, file)]
-    commands = (command for document, file in readable if file.hooks for command in _commands(document, file.hooks))
-    return Connection(connected, next(commands, None), tuple(dict.fromkeys(problems)))
+        problems += [problem for file, data in readable for problem in _problems(file, data)]
+    commands = [command for file, data in readable for command in editor_of(file).commands(data)]
+    probed = [command for command in commands if f" {wiring.probe[0]} " in command]
+    return Connection(connected, next(iter(probed or commands), None), tuple(dict.fromkeys(problems)))
 
 
-def _load(file: SettingsFile) -> Document:
-    document = Document(file.path, files.read(file.path) or b"")
-    check_shape(document, file)
-    return document
-
-
-def _problems(document: Document, file: SettingsFile) -> Iterator[str]:
-    if file.plain_json and (line := first_extension(document.data)):
-        yield f"{file.path} has a comment or a trailing comma near line {line}, so the host does not read it."
-    if file.hooks:
-        yield from _hook_problems(document, file.hooks)
-    if file.server:
-        yield from _server_problems(document, file.server)
-
-
-def _hook_problems(document: Document, hooks: Hooks) -> Iterator[str]:
-    hooked = {address[1] for address in find_hooks(document, hooks)}
-    if missing := [event for event in hooks.events if event not in hooked]:
-        yield f"{document.path} has no Dormouse hook for {', '.join(missing)}."
-    if hooks.off_switch and document.get((hooks.off_switch,)) is True:
-        yield f"{document.path} sets {hooks.off_switch}, so no hook runs."
-    for command in _commands(document, hooks):
+def _problems(file: SettingsFile | OwnFile, data: bytes) -> Iterator[str]:
+    editor, programs = editor_of(file), []
+    yield from editor.problems(data)
+    for command in editor.commands(data):
         try:
-            program = next((word for word in shlex.split(command) if not _ASSIGNMENT.match(word)), "")
+            programs.append(next((word for word in shlex.split(command) if not _ASSIGNMENT.match(word)), ""))
         except ValueError:
-            yield f"A Dormouse hook in {document.path} has an unclosed quote."
-        else:
-            yield from _program_problems(document, program)
-
-
-def _server_problems(document: Document, server: Server) -> Iterator[str]:
-    if has_server(document, server):
-        yield from _program_problems(document, str(document.get((server.key, server.name, "command"))))
-    else:
-        yield f"{document.path} lacks Dormouse's MCP server."
-
-
-def _program_problems(document: Document, program: str) -> Iterator[str]:
-    if shutil.which(program) is None:
-        yield f"{document.path} runs {program}, which no longer exists."
-
-
-def _commands(document: Document, hooks: Hooks) -> list[str]:
-    return [str(document.get((*address, "command"))) for address in find_hooks(document, hooks)]
+            yield f"A Dormouse hook in {file.path} has an unclosed quote."
+    if is_our_server(server := editor.server(data)):
+        runs = part_of(server).get("command")
+        programs.append(str(runs[0] if isinstance(runs, list) else runs))
+    elif isinstance(file, SettingsFile) and file.server:
+        yield f"{file.path} lacks Dormouse's MCP server."
+    yield from (f"{file.path} runs {each}, which no longer exists." for each in programs if not shutil.which(each))

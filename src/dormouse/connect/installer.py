@@ -1,16 +1,15 @@
 """Connects and disconnects a host. Every file's change is planned before any is written."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dormouse.connect import files
-from dormouse.connect.document import Document
-from dormouse.connect.entries import add_entries, check_shape, has_entries, remove_entries
+from dormouse.connect.editors import Editor, editor_of
 from dormouse.connect.files import Write
 from dormouse.connect.receipt import Receipt, backup_path, receipt_of
 from dormouse.connect.table import wiring_of
-from dormouse.hosts.wiring import SettingsFile
+from dormouse.hosts.wiring import OwnFile, SettingsFile
 from dormouse.model.errors import HostError
 
 
@@ -27,15 +26,18 @@ class _Plan:
     spare_folders: Sequence[Path] = ()
 
 
-def connect(host: str, home: str | None, *, dry_run: bool = False) -> list[FileChange]:
+def connect(host: str, home: str | None, project: Path | None = None, *, dry_run: bool = False) -> list[FileChange]:
     """Add this install's hooks and MCP server to a host's settings. `home` is the DORMOUSE_HOME to give them."""
-    plans = [plan for file in wiring_of(host, home).files if (plan := _plan_connecting(file))]
+    plans = [plan for file in wiring_of(host, home, project).files if (plan := _plan_connecting(file))]
     return _carry_out(plans, dry_run)
 
 
-def disconnect(host: str, *, dry_run: bool = False) -> list[FileChange]:
+def disconnect(host: str, project: Path | None = None, *, dry_run: bool = False) -> list[FileChange]:
     """Take out what any install of Dormouse added, and keep whatever else has changed since."""
-    plans = [plan for file in wiring_of(host).files if (plan := _plan_disconnecting(file))]
+    wired = wiring_of(host, project=project).files
+    # OpenCode makes the second of its two names by itself, perhaps after the first was connected.
+    both = [replace(f, path=f.path.with_suffix(".json")) for f in wired if f.path.suffix == ".jsonc"]
+    plans = [plan for file in (*wired, *both) if (plan := _plan_disconnecting(file))]
     return _carry_out(plans, dry_run)
 
 
@@ -45,18 +47,16 @@ def _carry_out(plans: Sequence[_Plan], dry_run: bool) -> list[FileChange]:
         files.check_writable(write.path)
     if not dry_run:
         files.write_all(writes)
-        files.remove_empty_folders(folder for plan in plans for folder in plan.spare_folders)
+        files.remove_empty_folders(sorted((folder for plan in plans for folder in plan.spare_folders), reverse=True))
     return [plan.change for plan in plans]
 
 
-def _plan_connecting(file: SettingsFile) -> _Plan | None:
-    before = files.read(file.path)
-    current = Document(file.path, before or b"")
-    check_shape(current, file)
-    after = add_entries(current, file).data
-    if after == before:
+def _plan_connecting(file: SettingsFile | OwnFile) -> _Plan | None:
+    editor, before = editor_of(file), files.read(file.path)
+    editor.check(before or b"")
+    if (after := editor.added(before or b"")) == before:
         return None
-    connected = has_entries(current, file)
+    connected = editor.has_entries(before or b"")
     summary = f"{'update' if connected else 'add'} {_contents(file)}"
     receipt = receipt_of(file.path)
     records = [] if connected and receipt.exists else receipt.issue(before)
@@ -65,13 +65,12 @@ def _plan_connecting(file: SettingsFile) -> _Plan | None:
     return _Plan(FileChange(file.path, summary), [*records, Write(file.path, before, after)])
 
 
-def _plan_disconnecting(file: SettingsFile) -> _Plan | None:
-    before = files.read(file.path)
-    current = Document(file.path, before or b"")
-    receipt = receipt_of(file.path)
+def _plan_disconnecting(file: SettingsFile | OwnFile) -> _Plan | None:
+    """A file that never had a word of ours is not even parsed, so another host's broken settings stop nothing."""
+    editor, before, receipt = editor_of(file), files.read(file.path), receipt_of(file.path)
     writes = receipt.discard()
-    if has_entries(current, file):
-        after = _without_entries(current, file, receipt)
+    if before and (receipt.exists or b"dormouse" in before) and editor.has_entries(before):
+        after = None if isinstance(file, OwnFile) else _without_entries(editor, before, receipt)
         summary = f"remove {_contents(file)}" + (", and the file, which holds nothing else" if after is None else "")
         writes = [Write(file.path, before, after), *writes]
     else:
@@ -79,37 +78,33 @@ def _plan_disconnecting(file: SettingsFile) -> _Plan | None:
     return _Plan(FileChange(file.path, summary), writes, receipt.folders_made) if writes else None
 
 
-def _without_entries(current: Document, file: SettingsFile, receipt: Receipt) -> bytes | None:
+def _without_entries(editor: Editor, current: bytes, receipt: Receipt) -> bytes | None:
     """What the file should hold once disconnected, or None if it should go."""
-    original = _original(file, receipt)
-    remainder = remove_entries(current, file, original)
+    original = _original(editor, receipt)
+    remainder = editor.removed(current, original)
     if receipt.note is not None:
-        return None if b"".join(remainder.data.split()) == b"{}" else remainder.data
-    # A splice cannot bring back the blanks inside `{ }`, or an empty file. If the user has changed nothing,
+        return None if b"".join(remainder.split()) in (b"", b"{}") else remainder
+    # An edit cannot bring back the blanks inside `{ }`, or an empty file. If the user has changed nothing,
     # the same round trip from the backup ends in the same bytes, and the backup itself can be used.
-    if receipt.backup is not None and remainder.data == _round_trip(original, file):
-        return original.data
-    return remainder.data
+    if receipt.backup is not None and remainder == editor.removed(editor.added(original), original):
+        return original
+    return remainder
 
 
-def _round_trip(original: Document, file: SettingsFile) -> bytes:
-    return remove_entries(add_entries(original, file), file, original).data
-
-
-def _original(file: SettingsFile, receipt: Receipt) -> Document:
+def _original(editor: Editor, receipt: Receipt) -> bytes:
     """The file before it was connected. A damaged backup counts as none, so that it cannot stop an uninstall."""
-    nothing = Document(file.path, b"")
     if receipt.backup is None or receipt.note is not None:
-        return nothing
+        return b""
     try:
-        backup = Document(file.path, receipt.backup)
-        check_shape(backup, file)
+        editor.check(receipt.backup)
     except HostError:
-        return nothing
+        return b""
     # Settings copied from another machine can already have our entries when they are backed up.
-    return remove_entries(backup, file, nothing)
+    return editor.removed(receipt.backup, b"") if editor.has_entries(receipt.backup) else receipt.backup
 
 
-def _contents(file: SettingsFile) -> str:
+def _contents(file: SettingsFile | OwnFile) -> str:
+    if isinstance(file, OwnFile):
+        return "Dormouse's hooks"
     parts = {"Dormouse's hooks": file.hooks, "Dormouse's MCP server": file.server}
     return " and ".join(name for name, part in parts.items() if part)

@@ -24,7 +24,7 @@ def read_object(path: Path, data: bytes) -> dict[str, Any] | None:
 
     `json` is the judge, since the JavaScript grammar accepts far more than hosts do, and places errors loosely.
     """
-    text = _TRAILING_COMMA.sub(_blank, _COMMENT.sub(_blank, _decode(path, data)))
+    text = _TRAILING_COMMA.sub(_blank, _COMMENT.sub(_blank, decode(path, data)))
     if not text.strip(" \t\r\n"):
         return None
     try:
@@ -69,7 +69,7 @@ def line_at(data: bytes, offset: int) -> int:
     return data.count(b"\n", 0, offset) + 1
 
 
-def _decode(path: Path, data: bytes) -> str:
+def decode(path: Path, data: bytes) -> str:
     cause = "it is not UTF-8 text, so save it as UTF-8"
     # UTF-16 without a BOM decodes as UTF-8, with a NUL beside each letter.
     if b"\0" in data:

@@ -1,34 +1,44 @@
 """The hosts that can be connected, and their wiring for this user and this install."""
 
 import os
+import shutil
 import sys
 from dataclasses import replace
 from pathlib import Path
 
-from dormouse.hosts.claude_code import wiring as claude_code
-from dormouse.hosts.wiring import Launch, SettingsFile, Wiring
+from dormouse.hosts import HOSTS, host_named
+from dormouse.hosts.wiring import SERVER, Launch, OwnFile, SettingsFile, Wiring
 from dormouse.model.errors import InputError
 
-_WIRINGS = {claude_code.HOST: claude_code.wiring}
 
-HOSTS: tuple[str, ...] = tuple(_WIRINGS)
-
-
-def wiring_of(host: str, home: str | None = None) -> Wiring:
-    if host not in _WIRINGS:
+def wiring_of(host: str, home: str | None = None, project: Path | None = None) -> Wiring:
+    if host not in HOSTS:
         raise InputError(f"There is no host named {host!r}; choose from {', '.join(HOSTS)}.")
-    # The interpreter's symlink is what ties it to its virtual environment, so it is not resolved.
-    # Hooks run in each project's folder, so a relative home would name a different place in each.
-    launch = Launch(sys.executable, os.path.abspath(os.path.expanduser(home)) if home else None)
-    wiring = _WIRINGS[host](launch, Path.home(), os.environ)
-    return replace(wiring, files=tuple(_in_use(file) for file in wiring.files))
+    wiring: Wiring = host_named(host).part("wiring").wiring(_launch(host, home, project), Path.home(), os.environ)
+    return replace(wiring, files=tuple(map(_in_use, wiring.files)))
+
+
+def installed() -> tuple[str, ...]:
+    wirings = {host: wiring_of(host) for host in HOSTS}
+    return tuple(host for host, each in wirings.items() if os.path.isdir(each.folder) or shutil.which(each.program))
 
 
 def history(host: str) -> list[Path]:
-    """The folders that hold the host's past transcripts."""
-    return [folder for folder in wiring_of(host).history if os.path.isdir(folder)]
+    """The folders and files that hold the host's past transcripts."""
+    return [path for path in wiring_of(host).history if os.path.exists(path)]
 
 
-def _in_use(file: SettingsFile) -> SettingsFile:
-    older = file.older_path
+def snippet(home: str | None, agent: str) -> dict[str, object]:
+    """The server's entry for any other MCP client."""
+    return {"mcpServers": {SERVER: _launch(agent, home, None).server}}
+
+
+def _launch(host: str, home: str | None, project: Path | None) -> Launch:
+    # The interpreter's symlink is what ties it to its virtual environment, so it is not resolved.
+    # Hooks run in each project's folder, so a relative home would name a different place in each.
+    return Launch(host, sys.executable, os.path.abspath(os.path.expanduser(home)) if home else None, project)
+
+
+def _in_use(file: SettingsFile | OwnFile) -> SettingsFile | OwnFile:
+    older = file.older_path if isinstance(file, SettingsFile) else None
     return replace(file, path=older) if older and os.path.isfile(older) and os.path.getsize(older) else file

@@ -24,7 +24,7 @@ class ChatReader:
     is_portable = True
     is_at_rest = True
 
-    def __init__(self, state: dict[str, Any]) -> None:
+    def __init__(self, state: dict[str, Any], path: str) -> None:
         self._sessions: dict[str, dict[str, float]] = state.setdefault("sessions", {})
         self._session = ""
         self._past: dict[str, float] = {}

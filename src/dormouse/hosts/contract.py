@@ -32,7 +32,8 @@ class Call:
     cwd: str
     transcript: str = ""
     subagent: str = ""
-    event: Event | None = None
+    events: tuple[Event, ...] = ()
+    role: str = ""  # The name that a subagent is defined under.
 
 
 @frozen
@@ -59,7 +60,7 @@ class Reader(Protocol):
     agent: str
     is_portable: bool  # Its records name no folder, and its names are unique only within their file.
 
-    def __init__(self, state: dict[str, Any]) -> None: ...
+    def __init__(self, state: dict[str, Any], path: str) -> None: ...
 
     @staticmethod
     def recognises(record: Record) -> bool: ...
@@ -77,11 +78,19 @@ class Host:
     name: str
     hear: Callable[[Record, float], Call | None]
     reply: Callable[[Call, Answer], str]
-    load_reader: Callable[[], type[Reader]]  # Hooks read no transcripts.
+    loads: str  # A pattern for the instruction files that it reads by itself, in the project or under `~/`.
+    loads_instead: tuple[str, str] = ("", "")  # A pattern for those that it reads only where the named file is missing.
+    deaf_at: tuple[Moment, ...] = ()  # What is said then does not reach its model, and so waits for the next call.
+    briefs_late: bool = False  # The first call that finds a session unbriefed briefs it.
 
     @property
     def reader(self) -> type[Reader]:
-        return self.load_reader()
+        """Loaded late, since hooks read no transcripts."""
+        kind: type[Reader] = self.part("transcript").TranscriptReader
+        return kind
+
+    def part(self, name: str) -> Any:
+        return __import__(f"dormouse.hosts.{self.name.replace('-', '_')}.{name}", fromlist=["*"])
 
 
 def text_of(record: object, *names: str) -> str:
@@ -91,3 +100,16 @@ def text_of(record: object, *names: str) -> str:
             if (value := record.get(name)) and isinstance(value, str):
                 return value
     return ""
+
+
+def part_of(record: object, *path: str) -> Record:
+    """The object at the end of these fields, or an empty one."""
+    for name in path:
+        record = record.get(name) if isinstance(record, dict) else None
+    return record if isinstance(record, dict) else {}
+
+
+def parts_of(record: object, name: str) -> list[Record]:
+    """The objects in this field's list."""
+    found = record.get(name) if isinstance(record, dict) else None
+    return [part for part in found if isinstance(part, dict)] if isinstance(found, list) else []

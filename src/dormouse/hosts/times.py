@@ -1,6 +1,7 @@
 """Times, as files spell them."""
 
 from datetime import datetime
+from typing import Any
 
 from dormouse.lean.patterns import pattern
 
@@ -58,3 +59,13 @@ def _from_loose_text(text: str) -> datetime:
         except ValueError:
             continue
     return datetime.fromisoformat(text)
+
+
+def time_of(value: object, state: dict[str, Any], now: float) -> float:
+    """A record's time, or else that of the last one that had any."""
+    try:
+        at = read_time(value)
+    except ValueError:
+        at = float(state.get("at", now))
+    state["at"] = at
+    return at

@@ -75,6 +75,8 @@ def learn(desk: Desk, meaning: Meaning | None, project: str, proposal: Proposal,
 
 
 def relation_of(old: Memory, new: Memory, meaning: Meaning | None, retired: frozenset[str] = frozenset()) -> Relation:
+    if old.cues.agents != new.cues.agents:
+        return Relation.APART  # One agent's exception leaves what holds for the others standing.
     if old.text == new.text:
         return Relation.SAME
     if any(m.kind is Kind.PROCEDURE or (m.kind is Kind.FIX and m.cues.errors) for m in (old, new)):
@@ -104,6 +106,8 @@ def absorbed(keeper: Memory, repeat: Memory) -> Memory:
         _union(ours.commands, theirs.commands, _MOST_CUES),
         _union(ours.errors, theirs.errors, _MOST_CUES),
         ours.anchors,
+        ours.agents,
+        _union(ours.sources, theirs.sources, _MOST_CUES),
     )
     is_promoted = repeat.origin is Origin.USER and keeper.origin is not Origin.USER
     return replace(

@@ -98,15 +98,20 @@ class Tools:
             return overview.stats(space)
 
     def remember(
-        self, text: str, kind: Literal["insight", "correction", "user"] = "insight", task: str | None = None
+        self,
+        text: str,
+        kind: Literal["insight", "correction", "user"] = "insight",
+        task: str | None = None,
+        only_for: str | None = None,
     ) -> Result:
         """Report one lasting thing for later sessions, in a sentence that stands alone. `kind` is "insight" for what
         you found out, "correction" for what failed and what worked instead, or "user" for what the user told you, in
-        their words. Not for progress, or for what the code plainly shows. `task` is an id from `start_task`."""
+        their words. Not for progress, or for what the code plainly shows. `task` is an id from `start_task`.
+        `only_for` names the one host or subagent that it concerns, such as codex or reviewer."""
         from dormouse.api import tasks
 
         with self._turn() as space:
-            return asdict(note(tasks.report(space, text, kind, task)))
+            return asdict(note(tasks.report(space, text, kind, task, [only_for] if only_for else [])))
 
     def start_task(self, description: str) -> Result:
         """Begin a piece of work, and get the memories that bear on it and an id for `end_task`."""

@@ -41,6 +41,7 @@ class Origin(StrEnum):
 
 SPOKEN = (Origin.USER, Origin.AGENT, Origin.COMMIT, Origin.DOCUMENT)
 TASK_PREFIX = "task:"
+GUARD_OPENING = "Stopped by a guard that the user set."
 REFUSED = "[refused by the user]"
 
 

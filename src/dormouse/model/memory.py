@@ -50,6 +50,8 @@ class Cues:
     commands: tuple[str, ...] = ()
     errors: tuple[str, ...] = ()
     anchors: tuple[str, ...] = ()  # `path` or `path#symbol`: code that must exist for the memory to hold.
+    agents: tuple[str, ...] = ()  # The hosts or subagents whose own memory it is. With none, it is for all.
+    sources: tuple[str, ...] = ()  # The instruction files that state it. A host that loads one has it already.
 
 
 @frozen

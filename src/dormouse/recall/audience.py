@@ -1,6 +1,10 @@
 """Who is being told, and what may be said to them."""
 
+import os
+
+from dormouse.hosts.contract import Host
 from dormouse.lean.hints import TYPE_CHECKING
+from dormouse.lean.patterns import pattern
 from dormouse.lean.records import frozen
 from dormouse.model.journal import Place, Trigger
 from dormouse.model.memory import RULES, Memory
@@ -21,16 +25,34 @@ class Audience:
     place: Place
     checkout: Checkout
     told: frozenset[str] = frozenset()
+    names: tuple[str, ...] = ()  # The host's, and a subagent's.
+    host: Host | None = None
 
     def may_hear(self, memory: Memory) -> bool:
-        """Not twice, not if its code has gone, and not if it keeps misleading, unless the user stands behind it."""
+        """Not twice, nor another agent's, nor if its code has gone, nor if it misleads and is not vouched for."""
         is_vouched_for = memory.pinned or memory.kind in RULES
         if memory.id in self.told or (memory.weight < MISLEADING and not is_vouched_for):
             return False
+        if not self.includes(memory) or any(map(self._loads, memory.cues.sources)):
+            return False
         return not self.checkout.verdict(memory).is_withheld
+
+    def includes(self, memory: Memory) -> bool:
+        return not memory.cues.agents or any(name.lower() in memory.cues.agents for name in self.names)
 
     def line(self, memory: Memory, *, is_brief: bool = False, is_gist: bool = False) -> str:
         return line(memory, self.place, self.checkout.verdict(memory).remarks, is_brief=is_brief, is_gist=is_gist)
+
+    def _loads(self, source: str) -> bool:
+        """Whether the host reads this instruction file by itself."""
+        if self.host is None or not self._exists(source):
+            return False
+        instead, usual = self.host.loads_instead
+        is_stand_in = instead and pattern(instead).fullmatch(source) and not self._exists(usual)
+        return bool(is_stand_in or pattern(self.host.loads).fullmatch(source))
+
+    def _exists(self, source: str) -> bool:
+        return os.path.exists(os.path.join(self.place.root, os.path.expanduser(source)))
 
 
 @frozen

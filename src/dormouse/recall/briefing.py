@@ -10,6 +10,7 @@ from dormouse.model.memory import LIVE, RULES, Kind, Memory, State
 from dormouse.model.scores import strength
 from dormouse.recall.audience import Audience, Message, Told
 from dormouse.recall.wording import Budget, wrapped
+from dormouse.store.memories import agent_cue
 
 _OPENING = "From earlier sessions (dormouse search has more)."
 _RULES, _KNOWN, _UNFINISHED = "The user's rules:", "Known:", "Unfinished:"
@@ -49,9 +50,9 @@ def briefing(
 
 
 def _add(chosen: dict[str, dict[Memory, str]], memory: Memory, audience: Audience, budget: Budget) -> None:
-    if budget.tokens < _SHORTEST_LINE:
-        return
     heading = _UNFINISHED if memory.kind is Kind.UNFINISHED else _RULES if memory.kind in RULES else _KNOWN
+    if budget.tokens < _SHORTEST_LINE or (memory.cues.agents and memory in chosen[heading]):
+        return
     if count_tokens(memory.gist or memory.text) >= budget.tokens or not audience.may_hear(memory):
         return
     text = audience.line(memory, is_brief=True, is_gist=True)
@@ -71,7 +72,9 @@ def _tiers(audience: Audience, *, only_rules: bool, after: float) -> Iterator[li
     unfinished = [] if only_rules else memories.of_project(project, LIVE, [Kind.UNFINISHED], _MOST_UNFINISHED)
     recent = [m for m in unfinished if clock - m.refreshed <= _UNFINISHED_SESSIONS and not m.pinned]
     just_left = [memory for memory in recent[:1] if memory.refreshed == clock]
+    own = memories.cued(project, (agent_cue(name.lower()) for name in audience.names if name), _MOST_RULES)
     yield [memory for memory in standing if memory.pinned]
+    yield _by_worth([memory for memory in own if learned is None or memory.id in learned], clock)
     yield just_left
     yield _by_worth([m for m in standing if not m.pinned and m.confidence >= _SURE], clock)
     if not only_rules:

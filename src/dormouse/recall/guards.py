@@ -5,7 +5,7 @@ import os
 from dormouse.code.shell import parse, written_paths
 from dormouse.lean.patterns import pattern
 from dormouse.model.ids import short
-from dormouse.model.journal import FILE_CHANGES, Event, EventType, Origin, Trigger
+from dormouse.model.journal import FILE_CHANGES, GUARD_OPENING, Event, EventType, Origin, Trigger
 from dormouse.model.memory import Memory
 from dormouse.project.places import relative
 from dormouse.recall.audience import Audience, Message, Told
@@ -28,9 +28,9 @@ def objection(audience: Audience, event: Event, cwd: str) -> Message:
     if event.act is not EventType.COMMAND_RUN and event.act not in FILE_CHANGES:
         return Message()
     for memory in audience.store.memories.cued(audience.project, [GUARDED], limit=-1):
-        if any(_stops(guard, event, cwd, audience) for guard in memory.guards):
+        if audience.includes(memory) and any(_stops(guard, event, cwd, audience) for guard in memory.guards):
             who = "they said" if memory.origin is Origin.USER else "this was noted"
-            said = f'Stopped by a guard that the user set. On {day_learned(memory)} {who}: "{inert(memory.text)}"'
+            said = f'{GUARD_OPENING} On {day_learned(memory)} {who}: "{inert(memory.text)}"'
             lifting = f"Only the user may lift it, with `dormouse guard {short(memory.id)} --off`."
             return Message(wrapped([said, lifting]), (Told(memory, Trigger.GUARD, said),))
     return Message()

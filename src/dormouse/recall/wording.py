@@ -47,6 +47,10 @@ def wrapped(lines: list[str]) -> str:
     return "\n".join(("<dormouse>", *lines, "</dormouse>")) if lines else ""
 
 
+def fits(text: str) -> bool:
+    return _cost(text)[1] <= MOST_BYTES
+
+
 class Budget:
     """Room for text, in tokens and in the bytes of a JSON string."""
 

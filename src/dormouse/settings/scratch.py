@@ -31,9 +31,18 @@ class Scratch:
     def mark_briefed(self, at: float) -> None:
         self._add([f"briefed {at}"])
 
-    def reset(self) -> None:
-        """The context was compacted, so all may be told again."""
-        self._add(["reset"])
+    def reset(self, *, is_compacted: bool) -> None:
+        """The context is new, so all may be told again."""
+        self._add(["reset", *(["compacted yes"] * is_compacted)])
+
+    def is_compacted(self) -> bool:
+        return bool(self._values("compacted"))
+
+    def sign_in(self, route: str) -> None:
+        self._add([f"route {route}."])
+
+    def is_first(self, route: str) -> bool:
+        return all(route <= line[6:-1] for line in self._lines if line.startswith("route ") and line.endswith("."))
 
     def occurrence(self, key: str) -> int:
         """How often this was seen before."""

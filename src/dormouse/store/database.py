@@ -107,6 +107,22 @@ class Database:
         except sqlite3.Error as error:
             raise self._explained(error) from error
 
+    def stream(self, sql: str) -> "Iterator[Row]":
+        """In flat memory."""
+        try:
+            yield from self._connection.execute(sql)
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+
+    @contextmanager
+    def snapshot(self) -> "Iterator[None]":
+        """Reads inside it see one moment, and hold no writer up."""
+        self.rows("BEGIN")
+        try:
+            yield
+        finally:
+            self.rows("ROLLBACK")
+
     def map_into_memory(self) -> None:
         """Scattered reads then take no system call. The pages count as resident, so the worker does without."""
         self.rows(f"PRAGMA mmap_size = {1 << 31}")

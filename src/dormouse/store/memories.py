@@ -27,6 +27,14 @@ def command_cue(word: str) -> str:
     return f"command:{word.rsplit('/', 1)[-1]}"
 
 
+def agent_cue(name: str) -> str:
+    return f"agent:{name}"
+
+
+def source_cue(path: str) -> str:
+    return f"source:{path}"
+
+
 def file_cue(path: str) -> str:
     return f"file:{path}"
 
@@ -188,7 +196,12 @@ class Memories:
 def _cues(memory: Memory) -> set[str]:
     flags = {GUARDED: memory.guards, FAILURE: memory.cues.errors}
     commands = (words[0] for phrase in (*memory.cues.commands, *memory.rejects) if (words := phrase.split()))
-    return {*map(command_cue, commands), *map(file_cue, memory.cues.files), *(cue for cue in flags if flags[cue])}
+    named = (
+        *map(file_cue, memory.cues.files),
+        *map(agent_cue, memory.cues.agents),
+        *map(source_cue, memory.cues.sources),
+    )
+    return {*map(command_cue, commands), *named, *(cue for cue in flags if flags[cue])}
 
 
 def _code_cues(memory: Memory) -> set[str]:

@@ -1,13 +1,12 @@
 """Claude Code."""
 
 from dormouse.hosts.claude_code.hooks import hear, reply
-from dormouse.hosts.contract import Host, Reader
+from dormouse.hosts.contract import Host
 
-
-def _reader() -> type[Reader]:
-    from dormouse.hosts.claude_code.transcript import TranscriptReader
-
-    return TranscriptReader
-
-
-HOST = Host("claude-code", hear, reply, _reader)
+HOST = Host(
+    "claude-code",
+    hear,
+    reply,
+    loads=r"(?!~)(.*/)?(CLAUDE(\.local)?\.md|\.claude/rules/.*)|~/\.claude/(CLAUDE\.md|rules/.*|projects/.*/MEMORY\.md)",
+    loads_instead=(r"AGENTS\.md", "CLAUDE.md"),
+)

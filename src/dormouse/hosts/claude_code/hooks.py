@@ -1,9 +1,10 @@
-"""Claude Code's hook payloads, and the replies that it accepts."""
+"""Claude Code's hook payloads, and the replies that it accepts. Codex speaks the same dialect."""
 
-from dormouse.hosts.claude_code.events import answer_event, prompt_event, tool_event
 from dormouse.hosts.contract import Answer, Call, Moment, Record, text_of
+from dormouse.hosts.events import answer_event, mark_event, prompt_event
+from dormouse.hosts.tools import tool_events
 from dormouse.lean import json
-from dormouse.model.journal import Event, EventType, Origin
+from dormouse.model.journal import Event, EventType
 from dormouse.model.tasks import COMPLETED, task_line
 
 _MOMENTS = {
@@ -27,9 +28,11 @@ def hear(payload: Record, now: float) -> Call | None:
     moment = _MOMENTS[name]
     if moment is Moment.START:
         moment = _STARTS.get(text_of(payload, "source"), moment)
-    subagent = text_of(payload, "agent_id")
-    event = _event(name, payload, text_of(payload, "prompt_id"), now, subagent)
-    return Call(name, moment, session, text_of(payload, "cwd"), text_of(payload, "transcript_path"), subagent, event)
+    subagent, role = text_of(payload, "agent_id"), text_of(payload, "agent_type")
+    events = _events(name, payload, text_of(payload, "prompt_id"), now, subagent)
+    return Call(
+        name, moment, session, text_of(payload, "cwd"), text_of(payload, "transcript_path"), subagent, events, role
+    )
 
 
 def reply(call: Call, answer: Answer) -> str:
@@ -42,16 +45,16 @@ def reply(call: Call, answer: Answer) -> str:
     return json.dumps(whole) if whole else ""
 
 
-def _event(name: str, payload: Record, turn: str, now: float, subagent: str) -> Event | None:
-    def mark(act: EventType, text: str, key: str = "") -> Event:
-        return Event(key or f"{name}:{now}", now, act, Origin.HOST, text.strip(), turn=turn, subagent=subagent)
+def _events(name: str, payload: Record, turn: str, now: float, subagent: str) -> tuple[Event, ...]:
+    def mark(act: EventType, text: str, key: str = "") -> tuple[Event]:
+        return (mark_event(name, act, text, now, key=key, turn=turn, subagent=subagent),)
 
     match name:
         case "UserPromptSubmit":
-            return prompt_event(text_of(payload, "prompt"), turn, now, subagent=subagent)
+            return (prompt_event(text_of(payload, "prompt"), turn, now, subagent=subagent),)
         case "PreToolUse" | "PostToolUse" | "PostToolUseFailure":
             failed = name == "PostToolUseFailure"
-            return tool_event(
+            return tool_events(
                 text_of(payload, "tool_name"),
                 payload.get("tool_input"),
                 payload.get("error" if failed else "tool_response"),
@@ -62,9 +65,9 @@ def _event(name: str, payload: Record, turn: str, now: float, subagent: str) -> 
                 subagent=subagent,
             )
         case "SubagentStop" if not text_of(payload, "agent_type"):
-            return None  # A compaction, whose message is its summary.
+            return ()  # A compaction, whose message is its summary.
         case "Stop" | "SubagentStop":
-            return answer_event(text_of(payload, "last_assistant_message"), turn, now, subagent)
+            return (answer_event(text_of(payload, "last_assistant_message"), turn, now, subagent),)
         case "SubagentStart":
             return mark(EventType.SUBAGENT, f"Started {text_of(payload, 'agent_type')}", f"start:{subagent}")
         case "Notification":

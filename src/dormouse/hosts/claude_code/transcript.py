@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from dormouse.hosts.claude_code.events import answer_event, output_text, prompt_event, tool_event
 from dormouse.hosts.contract import Record, Sighting, text_of
-from dormouse.hosts.times import read_time
+from dormouse.hosts.events import answer_event, prompt_event
+from dormouse.hosts.times import time_of
+from dormouse.hosts.tools import output_text, tool_events
 from dormouse.model.journal import REFUSED, Event, EventType, Origin
 
 _REFUSAL = "The user doesn't want to proceed"
@@ -16,7 +17,7 @@ class TranscriptReader:
     agent = "claude-code"
     is_portable = False
 
-    def __init__(self, state: dict[str, Any]) -> None:
+    def __init__(self, state: dict[str, Any], path: str) -> None:
         self._state = state
         self._calls: dict[str, Record] = {}  # They hold raw text, so they never go into `state`.
 
@@ -37,16 +38,10 @@ class TranscriptReader:
         session, blocks = text_of(record, "sessionId"), _blocks(record.get("message"))
         if not session:
             raise ValueError('it has no "sessionId"')
-        at = self._state["at"] = self._time(record, now)
+        at = time_of(record.get("timestamp"), self._state, now)
         read = self._user if record["type"] == "user" else self._assistant
         cwd, branch = text_of(record, "cwd"), text_of(record, "gitBranch")
         return [Sighting(session, event, cwd, branch) for event in read(record, blocks, at, subagent)]
-
-    def _time(self, record: Record, now: float) -> float:
-        try:
-            return read_time(record.get("timestamp"))
-        except ValueError:
-            return float(self._state.get("at", now))
 
     def _assistant(self, record: Record, blocks: list[Record], at: float, subagent: str) -> Iterator[Event]:
         if text := _words(blocks):
@@ -81,7 +76,7 @@ class TranscriptReader:
         # Only the host can begin a failure this way: a command's own output follows its exit code.
         is_refused = failed and said.startswith(_REFUSAL) and (is_marked or not name.startswith("mcp__"))
         response = REFUSED if is_refused else said if failed or response is None else response
-        yield tool_event(name, given, response, call=id, failed=failed, turn=turn, at=at, subagent=subagent)
+        yield from tool_events(name, given, response, call=id, failed=failed, turn=turn, at=at, subagent=subagent)
         if is_refused and (comment := said.partition(_COMMENT)[2].partition("\n\nNote: ")[0].strip()):
             yield prompt_event(comment, turn, at)
 

@@ -1,11 +1,11 @@
 """Where Claude Code keeps its hooks, MCP servers and transcripts."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from dormouse.hosts.wiring import MCP_ARGUMENTS, Hooks, Launch, Server, SettingsFile, Wiring, hook_marker
+from dormouse.hosts.wiring import FOLDER, PROBE, Launch, Server, SettingsFile, Wiring, folder_named
 
-HOST = "claude-code"
 EVENTS = (
     "SessionStart",
     "SessionEnd",
@@ -20,35 +20,27 @@ EVENTS = (
     "TaskCompleted",
     "Stop",
 )
-# Left unset, a stuck hook could hold the agent for ten minutes, and SessionEnd's would be killed after 1.5 s.
-TIMEOUT_SECONDS = 5
 
 
 def wiring(launch: Launch, user_home: Path, environ: Mapping[str, str]) -> Wiring:
-    moved = environ.get("CLAUDE_CONFIG_DIR")
-    folder = Path(moved) if moved else user_home / ".claude"
+    folder = folder_named(environ, "CLAUDE_CONFIG_DIR", user_home / ".claude")
+    hooks = replace(launch.hooks(EVENTS), off_switch=(("disableAllHooks",), True))
+    server = Server("mcpServers", {"type": "stdio", **launch.server})
     # By default this file lies beside the folder, but it moves into a folder that the user names.
-    state = (folder if moved else user_home) / ".claude.json"
+    state = folder_named(environ, "CLAUDE_CONFIG_DIR", user_home) / ".claude.json"
+    files = (
+        SettingsFile(folder / "settings.json", hooks=hooks, plain_json=True),
+        SettingsFile(state, server=server, plain_json=True, older_path=folder / ".config.json"),
+    )
+    if launch.project:
+        files = (
+            SettingsFile(launch.project / ".claude" / "settings.local.json", hooks=hooks, plain_json=True),
+            SettingsFile(launch.project / ".mcp.json", server=server, plain_json=True),
+        )
     return Wiring(
-        files=(
-            SettingsFile(folder / "settings.json", hooks=_hooks(launch), plain_json=True),
-            SettingsFile(state, server=_server(launch), plain_json=True, older_path=folder / ".config.json"),
-        ),
+        files,
         history=(folder / "projects",),
+        folder=folder,
+        program="claude",
+        probe=("Notification", {"session_id": PROBE, "cwd": FOLDER, "message": PROBE}),
     )
-
-
-def _hooks(launch: Launch) -> Hooks:
-    return Hooks(
-        key="hooks",
-        group_key="hooks",
-        events=EVENTS,
-        handler={"type": "command", "command": launch.hook_command(HOST), "timeout": TIMEOUT_SECONDS},
-        marker=hook_marker(HOST),
-        off_switch="disableAllHooks",
-    )
-
-
-def _server(launch: Launch) -> Server:
-    entry = {"type": "stdio", "command": launch.python, "args": list(MCP_ARGUMENTS), "env": launch.env}
-    return Server(key="mcpServers", name="dormouse", entry=entry)

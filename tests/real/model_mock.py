@@ -1,4 +1,4 @@
-"""A loopback stand-in for Anthropic's `POST /v1/messages`, which plays a script and records each request."""
+"""A loopback stand-in for a model's API, which plays a script and records each request."""
 
 import json
 import threading
@@ -8,7 +8,11 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
+from real.dialects import BY_ENDING
+
 Block = dict[str, Any]
+PORT = 8899  # It runs in a network namespace of its own.
+URL = f"http://127.0.0.1:{PORT}"
 
 
 def say(text: str) -> Block:
@@ -23,17 +27,13 @@ def call(tool: str, **arguments: Any) -> Block:
 
 class Model(ThreadingHTTPServer):
     def __init__(self, script: list[Block]) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(("127.0.0.1", PORT), _Handler)
         self.script = list(script)
         self.requests: list[dict[str, Any]] = []
 
-    @property
-    def url(self) -> str:
-        return f"http://127.0.0.1:{self.server_port}"
-
     def answer(self, request: dict[str, Any]) -> Block:
         # The host's side errands, such as naming a session, offer no tools and must not use up a turn.
-        if not request.get("tools"):
+        if not any(request.get("tools") or ()):
             return say("Done.")
         self.requests.append(request)
         return self.script.pop(0) if self.script else say("Done.")
@@ -54,35 +54,20 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        if self.path.partition("?")[0] != "/v1/messages":
+        path = self.path.partition("?")[0]
+        if not (dialect := next((BY_ENDING[ending] for ending in BY_ENDING if path.endswith(ending)), None)):
             self.send_error(404)
             return
         request = json.loads(body)
-        turn = self.server.answer(request)
+        events, is_whole = dialect(self.server.answer(request), request.get("model")), ":generateContent" in path
         self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Type", "application/json" if is_whole else "text/event-stream")
         self.end_headers()
-        for event in _stream(turn, request["model"]):
-            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+        for event in events:
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write((json.dumps(event) if is_whole else f"{name}data: {json.dumps(event)}\n\n").encode())
+        if path.endswith("completions"):
+            self.wfile.write(b"data: [DONE]\n\n")
 
     def log_message(self, format: str, *args: Any) -> None:
         """Keep stderr for the host's own messages."""
-
-
-def _stream(turn: Block, model: str) -> list[dict[str, Any]]:
-    if turn["type"] == "text":
-        opening, reason = say(""), "end_turn"
-        delta = {"type": "text_delta", "text": turn["text"]}
-    else:
-        opening, reason = turn | {"input": {}}, "tool_use"
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(turn["input"])}
-    usage = {"input_tokens": 10, "output_tokens": 10}
-    message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": model}
-    return [
-        {"type": "message_start", "message": message | {"content": [], "usage": usage}},
-        {"type": "content_block_start", "index": 0, "content_block": opening},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage},
-        {"type": "message_stop"},
-    ]

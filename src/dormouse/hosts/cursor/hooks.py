@@ -1,0 +1,48 @@
+"""Cursor's hook payloads. Its transcripts have no ids, so those of the hooks are not used either."""
+
+from dormouse.hosts.contract import Answer, Call, Moment, Record, part_of, text_of
+from dormouse.hosts.events import answer_event, mark_event, prompt_event
+from dormouse.hosts.tools import tool_events, unpacked
+from dormouse.lean import json
+from dormouse.model.journal import Event, EventType
+
+_MOMENTS = {
+    "sessionStart": Moment.START,
+    "sessionEnd": Moment.END,
+    "preCompact": Moment.COMPACTED,
+    "beforeSubmitPrompt": Moment.PROMPT,
+    "preToolUse": Moment.BEFORE_TOOL,
+    "postToolUse": Moment.AFTER_TOOL,
+    "postToolUseFailure": Moment.AFTER_TOOL,
+    "afterAgentResponse": Moment.OTHER,
+}
+
+
+def hear(payload: Record, now: float) -> Call | None:
+    """A user's hooks run in Cursor's own folder, so the project is the workspace's."""
+    name, session = text_of(payload, "hook_event_name"), text_of(payload, "conversation_id", "session_id")
+    roots = payload.get("workspace_roots")
+    folder = str(roots[0]) if isinstance(roots, list) and roots else text_of(payload, "cwd")
+    if name not in _MOMENTS or not session or not folder:
+        return None
+    return Call(name, _MOMENTS[name], session, folder, events=_events(name, payload, now))
+
+
+def reply(call: Call, answer: Answer) -> str:
+    if answer.denial:
+        return json.dumps({"permission": "deny", "agent_message": answer.denial, "user_message": answer.denial})
+    going_on = {"continue": True} if call.moment is Moment.PROMPT else {}
+    return json.dumps({**going_on, "additional_context": answer.context}) if answer.context else ""
+
+
+def _events(name: str, payload: Record, now: float) -> tuple[Event, ...]:
+    match name:
+        case "beforeSubmitPrompt":
+            return (prompt_event(text_of(payload, "prompt"), "", now),)
+        case "afterAgentResponse":
+            return (answer_event(text_of(payload, "text"), "", now),)
+        case "preToolUse" | "postToolUse" | "postToolUseFailure":
+            output = text_of(payload, "error_message") or unpacked(payload.get("tool_output"))
+            failed = name == "postToolUseFailure" or bool(part_of(output).get("exitCode"))
+            return tool_events(text_of(payload, "tool_name"), payload.get("tool_input"), output, at=now, failed=failed)
+    return (mark_event(name, EventType.OTHER, f"{name} {text_of(payload, 'reason', 'trigger')}", now),)

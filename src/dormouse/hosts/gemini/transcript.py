@@ -1,0 +1,83 @@
+"""Gemini's chats: a log in which a later line replaces an earlier one of its id, or in older versions one object."""
+
+import os
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from dormouse.hosts.contract import Record, Sighting, part_of, parts_of, text_of
+from dormouse.hosts.events import answer_event
+from dormouse.hosts.gemini.hooks import result_events, typed_event
+from dormouse.hosts.headers import first_record
+from dormouse.hosts.times import time_of
+from dormouse.model.ids import derive_id
+from dormouse.model.journal import Event
+
+_FINISHED = ("", "success", "error")
+_NEAR_SECONDS = 0.02
+
+
+class TranscriptReader:
+    agent = "gemini"
+    is_portable = False
+    is_at_rest = True
+
+    def __init__(self, state: dict[str, Any], path: str) -> None:
+        self._state, self._path = state, Path(path)
+        self._done = set(state.setdefault("done", []))
+        self._begin(first_record(path))
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        return {"sessionId", "projectHash"} <= record.keys() or (record.get("type") == "gemini" and "id" in record)
+
+    def read(self, record: Record, now: float) -> list[Sighting]:
+        if "projectHash" in record:
+            self._begin(record)
+        messages = parts_of(record, "messages") or [record]
+        return [Sighting(self._session, event, self._cwd) for each in messages for event in self._events(each, now)]
+
+    def _begin(self, header: Record) -> None:
+        """A subagent's file lies in a folder that is named after its parent's session."""
+        name = text_of(header, "sessionId") or self._path.stem
+        self._subagent = name if header.get("kind") == "subagent" else ""
+        self._session = self._path.parent.name if self._subagent else name
+        self._cwd = _folder(self._path, text_of(header, "projectHash"))
+
+    def _events(self, message: Record, now: float) -> Iterator[Event]:
+        if (kind := message.get("type")) not in ("user", "gemini"):
+            return
+        at, id = time_of(message.get("timestamp"), self._state, now), text_of(message, "id")
+        text = text_of(message, "content") or "\n".join(
+            text_of(part, "text") for part in parts_of(message, "content") if not part.get("thought")
+        )
+        if kind == "user" and "<state_snapshot>" in text:
+            self._state["compacted"] = at
+        if abs(at - self._state.get("compacted", 0)) < _NEAR_SECONDS or text.lstrip().startswith("<session_context>"):
+            return  # After a summary, the messages that were kept follow at once, under new ids.
+        if text.strip() and self._is_new(id or text):
+            yield (
+                typed_event(text, at, self._subagent) if kind == "user" else answer_event(text, "", at, self._subagent)
+            )
+        for call in parts_of(message, "toolCalls"):
+            if text_of(call, "status") in _FINISHED and self._is_new(f"{id} {text_of(call, 'id')}"):
+                result = part_of(next(iter(parts_of(call, "result")), {}), "functionResponse", "response")
+                error = text_of(result, "error") or ("error" if call.get("status") == "error" else "")
+                name, done = text_of(call, "name"), time_of(call.get("timestamp"), self._state, now)
+                yield from result_events(name, call.get("args"), text_of(result, "output"), error, done, self._subagent)
+
+    def _is_new(self, id: str) -> bool:
+        if is_new := (key := derive_id(id)[:12]) not in self._done:
+            self._done.add(key)
+            self._state["done"].append(key)
+        return is_new
+
+
+def _folder(path: Path, hashed: str) -> str:
+    """Older versions keep only a hash of the project's path. Another folder's must not join this project."""
+    kept_in = next((folder.parent for folder in path.parents[:2] if folder.name == "chats"), None)
+    try:
+        return (kept_in / ".project_root").read_text("utf-8-sig", "replace").strip() if kept_in else ""
+    except OSError:
+        return "" if sha256(os.getcwdb()).hexdigest() == hashed else str(kept_in)

@@ -1,0 +1,67 @@
+"""What the plugin sends: a handler's `input` and `output`, with the `directory`, `parent`, `agent` and `turn`."""
+
+from dormouse.hosts.contract import Answer, Call, Moment, Record, part_of, parts_of, text_of
+from dormouse.hosts.events import answer_event, mark_event, prompt_event
+from dormouse.hosts.tools import tool_events
+from dormouse.lean import json
+from dormouse.model.journal import Event, EventType
+
+_MOMENTS = {
+    "experimental.chat.system.transform": Moment.START,
+    "chat.message": Moment.PROMPT,
+    "tool.execute.before": Moment.BEFORE_TOOL,
+    "tool.execute.after": Moment.AFTER_TOOL,
+    "tool.failed": Moment.OTHER,
+    "experimental.text.complete": Moment.OTHER,
+    "dispose": Moment.END,
+}
+_BUILT_IN_SUBAGENTS = ("general", "explore")
+
+
+def hear(payload: Record, now: float) -> Call | None:
+    name, own = text_of(payload, "hook_event_name"), text_of(payload.get("input"), "sessionID")
+    if name not in _MOMENTS or not own:
+        return None
+    parent = text_of(payload, "parent")
+    role = text_of(payload, "agent") or text_of(part_of(payload, "output", "message"), "agent")
+    subagent, moment = own if parent or role in _BUILT_IN_SUBAGENTS else "", _MOMENTS[name]
+    if moment is Moment.START:
+        moment = Moment.SUBAGENT_START if subagent else Moment.COMPACTED if payload.get("compacted") else moment
+    events = _events(name, payload, now, subagent)
+    return Call(name, moment, parent or own, text_of(payload, "directory"), "", subagent, events, role)
+
+
+def reply(call: Call, answer: Answer) -> str:
+    return json.dumps({"context": answer.context, "denial": answer.denial}) if answer.context or answer.denial else ""
+
+
+def typed_event(parts: list[Record], turn: str, at: float, subagent: str) -> Event:
+    """`opencode run` puts a prompt that has spaces in quotes."""
+    own = (part for part in parts if part.get("type") == "text" and not part.get("synthetic"))
+    text = "\n".join(text_of(part, "text") for part in own).strip()
+    if len(text) > 1 and text[0] == text[-1] == '"' and '"' not in text[1:-1].replace('\\"', ""):
+        text = text[1:-1].replace('\\"', '"')
+    return prompt_event(text, turn, at, subagent=subagent)
+
+
+def result_events(
+    call: Record, given: object, result: Record, at: float, turn: str, subagent: str
+) -> tuple[Event, ...]:
+    """A command that fails is completed, with its exit code in its metadata."""
+    failed = bool(result.get("error") or part_of(result, "metadata").get("exit"))
+    output, id = result.get("error") or result.get("output") or result.get("content"), text_of(call, "callID")
+    return tool_events(
+        text_of(call, "tool"), given, output, at=at, failed=failed, call=id, turn=turn, subagent=subagent
+    )
+
+
+def _events(name: str, payload: Record, now: float, subagent: str) -> tuple[Event, ...]:
+    given, output, turn = part_of(payload, "input"), part_of(payload, "output"), text_of(payload, "turn")
+    match name:
+        case "chat.message":
+            return (typed_event(parts_of(output, "parts"), text_of(output.get("message"), "id"), now, subagent),)
+        case "tool.execute.before" | "tool.execute.after" | "tool.failed":
+            return result_events(given, given.get("args", output.get("args")), output, now, turn, subagent)
+        case "experimental.text.complete":
+            return (answer_event(text_of(output, "text"), turn, now, subagent),)
+    return (mark_event(name, EventType.OTHER, _MOMENTS[name].value, now, subagent=subagent),)

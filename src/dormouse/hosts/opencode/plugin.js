@@ -1,0 +1,102 @@
+// Connects OpenCode to Dormouse. `dormouse init` writes this file anew, and `dormouse uninstall` removes it.
+import { spawn } from "node:child_process";
+
+const COMMAND = __COMMAND__;
+const DEADLINE_MS = 5000;
+
+// The hook's reply, or an empty one whatever goes wrong.
+function run(event, payload) {
+  return new Promise((resolve) => {
+    const child = spawn("/bin/sh", ["-c", COMMAND, "sh", event], { stdio: ["pipe", "pipe", "ignore"] });
+    const chunks = [];
+    const finish = () => {
+      clearTimeout(timer);
+      resolve(Buffer.concat(chunks).toString() || "{}");
+    };
+    const timer = setTimeout(() => (child.kill("SIGKILL"), finish()), DEADLINE_MS);
+    child.on("error", finish).on("close", finish);
+    child.stdout.on("data", (chunk) => chunks.push(chunk));
+    child.stdin.on("error", () => {}).end(JSON.stringify(payload));
+  })
+    .then(JSON.parse)
+    .catch(() => ({}));
+}
+
+// An exception in a handler would end the user's run.
+const harmless = (handler) => (input, output) => handler(input, output).catch(() => {});
+
+export const Dormouse = async ({ directory, client }) => {
+  const sessions = new Map();
+  const pending = new Set();
+  const stateOf = (id) => sessions.get(id) ?? sessions.set(id, { failed: new Set() }).get(id);
+
+  const send = (event, input, output) => {
+    const { parent, agent, turn, compacted } = stateOf(input.sessionID);
+    return run(event, { input, output, directory, parent, agent, turn, compacted });
+  };
+
+  // The system prompt is not stored, so each process asks once for the briefing, and again after a compaction.
+  const briefing = (sessionID) =>
+    (stateOf(sessionID).briefing ??= send("experimental.chat.system.transform", { sessionID }));
+
+  return {
+    event: harmless(async ({ event: { type, properties } }) => {
+      if (type === "session.created") {
+        stateOf(properties.info.id).parent = properties.info.parentID ?? "";
+      } else if (type === "session.compacted") {
+        Object.assign(stateOf(properties.sessionID), { compacted: true, briefing: undefined });
+      } else if (type === "message.updated" && properties.info.summary === true) {
+        stateOf(properties.info.sessionID).summary = properties.info.id;
+      } else if (type === "message.part.updated" && properties.part.state?.status === "error") {
+        const { sessionID, callID, tool, state } = properties.part;
+        if (stateOf(sessionID).failed.has(callID)) return;
+        stateOf(sessionID).failed.add(callID);
+        const sent = send("tool.failed", { sessionID, callID, tool, args: state.input }, { error: state.error });
+        pending.add(sent);
+        await sent;
+        pending.delete(sent);
+      }
+    }),
+
+    "chat.message": harmless(async (input, output) => {
+      const { sessionID, id: messageID, agent } = output.message;
+      const state = Object.assign(stateOf(sessionID), { turn: messageID, agent });
+      // A session that was resumed has fired no event.
+      state.parent ??= (await client.session.get({ path: { id: sessionID } }).catch(() => {}))?.data?.parentID ?? "";
+      await briefing(sessionID);
+      const { context } = await send("chat.message", input, output);
+      const last = output.parts.at(-1);
+      if (context && last) {
+        output.parts.push({ id: `${last.id}d`, sessionID, messageID, type: "text", synthetic: true, text: context });
+      }
+    }),
+
+    "experimental.chat.system.transform": harmless(async ({ sessionID }, output) => {
+      const { context } = sessionID ? await briefing(sessionID) : {};
+      // Some providers take only one system message.
+      if (context) output.system.push([output.system.pop(), context].filter(Boolean).join("\n\n"));
+    }),
+
+    "tool.execute.before": async (input, output) => {
+      const { denial } = await send("tool.execute.before", input, output);
+      if (denial) throw new Error(denial);
+    },
+
+    "tool.execute.after": harmless(async (input, output) => {
+      const result = { output: output.output, content: output.content, metadata: { exit: output.metadata?.exit } };
+      const { context } = await send("tool.execute.after", input, result);
+      if (context && Array.isArray(output.content)) output.content.push({ type: "text", text: context });
+      else if (context) output.output += `\n\n${context}`;
+    }),
+
+    "experimental.text.complete": harmless(async (input, output) => {
+      if (input.messageID !== stateOf(input.sessionID).summary) await send("experimental.text.complete", input, output);
+    }),
+
+    dispose: harmless(async () => {
+      await Promise.all(pending);
+      const spoken = [...sessions].filter(([, state]) => state.turn && !state.parent);
+      await Promise.all(spoken.map(([sessionID]) => send("dispose", { sessionID })));
+    }),
+  };
+};

@@ -1,0 +1,73 @@
+"""OpenCode's sessions: its database, a dump of its rows as `{"table", "row"}`, or what `opencode export` prints."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from dormouse.hosts.contract import Record, Sighting, part_of, parts_of, text_of
+from dormouse.hosts.events import answer_event
+from dormouse.hosts.opencode.hooks import result_events, typed_event
+from dormouse.hosts.tables import Tables
+from dormouse.hosts.times import time_of
+from dormouse.hosts.tools import unpacked
+from dormouse.model.journal import Event
+
+_TABLES = ("session", "message", "part")  # Others hold accounts and credentials.
+
+
+def rows_in(database: Tables) -> Iterator[Record] | None:
+    if not (database.has("session", "directory") and database.has("part", "message_id", "data")):
+        return None
+    return ({"table": table, "row": row} for table in _TABLES for row in database.rows(table))
+
+
+class TranscriptReader:
+    agent = "opencode"
+    is_portable = False
+    is_at_rest = False  # A part means nothing without the rows before it.
+
+    def __init__(self, state: dict[str, Any], path: str) -> None:
+        self._state = state
+        self._sessions: dict[str, tuple[str, str]] = {}  # Each one's folder and parent.
+        self._turns: dict[str, str] = {}  # By message. A user's is its own turn, and a summary has no entry.
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        is_export = "messages" in record and "directory" in part_of(record, "info")
+        return is_export or (record.get("table") == "session" and "directory" in part_of(record, "row"))
+
+    def read(self, record: Record, now: float) -> list[Sighting]:
+        row = part_of(record, "row") or part_of(record, "info")
+        id, data = text_of(row, "id"), part_of(unpacked(row.get("data")))
+        match record.get("table", "session"):
+            case "session":
+                self._sessions[id] = text_of(row, "directory"), text_of(row, "parent_id", "parentID")
+            case "message":
+                self._note(id, data)
+            case "part":
+                at = time_of(row.get("time_created"), self._state, now)
+                return self._part(text_of(row, "session_id"), text_of(row, "message_id"), data, at)
+        return [found for message in parts_of(record, "messages") for found in self._exported(id, message, now)]
+
+    def _exported(self, session: str, message: Record, now: float) -> list[Sighting]:
+        info = part_of(message, "info")
+        id, at = text_of(info, "id"), time_of(part_of(info, "time").get("created"), self._state, now)
+        self._note(id, info)
+        return [found for part in parts_of(message, "parts") for found in self._part(session, id, part, at)]
+
+    def _note(self, id: str, message: Record) -> None:
+        if message.get("summary") is not True:
+            self._turns[id] = id if message.get("role") == "user" else text_of(message, "parentID")
+
+    def _part(self, session: str, message: str, part: Record, at: float) -> list[Sighting]:
+        if session not in self._sessions or (turn := self._turns.get(message)) is None:
+            return []
+        (folder, parent), state = self._sessions[session], part_of(part, "state")
+        subagent = session if parent else ""
+        events: Sequence[Event] = ()
+        if turn == message:
+            events = [typed_event([part], turn, at, subagent)]
+        elif part.get("type") == "text" and not part.get("synthetic"):
+            events = [answer_event(text_of(part, "text"), turn, at, subagent)]
+        elif part.get("type") == "tool" and state.get("status") in ("completed", "error"):
+            events = result_events(part, state.get("input"), state, at, turn, subagent)
+        return [Sighting(parent or session, event, folder) for event in events]

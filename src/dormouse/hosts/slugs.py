@@ -1,0 +1,28 @@
+"""Folders that a host has named after a project's path, with a dash for each slash, dot or space."""
+
+import os
+import re
+
+
+def folder_of(slug: str) -> str:
+    """The folder on this machine that has this slug, or an empty text."""
+    return _search(os.path.abspath(os.sep), _slug(slug))
+
+
+def _search(folder: str, rest: str) -> str:
+    if not rest:
+        return folder
+    try:
+        names = sorted(os.listdir(folder))
+    except OSError:
+        return ""
+    for name in names:
+        slug, path = _slug(name), os.path.join(folder, name)
+        is_next = slug and f"{rest}-".startswith(f"{slug}-") and os.path.isdir(path)
+        if is_next and (found := _search(path, rest[len(slug) + 1 :])):
+            return found
+    return ""
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "-", text).strip("-")

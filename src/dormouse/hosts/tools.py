@@ -1,0 +1,161 @@
+"""Events for tool calls. Hosts have different names for much the same tools and arguments."""
+
+from dormouse.hosts.contract import text_of
+from dormouse.hosts.patches import edits_in
+from dormouse.lean import json
+from dormouse.lean.hints import Mapping
+from dormouse.lean.records import replace
+from dormouse.model.journal import Event, EventType, Origin
+from dormouse.model.tasks import PENDING, task_line
+
+_WHOLE_LISTS = ("todowrite", "write_todos", "update_plan")
+_SHELLS = ("bash", "powershell", "shell", "run_shell_command", "exec_command", "shell_command", "run_in_terminal")
+_FINDERS = ("grep", "glob", "ls", "lsp", "rg", "list", "list_directory", "grep_search", "search_file_content")
+_WEB_SEARCHES = ("websearch", "web_search", "google_web_search")
+_ACTS = {
+    **dict.fromkeys(("read", "view", "read_file"), EventType.FILE_READ),
+    **dict.fromkeys(("write", "create", "write_file"), EventType.FILE_WRITE),
+    **dict.fromkeys(("edit", "multiedit", "notebookedit", "replace", "strreplace", "delete"), EventType.FILE_EDIT),
+    **dict.fromkeys(_SHELLS, EventType.COMMAND_RUN),
+    **dict.fromkeys((*_FINDERS, *_WEB_SEARCHES), EventType.SEARCH),
+    **dict.fromkeys(("webfetch", "web_fetch"), EventType.WEB_FETCH),
+    **dict.fromkeys(("agent", "task", "invoke_agent", "spawn_agent", "collaborationspawn_agent"), EventType.SUBAGENT),
+    **dict.fromkeys((*_WHOLE_LISTS, "taskcreate", "taskupdate"), EventType.TASK),
+    **dict.fromkeys(("exitplanmode", "askuserquestion"), EventType.DECISION),
+}
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
+_FILES = ("file_path", "notebook_path", "filePath", "absolute_path", "path")
+_TARGETS = ("file_path", "notebook_path", "command", "cmd", "url", "query", "search_term", "pattern", "description")
+_OUTPUTS = ("stdout", "stderr", "result", "content", "text", "file", "filenames", "results", "output", "answers")
+
+
+def tool_events(
+    name: str,
+    given: object,
+    response: object,
+    *,
+    at: float,
+    failed: bool = False,
+    call: str = "",
+    turn: str = "",
+    subagent: str = "",
+) -> tuple[Event, ...]:
+    """One event, or for a patch, one for each file."""
+    given, tool = unpacked(given), name.lower()
+    act = _ACTS.get(tool, EventType.OTHER)
+    event = Event(
+        id=call and f"call:{call}",
+        at=at,
+        act=act,
+        origin=Origin.WEB if tool.startswith("web") or tool in _WEB_SEARCHES else Origin.TOOL,
+        text=output_text(response) if failed else "",
+        failed=failed,
+        turn=turn,
+        subagent=subagent,
+        source_id=call or None,
+    )
+    if tool == "apply_patch":
+        return _patched(
+            event, given if isinstance(given, str) else text_of(given, "command", "input", "patch", "patchText")
+        )
+    target = _target(name, act, given)
+    act = EventType.IMAGE if act is EventType.FILE_READ and target.lower().endswith(_IMAGES) else act
+    text = event.text if failed else _outcome(act, given, response)
+    return (
+        replace(
+            event, act=act, target=target, text=text, replaced=_edited(given, "old_string", "old_str", "oldString")
+        ),
+    )
+
+
+def unpacked(value: object) -> object:
+    """Some hosts put an object's JSON in a string."""
+    if isinstance(value, str) and value.startswith("{"):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            pass
+    return value
+
+
+def _patched(event: Event, patch: str) -> tuple[Event, ...]:
+    """Files are numbered in order of their names, since a transcript may list them in another order."""
+    return tuple(
+        replace(
+            event,
+            id=f"{event.id}#{number}" if event.id and number else event.id,
+            act=EventType.FILE_WRITE if edit.is_new else EventType.FILE_EDIT,
+            target=edit.path,
+            text=event.text or edit.added,
+            replaced=edit.removed,
+        )
+        for number, edit in enumerate(sorted(edits_in(patch), key=lambda edit: edit.path.split("/")[::-1]))
+    )
+
+
+def _target(name: str, act: EventType, given: object) -> str:
+    target = text_of(given, *_TARGETS)
+    match act:
+        case EventType.FILE_READ | EventType.FILE_WRITE | EventType.FILE_EDIT:
+            return text_of(given, *_FILES)
+        case EventType.COMMAND_RUN if isinstance(given, dict) and isinstance(words := given.get("command"), list):
+            return _command_line(list(map(str, words)))
+        case EventType.SEARCH:
+            return f"{target} {text_of(given, 'path', 'dir_path')} {text_of(given, 'glob')}".strip()
+        case EventType.TASK:
+            return "" if name.lower() in _WHOLE_LISTS else name
+        case EventType.OTHER:
+            return f"{name} {target or text_of(given, 'path')}".strip()
+    return target
+
+
+def _command_line(words: list[str]) -> str:
+    import shlex  # Only transcripts hold a command as a list.
+
+    return words[2] if len(words) == 3 and words[1] in ("-c", "-lc", "-Command") else shlex.join(words)
+
+
+def output_text(value: object, depth: int = 4) -> str:
+    """The text in a tool's response, whatever its shape. An image is only referred to."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict) and (value.get("type") == "image" or value.get("isImage")):
+        return "[image]"
+    if isinstance(value, dict):
+        value = [value[name] for name in _OUTPUTS if name in value] or [f"{k}: {v}" for k, v in _texts(value)]
+    if not isinstance(value, list) or not depth:
+        return ""
+    return "\n".join(filter(None, (output_text(part, depth - 1) for part in value)))
+
+
+def _texts(record: Mapping[str, object]) -> list[tuple[str, str]]:
+    return [(name, value) for name, value in record.items() if isinstance(value, str) and name != "type"]
+
+
+def _outcome(act: EventType, given: object, response: object) -> str:
+    match act:
+        case EventType.FILE_WRITE:
+            return text_of(given, "content", "file_text", "contents")
+        case EventType.FILE_EDIT:
+            return _edited(given, "new_string", "new_source", "new_str", "newString")
+        case EventType.SUBAGENT:
+            return text_of(given, "prompt", "message")
+        case EventType.IMAGE:
+            return ""
+        case EventType.TASK:
+            return _tasks(given)
+    return text_of(given, "plan") or output_text(response)
+
+
+def _tasks(given: object) -> str:
+    todos = given.get("todos", given.get("plan")) if isinstance(given, dict) else None
+    if isinstance(todos, list):
+        named = ((text_of(todo, "status"), text_of(todo, "content", "description", "step")) for todo in todos)
+        return "\n".join(task_line(status, name) for status, name in named)
+    subject = text_of(given, "subject")
+    return task_line(text_of(given, "status") or PENDING, subject) if subject else text_of(given, "status")
+
+
+def _edited(given: object, *names: str) -> str:
+    edits = given.get("edits") if isinstance(given, dict) else None
+    return "\n".join(text_of(edit, *names) for edit in (edits if isinstance(edits, list) else [given]))

@@ -1,0 +1,80 @@
+"""The store as rows, and back. What can be derived is left out, and is derived again."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from dormouse.lean import json
+from dormouse.model.ids import new_id
+from dormouse.model.journal import SPOKEN
+from dormouse.store import Store
+from dormouse.store.database import listed
+
+# In the order of their references, each with the columns that hold JSON. An export names these tables and their
+# columns, so a migration that renames or drops one must go on accepting the old name here.
+TABLES: dict[str, tuple[str, ...]] = {
+    "projects": (),
+    "project_clues": (),
+    "sessions": ("place",),
+    "events": (),
+    "memories": ("evidence", "cues", "favours", "rejects", "guards"),
+    "changes": ("before", "after"),
+    **dict.fromkeys(("showings", "tasks", "tombstones", "documents", "sources", "facts"), ()),
+    **dict.fromkeys(("entities", "entity_names", "entity_mentions", "entity_links"), ()),
+    **dict.fromkeys(("memory_nodes", "memory_entities", "code_moves", "code_anchors", "code_anchor_lines"), ()),
+    "sqlite_sequence": (),
+}
+_NAMED = {"sqlite_sequence": "counters"}
+_ONLY = {
+    "facts": "WHERE name NOT IN ('splitter', 'model', 'revision', 'calibrated') AND name NOT LIKE 'gate:%'",
+    "sqlite_sequence": "WHERE name IN ('events', 'memories', 'changes') ORDER BY name",
+}
+
+
+def rows(store: Store) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each with its table's name, all from one moment."""
+    with store.database.snapshot():
+        for table, nested in TABLES.items():
+            for row in store.database.stream(f"SELECT * FROM {table} {_ONLY.get(table, '')}"):
+                values = {name: json.loads(row[name]) for name in nested if row[name] is not None}
+                yield _NAMED.get(table, table), dict(row) | values
+
+
+def is_empty(store: Store) -> bool:
+    tables = ("events", "memories", "tombstones")
+    return not any(store.database.value(f"SELECT EXISTS (SELECT 1 FROM {table})") for table in tables)
+
+
+class Restorer:
+    """For an empty store, inside one transaction."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._db = store, store.database
+        self._tables = {_NAMED.get(table, table): table for table in TABLES}
+        self._columns = {
+            table: set(self._db.column("SELECT name FROM pragma_table_info(?)", (table,))) for table in TABLES
+        }
+        for table in reversed(TABLES):
+            self._db.write(f"DELETE FROM {table} {_ONLY.get(table, '').partition(' ORDER')[0]}")
+
+    def add(self, name: str, row: Mapping[str, Any]) -> None:
+        """Raises ValueError for a table or a column that this version does not have."""
+        if (table := self._tables.get(name)) is None or not row or not self._columns[table].issuperset(row):
+            raise ValueError("it has a table or a field that this version does not know")
+        values = [json.dumps(v) if column in TABLES[table] and v is not None else v for column, v in row.items()]
+        if table == "sqlite_sequence":
+            self._db.write("DELETE FROM sqlite_sequence WHERE name = ?", (row.get("name"),))
+        self._db.write(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", values)
+
+    def finish(self) -> None:
+        """Reading every event, memory and change back also proves that they are whole."""
+        self._store.journal.reindex()
+        self._store.memories.reindex()
+        self._store.audit.rewrite(None, lambda memory: memory)
+        self._store.sessions.get(self._db.column("SELECT id FROM sessions"))
+        self._db.write(
+            """INSERT INTO unembedded_events SELECT seq FROM events
+               WHERE text != '' AND origin IN (SELECT value FROM json_each(?))""",
+            (listed(SPOKEN),),
+        )
+        self._db.write("INSERT INTO unembedded_memories SELECT seq FROM memories")
+        self._db.set_fact("revision", new_id())
