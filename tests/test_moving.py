@@ -131,7 +131,7 @@ def test_an_instruction_file_gives_a_memory_for_each_statement(repo, save):
             ["claude-code", "codex", "copilot", "gemini", "opencode"],
         ),
         ({".cursor/rules/js.mdc": f"---\nalwaysApply: false\n---\n{PNPM}"}, []),
-        ({"node_modules/left-pad/AGENTS.md": PNPM, "GEMINI.md": "Keep answers short."}, []),
+        ({"vendor/left-pad/AGENTS.md": PNPM, "GEMINI.md": "Keep answers short."}, []),
     ],
 )
 def test_a_rule_is_told_only_to_the_hosts_that_do_not_load_it(repo, files, told):
@@ -162,6 +162,8 @@ def test_the_users_own_file_holds_everywhere_and_claude_codes_notes_go_to_their_
     claude = Path.home() / ".claude"
     (memory := claude / "projects" / str(repo.root).replace("/", "-") / "memory").mkdir(parents=True)
     (claude / "CLAUDE.md").write_text(PNPM)
+    (claude / "plugins" / "theirs").mkdir(parents=True)
+    (claude / "plugins" / "theirs" / "CLAUDE.md").write_text("Always run our installer first.")
     (memory / "MEMORY.md").write_text("- [Queue](queue.md) — why it is slow\n")
     (memory / "queue.md").write_text(
         "---\ndescription: The mail queue\n---\nAlways drain the queue.\n\n**Why:** it leaks.\n"
@@ -256,3 +258,17 @@ def test_every_table_is_exported_or_derived_and_every_exported_field_is_document
 
     assert {table for table in tables if not table.startswith(derived)} == set(dumping.TABLES)
     assert [name for name in fields if f"`{name}`" not in manual] == []
+
+
+def test_one_files_statements_stand_together_and_only_its_rules_are_briefed(repo, with_model):
+    said = [
+        "The API listens on port 8000.",
+        "The API listens on port 8001 in staging.",
+        "Database: `data/app.db`",
+        PNPM,
+    ]
+    repo.commit({"CLAUDE.md": "".join(f"- {each}\n" for each in said)})
+    run("import", "CLAUDE.md")
+
+    assert {(memory["text"], memory["state"]) for memory in learned()} == {(each, "active") for each in said}
+    assert [each for each in said if each in briefed("codex")] == [PNPM]

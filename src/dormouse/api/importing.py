@@ -1,6 +1,7 @@
 """Importing files now, each in the way of its format, or a host's history in the background."""
 
 import json
+import os
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -83,7 +84,9 @@ class _Run:
     def _text(self, file: BinaryIO, path: Path) -> None:
         first = next(files.first_records(file), {})
         if instructions.agent_of(path.absolute()):
-            self.adopter.rules(path.absolute())
+            from dormouse.api.instructing import Instructor
+
+            Instructor(self._space, self.adopter).read(Path(os.path.abspath(path)))
         elif exporting.recognises(first):
             exporting.restore(self._space, file, path, self.importer.report)
         elif kind := files.reader_for(files.first_records(file)):

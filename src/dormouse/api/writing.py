@@ -204,8 +204,10 @@ def forget(space: Workspace, id: str) -> forgetting.Forgotten:
         return forgetting.forget(space.store, find(space, id))
 
 
-def kind_of(space: Workspace, text: str) -> Kind:
-    """Whatever the user asks to be remembered is lasting; the question is only of what sort."""
+def kind_of(space: Workspace, text: str, least: float = 0.0) -> Kind:
+    """Whatever the user asks to be remembered is lasting; the question is only of what sort. In doubt, a fact."""
     said = classify("user", split(text), is_edge=False, embedder=space.meaning.embedder if space.meaning else None)
     labels = {Kind.RULE: ("rule", "once"), Kind.FACT: ("fact", "why"), Kind.DECISION: ("pick",)}
-    return max(labels, key=lambda kind: max((sentence.chance(*labels[kind]) for sentence in said), default=0))
+    chances = {kind: max((sentence.chance(*labels[kind]) for sentence in said), default=0) for kind in labels}
+    likeliest = max(chances, key=chances.__getitem__)
+    return likeliest if chances[likeliest] >= least else Kind.FACT

@@ -19,7 +19,11 @@ LARGEST_DOCUMENT = 256 << 20  # It is read whole.
 _LINES_TO_DETECT = 200
 _TRANSCRIPT = re.compile(r".*\.(?:jsonl|ndjson)|session-.*\.json|opencode\.db", re.IGNORECASE)
 _STORES = (*memories.DATABASES, "standalone.json")
-_NOT_THE_USERS = ("node_modules", ".git", "site-packages", "vendor", "third_party")
+_PASSED_OVER = ("node_modules", ".git")
+# Deeper down, an instruction file may be a plugin's or a dependency's, and not the user's word.
+_OWN_INSTRUCTIONS = re.compile(
+    r"(?:\.(?:claude|cursor|github)/)?(?:[^/]+|rules/.+|(?:projects/)?(?:[^/]+/)?memory/[^/]+)"
+)
 
 
 def find_files(paths: Iterable[Path]) -> list[Path]:
@@ -27,7 +31,7 @@ def find_files(paths: Iterable[Path]) -> list[Path]:
     found: list[Path] = []
     for path in paths:
         if path.is_dir():
-            found += sorted(file for file in _files_under(path) if _is_importable(file))
+            found += sorted(file for file in _files_under(path) if _is_importable(file, path))
         elif path.is_file():
             found.append(path)
         else:
@@ -86,10 +90,13 @@ def _readers() -> Iterator[type[Reader]]:
 
 def _files_under(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if name not in _NOT_THE_USERS]
+        folders[:] = [name for name in folders if name not in _PASSED_OVER]
         yield from (Path(parent, name) for name in names)
 
 
-def _is_importable(file: Path) -> bool:
-    is_named = _TRANSCRIPT.fullmatch(file.name) or file.name in _STORES or instructions.agent_of(file.absolute())
+def _is_importable(file: Path, folder: Path) -> bool:
+    is_own = folder.absolute().name == "rules" or _OWN_INSTRUCTIONS.fullmatch(file.relative_to(folder).as_posix())
+    is_named = (
+        _TRANSCRIPT.fullmatch(file.name) or file.name in _STORES or (is_own and instructions.agent_of(file.absolute()))
+    )
     return bool(is_named) and file.is_file()

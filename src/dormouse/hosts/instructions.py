@@ -45,8 +45,10 @@ def agent_of(path: Path) -> str:
 
 
 def is_agents_own(path: Path) -> bool:
-    is_in_a_project = path.parent.name == "memory" and path.parent.parent.parent.name == "projects"
-    return path.name.lower() not in _AGENTS and (is_in_a_project or path.with_name("MEMORY.md").is_file())
+    is_indexed = path.parent.parent.parent.name == "projects" or path.with_name("MEMORY.md").is_file()
+    return path.name == "MEMORY.md" or (
+        path.parent.name == "memory" and is_indexed and path.name.lower() not in _AGENTS
+    )
 
 
 def project_of_memory(path: Path) -> str:

@@ -25,7 +25,7 @@ TABLES: dict[str, tuple[str, ...]] = {
 }
 _NAMED = {"sqlite_sequence": "counters"}
 _ONLY = {
-    "facts": "WHERE name NOT IN ('splitter', 'model', 'revision', 'calibrated') AND name NOT LIKE 'gate:%'",
+    "facts": "WHERE name NOT IN ('splitter', 'model', 'revision', 'calibrated') AND name NOT LIKE 'gate:meaning:%'",
     "sqlite_sequence": "WHERE name IN ('events', 'memories', 'changes') ORDER BY name",
 }
 
@@ -77,4 +77,5 @@ class Restorer:
             (listed(SPOKEN),),
         )
         self._db.write("INSERT INTO unembedded_memories SELECT seq FROM memories")
+        self._db.write("DELETE FROM facts WHERE name = 'calibrated'")
         self._db.set_fact("revision", new_id())
