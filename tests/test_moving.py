@@ -101,16 +101,25 @@ def test_a_secret_is_not_taken_in_and_what_was_forgotten_does_not_return(tools, 
     assert files_holding(home, key) == files_holding(home, "Coupons expire") == []
 
 
-def test_an_unknown_or_damaged_database_is_refused_by_name(tools):
+def test_an_unknown_or_damaged_store_is_refused_by_name(tools):
     with closing(sqlite3.connect(other := tools / "other.db")) as database:
         database.execute("CREATE TABLE memories (a)")
     (cut := tools / "cut.db").write_bytes((tools / "claude-mem.db").read_bytes()[:5000])
+    (broken := tools / "broken.json").write_text('{\n  "results": [\n    1,\n  ]\n}')
 
+    assert f"{broken} is not valid JSON, at line" in run("import", broken, status=1).stderr
     assert f"{other} is a database, but not" in run("import", other, status=1).stderr
     assert f"{cut} cannot be read as a database" in run("import", cut, status=1).stderr
 
 
-@pytest.mark.parametrize("save", [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-16")])
+@pytest.mark.parametrize(
+    "save",
+    [
+        str.encode,
+        lambda text: text.replace(" ", "\xa0").encode(),
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    ],
+)
 def test_an_instruction_file_gives_a_memory_for_each_statement(repo, save):
     (repo.root / "CLAUDE.md").write_bytes(save(RULES))
     run("import", "CLAUDE.md")
@@ -266,9 +275,10 @@ def test_one_files_statements_stand_together_and_only_its_rules_are_briefed(repo
         "The API listens on port 8001 in staging.",
         "Database: `data/app.db`",
         PNPM,
+        "Write tests for new features",
     ]
     repo.commit({"CLAUDE.md": "".join(f"- {each}\n" for each in said)})
     run("import", "CLAUDE.md")
 
     assert {(memory["text"], memory["state"]) for memory in learned()} == {(each, "active") for each in said}
-    assert [each for each in said if each in briefed("codex")] == [PNPM]
+    assert [each for each in said if each in briefed("codex")] == [PNPM, "Write tests for new features"]

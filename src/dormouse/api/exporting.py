@@ -80,7 +80,8 @@ def restore(space: Workspace, file: BinaryIO, path: Path, report: Report) -> Non
     except Exception as error:
         if not blames_the_data(error):
             raise
-        raise InputError(f"{path} is damaged, at line {number} or before: {error}. Nothing was restored.") from error
+        cause = str(error.__cause__ or error).rstrip(".")
+        raise InputError(f"{path} is damaged, at line {number} or before: {cause}. Nothing was restored.") from error
     report.events += tables["events"]
     report.memories += tables["memories"]
 

@@ -21,7 +21,6 @@ from dormouse.redact import DEFAULT_EXCLUDES, is_excluded, redact
 from dormouse.store.memories import source_cue
 
 MOST_STATEMENTS = 500
-_LIKELY = 0.5  # Much of such a file only describes, and should wait for its cue.
 _STANDING = 0.8  # A confidence above what a briefing asks for.
 _USERS_OWN = re.compile(r"~/(?:\.claude|\.codex|\.copilot|\.cursor|\.gemini|\.config/opencode)/(?:[^/]+|rules/.+)")
 
@@ -37,7 +36,7 @@ class Instructor:
         origin, at, stated = Origin.AGENT if is_agents else Origin.USER, path.stat().st_mtime, set[str]()
         with series():
             for each in self._statements(path, place, is_agents):
-                kind = Kind.FACT if is_agents else kind_of(self._space, each.text, _LIKELY)
+                kind = Kind.FACT if is_agents else kind_of(self._space, each.text, is_instruction=True)
                 note = Note(agent, source, each.text, kind, at)
                 with desk(self._space.store, ACTOR) as batch:
                     for event, _ in self._adopter.witnessed(note, place, origin):

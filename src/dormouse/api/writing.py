@@ -204,10 +204,14 @@ def forget(space: Workspace, id: str) -> forgetting.Forgotten:
         return forgetting.forget(space.store, find(space, id))
 
 
-def kind_of(space: Workspace, text: str, least: float = 0.0) -> Kind:
-    """Whatever the user asks to be remembered is lasting; the question is only of what sort. In doubt, a fact."""
+def kind_of(space: Workspace, text: str, *, is_instruction: bool = False) -> Kind:
+    """Whatever the user asks to be remembered is lasting; the question is only of what sort.
+
+    In an instruction file, an order is a rule. Much else there only describes, and is a fact.
+    """
     said = classify("user", split(text), is_edge=False, embedder=space.meaning.embedder if space.meaning else None)
-    labels = {Kind.RULE: ("rule", "once"), Kind.FACT: ("fact", "why"), Kind.DECISION: ("pick",)}
+    orders = ("rule", "once", "task") if is_instruction else ("rule", "once")
+    labels = {Kind.RULE: orders, Kind.FACT: ("fact", "why"), Kind.DECISION: ("pick",)}
     chances = {kind: max((sentence.chance(*labels[kind]) for sentence in said), default=0) for kind in labels}
     likeliest = max(chances, key=chances.__getitem__)
-    return likeliest if chances[likeliest] >= least else Kind.FACT
+    return Kind.FACT if is_instruction and chances[likeliest] < 0.5 else likeliest

@@ -66,7 +66,9 @@ def document_in(file: BinaryIO, path: Path) -> Record:
     data = file.read()
     try:
         value = json.loads(data.decode(json.detect_encoding(data), "replace"), strict=False)
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError) as error:
+        if isinstance(error, json.JSONDecodeError) and path.suffix.lower() == ".json" and error.msg != "Extra data":
+            raise InputError(f"{path} is not valid JSON, at line {error.lineno}: {error.msg}.") from None
         return {}
     return {"items": value} if isinstance(value, list) else part_of(value)
 

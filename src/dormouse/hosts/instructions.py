@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from markdown_it import MarkdownIt
-
 from dormouse.hosts.slugs import folder_of
 
 _AGENTS = {
@@ -63,7 +61,7 @@ def project_of_memory(path: Path) -> str:
 
 def statements(text: str, *, are_paragraphs_one: bool) -> list[Statement]:
     """One for each item, table row and paragraph. A file of Claude Code's with front matter is one memory."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     front = found[1] if (found := _FRONT_MATTER.match(text)) else ""
     about = described[1].strip("\"' ") if (described := _DESCRIPTION.search(front)) else ""
     said = [(heading or about, each) for heading, each in _blocks(text[found.end() if found else 0 :])]
@@ -74,6 +72,8 @@ def statements(text: str, *, are_paragraphs_one: bool) -> list[Statement]:
 
 def _blocks(text: str) -> Iterator[tuple[str, str]]:
     """Words that end in a colon, as in "Never commit:", lead each item or short command below them."""
+    from markdown_it import MarkdownIt  # Every import asks this module about its files' names, and few need more.
+
     heading, row, leads, above = "", list[str](), list[str](), ""
     tokens = MarkdownIt().enable("table").parse(text)
     for before, token in zip(tokens[-1:] + tokens, tokens, strict=False):

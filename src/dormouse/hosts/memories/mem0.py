@@ -18,7 +18,7 @@ def in_database(database: Tables) -> Iterator[Note] | None:
 
 def in_json(document: Record) -> Iterator[Note] | None:
     rows = parts_of(document, "results") or parts_of(document, "memories") or parts_of(document, "items")
-    return map(_note, rows) if rows and "memory" in rows[0] else None
+    return map(_note, rows) if any("memory" in row for row in rows) else None
 
 
 def _note(row: Record) -> Note:
