@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import subprocess
 
 import mcp
@@ -214,3 +215,17 @@ def test_the_graph_tool_gives_links_and_memories_by_name(repo):
     assert [memory["text"] for memory in found["memories"]] == ["The rates in tax.py are Germany's."]
     assert len(call("graph", name="cart.py", to="rate")["paths"][0]) == 2
     assert "Nothing here is called 'wheel'" in error_of("graph", name="wheel")
+
+
+def test_the_printed_entry_starts_a_server_whose_memories_name_its_client(repo):
+    entry = json.loads(run("mcp", "--config", "--agent", "Zed").stdout)["mcpServers"]["dormouse"]
+    settings = {name: os.environ[name] for name in ("DORMOUSE_WORKER", "DORMOUSE_EMBEDDINGS")}
+    server = mcp.StdioServerParameters(**entry | {"env": entry["env"] | settings})
+
+    async def report():
+        async with mcp.Client(mcp.stdio_client(server)) as client:
+            await client.call_tool("remember", {"text": "Panels load lazily.", "only_for": "zed"})
+            return (await client.call_tool("brief", {})).structured_content["text"]
+
+    assert "Panels load lazily." in asyncio.run(report())
+    assert [(memory["agent"], memory["only_for"]) for memory in ask("list")] == [("zed", ["zed"])]
