@@ -39,6 +39,7 @@ class Finder:
         self._edition = ""
         self._events, self._memories = Events(), Memories()
 
+    @np.errstate(invalid="ignore")  # BLAS now and then raises this flag for a product of finite numbers.
     def search(
         self, store: Store, meaning: "Meaning | None", project: str, query: str, limit: int, filters: Filters
     ) -> list[Found]:
