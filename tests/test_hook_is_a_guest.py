@@ -312,6 +312,7 @@ def test_with_no_worker_capture_loads_no_slow_module(home, repo, tmp_path, monke
         _, loaded = loaded_by(stdin, tmp_path)
         assert (home / "worker.lock").exists() == starts_worker
     finally:
+        monkeypatch.setenv("DORMOUSE_WORKER", "off")  # The search below would start another.
         workers.stop(Home.default())
     assert "dormouse.capture.spool" in loaded
     assert not loaded & (SLOW | {"collections", "contextlib", "functools", "sqlite3"})
