@@ -1,8 +1,6 @@
 """The whole store as JSON Lines, and back into an empty home. docs/export.md has the format."""
 
 import json
-import os
-import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,6 +10,7 @@ from dormouse.capture.intake import Report
 from dormouse.capture.lines import is_blank, read_lines, record_in
 from dormouse.hosts.contract import Record, part_of, text_of
 from dormouse.model.errors import InputError
+from dormouse.settings.drafts import replacing
 from dormouse.store import dumping
 from dormouse.store.database import blames_the_data
 
@@ -38,16 +37,8 @@ def export_to(space: Workspace, path: Path) -> int:
         raise InputError(f"{path} could be one of Dormouse's own files. Choose another folder, or end it in .jsonl.")
     if not target.parent.is_dir():
         raise InputError(f"{path.parent} is not a folder.")
-    descriptor, draft = tempfile.mkstemp(prefix=f".{target.name}.", dir=target.parent)
-    try:
-        with open(descriptor, "wb") as file:
-            count = export(space, file)
-            file.flush()
-            os.fsync(descriptor)
-        os.replace(draft, target)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    return count
+    with replacing(target) as (file, _):
+        return export(space, file)
 
 
 def recognises(record: Record) -> bool:

@@ -90,10 +90,9 @@ class Hooks:
             if not (settings.capture or settings.inject) or not self._is_its_turn(call, session, route):
                 return Outcome()
             answer = self._serve(replace(host, briefs_late=True) if route else host, call, session, settings, troubles)
-        is_on = settings.capture or settings.inject
-        if is_on and call.moment in _STARTS and (trouble := troubles.take_newest()):
+        if call.moment in _STARTS and (trouble := troubles.take_newest()):
             answer = _with_warning(answer, trouble, may_inject=settings.inject and call.moment not in host.deaf_at)
-        return Outcome(host.reply(call, answer), is_on and settings.worker, call.moment is Moment.END)
+        return Outcome(host.reply(call, answer), settings.worker, call.moment is Moment.END)
 
     def close(self) -> None:
         if "teller" in vars(self):

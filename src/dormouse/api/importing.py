@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -82,14 +83,14 @@ class _Run:
         self._progress(path.stat().st_size)
 
     def _text(self, file: BinaryIO, path: Path) -> None:
-        first = next(files.first_records(file), {})
+        first = next(opening := files.first_records(file), {})
         if instructions.agent_of(path.absolute()):
             from dormouse.api.instructing import Instructor
 
             Instructor(self._space, self.adopter).read(Path(os.path.abspath(path)))
         elif exporting.recognises(first):
             exporting.restore(self._space, file, path, self.importer.report)
-        elif kind := files.reader_for(files.first_records(file)):
+        elif kind := files.reader_for(chain([first], opening)):
             return self.importer.lines(file, path, kind, self._progress)
         elif reference.recognises(first):
             records, bad_lines = files.all_records(file)

@@ -2,13 +2,13 @@
 
 import os
 import stat
-import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from dormouse.model.errors import HostError
+from dormouse.settings.drafts import replacing
 
 # Settings and their backups can hold API keys.
 PRIVATE_FILE = 0o600
@@ -77,22 +77,11 @@ def _put(path: Path, data: bytes | None) -> None:
             return
         for folder in reversed(missing_folders(path)):
             folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
-        _replace(target_of(path), data)
+        with replacing(target_of(path)) as (file, draft):
+            file.write(data)
+            _copy_permissions(target_of(path), draft)
     except OSError as error:
         raise HostError(f"Cannot write {path}: {_cause(error)}.") from error
-
-
-def _replace(target: Path, data: bytes) -> None:
-    descriptor, draft = tempfile.mkstemp(prefix=f"{target.name}.dormouse-", dir=target.parent)
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-        _copy_permissions(target, draft)
-        os.replace(draft, target)
-    finally:
-        Path(draft).unlink(missing_ok=True)
 
 
 def _copy_permissions(target: Path, draft: str) -> None:

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from dormouse.connect.document import Address, Document
 from dormouse.connect.syntax import first_extension
 from dormouse.hosts.wiring import Hooks, Server, SettingsFile, is_our_server
+
+_document = lru_cache(maxsize=4)(Document)  # A file is asked several things in a row, and may hold megabytes.
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class JsonEditor:
                 yield f"{path} sets {'.'.join(hooks.off_switch[0])}, so no hook runs."
 
     def _read(self, data: bytes) -> Document:
-        return Document(self.file.path, data)
+        return _document(self.file.path, data)
 
 
 def _find_hooks(document: Document, hooks: Hooks) -> list[Address]:

@@ -5,9 +5,7 @@ from typing import Any
 
 from dormouse.lean import json
 from dormouse.model.ids import new_id
-from dormouse.model.journal import SPOKEN
 from dormouse.store import Store
-from dormouse.store.database import listed
 
 # In the order of their references, each with the columns that hold JSON. An export names these tables and their
 # columns, so a migration that renames or drops one must go on accepting the old name here.
@@ -26,7 +24,7 @@ TABLES: dict[str, tuple[str, ...]] = {
 _NAMED = {"sqlite_sequence": "counters"}
 _ONLY = {
     "facts": "WHERE name NOT IN ('splitter', 'model', 'revision', 'calibrated') AND name NOT LIKE 'gate:meaning:%'",
-    "sqlite_sequence": "WHERE name IN ('events', 'memories', 'changes') ORDER BY name",
+    "sqlite_sequence": "WHERE name IN ('events', 'memories', 'changes')",
 }
 
 
@@ -54,7 +52,7 @@ class Restorer:
             table: set(self._db.column("SELECT name FROM pragma_table_info(?)", (table,))) for table in TABLES
         }
         for table in reversed(TABLES):
-            self._db.write(f"DELETE FROM {table} {_ONLY.get(table, '').partition(' ORDER')[0]}")
+            self._db.write(f"DELETE FROM {table} {_ONLY.get(table, '')}")
 
     def add(self, name: str, row: Mapping[str, Any]) -> None:
         """Raises ValueError for a table or a column that this version does not have."""
@@ -71,11 +69,5 @@ class Restorer:
         self._store.memories.reindex()
         self._store.audit.rewrite(None, lambda memory: memory)
         self._store.sessions.get(self._db.column("SELECT id FROM sessions"))
-        self._db.write(
-            """INSERT INTO unembedded_events SELECT seq FROM events
-               WHERE text != '' AND origin IN (SELECT value FROM json_each(?))""",
-            (listed(SPOKEN),),
-        )
-        self._db.write("INSERT INTO unembedded_memories SELECT seq FROM memories")
-        self._db.write("DELETE FROM facts WHERE name = 'calibrated'")
+        self._store.vectors.queue_all()
         self._db.set_fact("revision", new_id())

@@ -22,6 +22,12 @@ class Vectors:
         with self._db.transaction():
             self._db.write("DELETE FROM event_vectors")
             self._db.write("DELETE FROM memory_vectors")
+            self.queue_all()
+            self._db.set_fact("model", model)
+
+    def queue_all(self) -> None:
+        """To be embedded, and then to have their gates calibrated anew."""
+        with self._db.transaction():
             self._db.write(
                 """INSERT INTO unembedded_events SELECT seq FROM events
                    WHERE text != '' AND origin IN (SELECT value FROM json_each(?)) ON CONFLICT DO NOTHING""",
@@ -29,7 +35,6 @@ class Vectors:
             )
             self._db.write("INSERT INTO unembedded_memories SELECT seq FROM memories WHERE true ON CONFLICT DO NOTHING")
             self._db.write("DELETE FROM facts WHERE name LIKE 'gate:meaning:%' OR name = 'calibrated'")
-            self._db.set_fact("model", model)
 
     def count(self) -> int:
         sql = "SELECT (SELECT count(*) FROM event_vectors) + (SELECT count(*) FROM memory_vectors)"
