@@ -1,6 +1,7 @@
 """Every test gets its own user's home, Dormouse home and repository, with no worker and no embedding model."""
 
 import os
+import time
 from pathlib import Path
 
 import pytest
@@ -60,6 +61,14 @@ def with_model(home, model_cache, monkeypatch):
 def either_mode(request):
     if request.param == "model":
         request.getfixturevalue("with_model")
+
+
+@pytest.fixture
+def zone():
+    """Sets the user's time zone."""
+    with pytest.MonkeyPatch.context() as patch:
+        yield lambda name: (patch.setenv("TZ", name), time.tzset())
+    time.tzset()
 
 
 @pytest.fixture

@@ -51,6 +51,12 @@ def files_holding(folder, text):
     return [path.name for path in folder.rglob("*") if path.is_file() and text.encode() in path.read_bytes()]
 
 
+def write_profile(home, **pages):
+    (home / "profile").mkdir(parents=True, exist_ok=True)
+    for name, text in pages.items():
+        (home / "profile" / f"{name}.md").write_text(text)
+
+
 def eventually(condition, seconds=60):
     """Wait for something that another process does. The limit is only there to end a failing test."""
     deadline = time.monotonic() + seconds

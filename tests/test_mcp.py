@@ -43,7 +43,7 @@ def test_there_are_at_most_a_dozen_tools_and_each_says_whether_it_writes(repo):
     assert len(tools) <= 12
     assert all(len(tool.description.split()) > 10 for tool in tools)
     reading = [tool.name for tool in tools if tool.annotations.read_only_hint]
-    assert reading == ["search", "show", "brief", "file_history", "graph", "stats"]
+    assert reading == ["search", "show", "brief", "file_history", "graph", "stats", "ask"]
 
 
 def test_over_stdio_initialize_is_answered_before_the_store_or_the_model_is_opened(repo, home, with_model, tmp_path):

@@ -4,11 +4,11 @@ Only the names in `__all__` are public. They load on first use, because every ho
 """
 
 __version__ = "0.1.0"
-__all__ = ["Client", "DormouseError", "Hit", "Note", "Task", "open"]
+__all__ = ["Answer", "Client", "DormouseError", "Hit", "Note", "Record", "Source", "Task", "open"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dormouse.api.client import Client, DormouseError, Hit, Note, Task, open
+    from dormouse.api.client import Answer, Client, DormouseError, Hit, Note, Record, Source, Task, open
 
 
 def __getattr__(name: str) -> object:

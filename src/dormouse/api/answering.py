@@ -12,9 +12,7 @@ from dormouse.api.views import hit_view
 from dormouse.api.workspace import Workspace
 from dormouse.language import embedders
 from dormouse.model.errors import DormouseError
-from dormouse.model.journal import Place
 from dormouse.model.plain import Plain
-from dormouse.settings import values
 from dormouse.settings.home import Home
 
 if TYPE_CHECKING:
@@ -79,11 +77,7 @@ class _Lent(Workspace):
 
     def __init__(self, home: Home) -> None:
         super().__init__(home.path.anchor, home=home)
-        self.overrides: Mapping[str, str] = {}
         self.model: Meaning | None = None
-
-    def settings_for(self, place: Place | None) -> values.Settings:
-        return values.load(self.home, self.overrides, place)
 
     @property
     def meaning(self) -> "Meaning | None":

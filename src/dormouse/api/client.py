@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Literal, Self
 
-from dormouse.api import searching, tasks, writing
-from dormouse.api.views import Hit, Note, Task, note
+from dormouse.api import questions, records, searching, tasks, writing
+from dormouse.api.views import Answer, Hit, Note, Record, Source, Task, note, record_view
 from dormouse.api.workspace import Workspace
 from dormouse.model.errors import DormouseError
 
-__all__ = ["Client", "DormouseError", "Hit", "Note", "Task", "open"]
+__all__ = ["Answer", "Client", "DormouseError", "Hit", "Note", "Record", "Source", "Task", "open"]
 
 
 class Client:
@@ -71,6 +71,44 @@ class Client:
         """Keep something as the user's own word. For an agent's, use `report`."""
         with self._space.turn() as space:
             return note(writing.remember(space, text))
+
+    def ask(self, question: str) -> Answer:
+        """From the profile, records, the graph or memories, with its sources. No LLM is called."""
+        with self._space.turn() as space:
+            return questions.ask(space, question)
+
+    def record(
+        self,
+        kind: str,
+        text: str,
+        *,
+        at: str | date | float | None = None,
+        until: str | date | float | None = None,
+        **fields: str | float | date,
+    ) -> Record:
+        """Add a task, suggestion, outcome, signal, calendar entry, brief or diary entry."""
+        with self._space.turn() as space:
+            return record_view(records.add(space, kind, text, fields, at=at, until=until))
+
+    def update_record(self, id: str, text: str | None = None, **fields: str | float | date) -> Record:
+        """As in `status="done"`. An empty text removes a field."""
+        with self._space.turn() as space:
+            return record_view(records.update(space, id, text, fields))
+
+    def records(
+        self,
+        kind: str | Iterable[str] | None = None,
+        *,
+        since: str | date | float | None = None,
+        until: str | date | float | None = None,
+        name: str = "",
+        status: str = "",
+        limit: int = 100,
+    ) -> list[Record]:
+        """The newest that match, in the order of their times."""
+        with self._space.turn() as space:
+            found = records.query(space, kind, since=since, until=until, name=name, status=status, limit=limit)
+            return list(map(record_view, found))
 
     def start_task(self, description: str) -> Task:
         """Begin a piece of work, and get the memories that bear on it."""

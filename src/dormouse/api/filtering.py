@@ -33,14 +33,14 @@ class Wanted(TypedDict, total=False):
 
 
 def filters(space: Workspace, wanted: Wanted) -> Filters:
-    since, until = _period(wanted.get("since"))[0], _period(wanted.get("until"))[1]
-    as_of = _period(wanted.get("as_of"))[1]
+    since, until = period(wanted.get("since"))[0], period(wanted.get("until"))[1]
+    as_of = period(wanted.get("as_of"))[1]
     for name, end in (("until", until), ("as of", as_of)):
         if since is not None and end is not None and since > end:
             raise InputError(f"The range is empty: since ({_minute(since)}) is later than {name} ({_minute(end)}).")
     return Filters(
-        kinds=tuple(map(_kind, _names(wanted.get("kind")))),
-        agents=_names(wanted.get("agent")),
+        kinds=tuple(map(_kind, names(wanted.get("kind")))),
+        agents=names(wanted.get("agent")),
         file=_path(space, storable(os.fspath(wanted.get("file") or ""))),
         branch=storable(wanted.get("branch") or "").strip(),
         since=since,
@@ -50,7 +50,7 @@ def filters(space: Workspace, wanted: Wanted) -> Filters:
     )
 
 
-def _names(given: Names) -> tuple[str, ...]:
+def names(given: Names) -> tuple[str, ...]:
     """One name, several, or several between commas, in any letter case."""
     joined = given if isinstance(given, str) else ",".join(given or ())
     return tuple(filter(None, (name.strip() for name in storable(joined).lower().split(","))))
@@ -71,7 +71,7 @@ def _path(space: Workspace, path: str) -> str:
     return "" if os.path.isabs(known) and os.path.realpath(known) == space.place.root else known
 
 
-def _period(when: When) -> tuple[float, float] | tuple[None, None]:
+def period(when: When) -> tuple[float, float] | tuple[None, None]:
     if when is None or when == "":
         return None, None
     if isinstance(when, int | float) and isfinite(when):

@@ -59,9 +59,8 @@ def terse(found: Plain) -> Plain:
 
     def link(view: Plain) -> Plain:
         source, target = (_called(entities[view[end]]) for end in ("source", "target"))
-        return _without_blanks(
-            {"link": f"{source} {view['type']} {target}", "date": (view["time"] or "")[:10], "said": view["sentence"]}
-        )
+        days = {"date": (view["time"] or "")[:10], "ended": (view["until"] or "")[:10]}
+        return _without_blanks({"link": f"{source} {view['type']} {target}", **days, "said": view["sentence"]})
 
     links = [] if found["paths"] else [view for view in found["links"] if not is_attachment(found, view)]
     return _without_blanks(
@@ -134,6 +133,7 @@ def _link_view(link: Link) -> Plain:
         "type": link.type,
         "target": link.target,
         "time": iso(link.at) if link.at else None,
+        "until": iso(link.until) if link.until else None,
         "sentence": link.sentence,
         "event": link.event or None,
         "confidence": round(link.confidence, 3),

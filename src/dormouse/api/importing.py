@@ -84,7 +84,11 @@ class _Run:
 
     def _text(self, file: BinaryIO, path: Path) -> None:
         first = next(opening := files.first_records(file), {})
-        if instructions.agent_of(path.absolute()):
+        if files.is_calendar(file):
+            from dormouse.api.records import import_calendar
+
+            import_calendar(self._space, file, path, self.importer.report)
+        elif instructions.agent_of(path.absolute()):
             from dormouse.api.instructing import Instructor
 
             Instructor(self._space, self.adopter).read(Path(os.path.abspath(path)))

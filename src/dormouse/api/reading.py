@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import asdict
 
-from dormouse.api.views import change_view, event_view, memory_view
+from dormouse.api.views import batch_view, change_view, event_view, memory_view, record_view
 from dormouse.api.workspace import Workspace
 from dormouse.hosts import HOSTS, host_named
 from dormouse.language.words import shorten, storable
@@ -11,9 +12,13 @@ from dormouse.model.errors import InputError, NotFoundError
 from dormouse.model.journal import Event, Place
 from dormouse.model.memory import LIVE, Kind, Memory, State
 from dormouse.model.plain import Plain
+from dormouse.model.records import Record
 from dormouse.recall.audience import Audience
 from dormouse.recall.briefing import briefing
 from dormouse.recall.checkout import Checkout
+from dormouse.recall.profile import Profile
+
+_ID = re.compile(r"[0-9a-f]{4,24}")
 
 
 def memories(space: Workspace, states: Iterable[State], kinds: Iterable[Kind] = Kind, limit: int = -1) -> list[Plain]:
@@ -31,10 +36,24 @@ def rivals_of(space: Workspace, memory: Memory) -> list[Plain]:
     return viewed(space, (other for other in retired if other.rival == memory.id))
 
 
+def latest_edits(space: Workspace, memory: Memory) -> list[Plain]:
+    """What the memory's latest change did to the other layers."""
+    batch = space.store.audit.of_memory(memory.id)[-1].batch
+    return batch_view(space.store, (), (edit for edit in space.store.edits.of_batch(batch) if edit.memory == memory.id))
+
+
+def record_called(space: Workspace, id: str) -> Record | None:
+    prefix = id.strip().lower()
+    found = space.store.records.starting(space.project, prefix) if _ID.fullmatch(prefix) else []
+    if len(found) > 1:
+        raise InputError(f"More than one id starts with {prefix}; give more of it.")
+    return next(iter(found), None)
+
+
 def find(space: Workspace, id: str, *, all_projects: bool = False) -> Memory | Event:
     """By an id, or by enough of its start. Another project's are found only on request, and only to be read."""
     prefix = id.strip().lower()
-    if not re.fullmatch(r"[0-9a-f]{4,24}", prefix):
+    if not _ID.fullmatch(prefix):
         raise NotFoundError(f"{shorten(storable(id), 40)!r} is not an id: give at least its first four characters.")
     store, project = space.store, space.project
     events = store.journal.starting(prefix)
@@ -58,7 +77,9 @@ def find_memory(space: Workspace, id: str) -> Memory:
 
 
 def show(space: Workspace, id: str, *, all_projects: bool = False) -> Plain:
-    """A memory with its cues, evidence and history; or an event."""
+    """A memory with its cues, evidence and history; or an event, or a record."""
+    if record := record_called(space, id):
+        return {"type": "record", **asdict(record_view(record))}
     found = find(space, id, all_projects=all_projects)
     events = [found] if isinstance(found, Event) else space.store.journal.get(found.evidence)
     names = session_names(space, events)
@@ -75,7 +96,16 @@ def show(space: Workspace, id: str, *, all_projects: bool = False) -> Plain:
 
 def audience(space: Workspace) -> Audience:
     host, tree = host_named(space.agent) if space.agent in HOSTS else None, checkout(space, space.place)
-    return Audience(space.store, None, space.project, space.place, tree, names=(space.agent,), host=host)
+    return Audience(
+        space.store,
+        None,
+        space.project,
+        space.place,
+        tree,
+        names=(space.agent,),
+        host=host,
+        profile=Profile(space.home),
+    )
 
 
 def checkout(space: Workspace, place: Place, *, in_sleep: bool = False) -> Checkout:

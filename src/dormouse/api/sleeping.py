@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from dormouse.api import anchoring, importing, indexing
 from dormouse.api.entities import Extracting
@@ -14,6 +14,7 @@ from dormouse.api.workspace import Workspace
 from dormouse.capture.importing import Importer
 from dormouse.language import llm
 from dormouse.librarian.desk import series
+from dormouse.librarian.filing import log_run
 from dormouse.model.errors import InputError
 from dormouse.model.journal import Session
 from dormouse.model.memory import Change
@@ -41,6 +42,8 @@ class Night:
     notices: list[str] = field(default_factory=list)
     tried: set[tuple[str, int]] = field(default_factory=set)
     projects: set[str] = field(default_factory=set)
+    started: float = field(default_factory=time.time)
+    is_llm_behind: bool = False
 
     @property
     def embedded(self) -> int:
@@ -60,7 +63,7 @@ def consolidate(space: Workspace, *, agent: str | None = None, dry_run: bool = F
             for session in space.store.sessions.unslept(agent=agent):
                 _replay(space, session, night)
             if not dry_run:
-                _refine(space, agent, night)
+                _refine(space, night, lambda session: agent in (None, session.agent))
                 anchoring.follow(space, places)
             night.projects = set(space.store.projects.roots())
             _finish(space, night, lambda _: True, agent)
@@ -73,8 +76,27 @@ def consolidate(space: Workspace, *, agent: str | None = None, dry_run: bool = F
         night.notices.append(f"{extracting.trouble} New names wait for the next sleep.")
     if not dry_run:
         keep_pages(space.store)
+        _log(space, "consolidate", night)
     if trouble := night.vectoring.trouble:
         night.notices.append(f"{trouble} Search uses keywords for what is not embedded yet.")
+    return night
+
+
+def learn_here(space: Workspace, *, settles: bool, is_rehearsal: bool) -> Night:
+    """Sleep on this project's finished sessions alone. A rehearsal's caller holds the lock, and no LLM is asked."""
+    night, project = Night(Vectoring(space)), space.store.projects.enrol(space.place)
+    with nullcontext() if is_rehearsal else sleep_lock(space.home), series():
+        night.vectoring.prepare()
+        for session in space.store.sessions.unslept(time.time() - space.settings.quiet_seconds):
+            if session.project == project:
+                _replay(space, session, night)
+        if not is_rehearsal:
+            _refine(space, night, lambda session: session.project == project)
+        night.projects.add(project)
+        _finish(space, night, lambda _: settles, None)
+    while not is_rehearsal and night.vectoring.events():
+        pass
+    _log(space, "watch", night)
     return night
 
 
@@ -93,19 +115,34 @@ def do_chores(space: Workspace) -> None:
             continue
         with sleep_lock(space.home):
             if night.projects:
-                _refine(space, None, night)
+                _refine(space, night, lambda _: True)
             _finish(space, night, lambda project: is_due(space.store, project, space.settings), None)
-        night.projects.clear()
-        night.changes.clear()
+        if night.projects:
+            _log(space, "sleep", night)
+        night = Night(night.vectoring, tried=night.tried)
         keep_pages(space.store)
         if not (_embed_a_while(night.vectoring) or _extract_a_while(space, extracting)):
             break
     scratch.prune(space.home)
 
 
+def catch_up_briefly(space: Workspace) -> None:
+    """Read the newest words into the graph and embed them, for a moment at most, unless a sleep is at it."""
+    with suppress(Timeout), sleep_lock(space.home).acquire(timeout=0):
+        until, extracting = time.monotonic() + _SPELL_SECONDS, Extracting(space)
+        while time.monotonic() < until and extracting.step():
+            pass
+        Vectoring(space).events()
+
+
 def sleep_lock(home: Home) -> FileLock:
     """One sleep at a time, and none during a `forget`, which it could otherwise undo."""
     return FileLock(home.make() / "sleep.lock", mode=0o600)
+
+
+def _log(space: Workspace, job: str, night: Night) -> None:
+    status = "failed" if night.problems or night.is_llm_behind else "ok"
+    log_run(space.store, job, night.started, status=status, sessions=night.sessions, changes=len(night.changes))
 
 
 def _embed_a_while(vectoring: Vectoring) -> bool:
@@ -170,20 +207,22 @@ def _fill_in(space: Workspace, session: Session) -> None:
         faults.report(space.home, "reading a live transcript", error)
 
 
-def _refine(space: Workspace, agent: str | None, night: Night) -> None:
+def _refine(space: Workspace, night: Night, is_wanted: Callable[[Session], bool]) -> None:
     if not space.settings_for(None).llm_provider:
         return
     failures, meaning = 0, night.vectoring.meaning
-    for session, cursor in space.store.sessions.unrefined(agent):
+    for session, cursor in (each for each in space.store.sessions.unrefined() if is_wanted(each[0])):
         try:
             settings = space.settings_for(session.place)
             if model := llm.configured(settings):
                 night.changes += refine(space.store, meaning, model, session, cursor, settings.llm_daily_tokens)
         except OutOfTokensError as error:
             night.notices.append(str(error))
+            night.is_llm_behind = True
             return
         except (llm.LlmError, InputError) as error:
             night.notices.append(f"The LLM's reading is put off, {faults.report(space.home, 'asking the LLM', error)}")
+            night.is_llm_behind = True
             if (failures := failures + 1) == _LLM_FAILURES or isinstance(error, InputError):
                 return
 

@@ -15,9 +15,10 @@ from dormouse.model.errors import StoreError
 from dormouse.model.journal import Event, Origin, Session, Showing
 from dormouse.recall import guards, notes
 from dormouse.recall.audience import Audience, Message
-from dormouse.recall.briefing import briefing
+from dormouse.recall.briefing import briefing, without_a_store
 from dormouse.recall.checkout import Checkout
-from dormouse.recall.wording import fits, wrapped
+from dormouse.recall.profile import Profile
+from dormouse.recall.wording import fits
 from dormouse.search.cueing import matches
 from dormouse.settings.home import STORE, Home
 from dormouse.settings.scratch import Scratch
@@ -65,16 +66,18 @@ class Teller:
             hands_back = briefs and call.moment is not Moment.RESUMED and scratch.is_compacted()
             project = store.projects.find(session.place) if store else ""
             lead = self._handback(store, project, session) if hands_back else []
-            message = Message(wrapped(lead[:_HANDBACK_LINES]))
+            message, profile = Message(), Profile(self._home)
             if store:
                 checkout = Checkout(self._home, store, project, session.place, settings.exclude)
                 told, names = frozenset(scratch.told()), (host.name, call.role)
-                audience = Audience(store, meaning, project, session.place, checkout, told, names, host)
+                audience = Audience(store, meaning, project, session.place, checkout, told, names, host, profile)
                 if (objection := _objection(audience, call)).text:
                     return Telling(Answer(denial=objection.text), _showings(objection))
                 message = briefing(audience, settings.briefing_tokens, lead=lead) if briefs else Message()
                 if call.moment not in host.deaf_at:
                     message = _with_notes(message, audience, call, events, settings.briefing_tokens, scratch)
+            elif briefs:
+                message = without_a_store(profile, settings.briefing_tokens, lead[:_HANDBACK_LINES])
             if briefs:
                 scratch.mark_briefed(time.time())
             scratch.tell([told.memory.id for told in message.told])

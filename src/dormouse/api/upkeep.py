@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from dormouse.api.resources import open_store
 from dormouse.capture import spool
 from dormouse.language import embedders
+from dormouse.librarian import layers
 from dormouse.settings.home import Home
 from dormouse.settings.values import Settings
 from dormouse.store import Store
@@ -31,6 +32,7 @@ class Upkeep:
             return Due(is_store_replaced=True)
         store = self._store = self._store or open_store(self._home, writable=True)
         spool.drain(self._home, store)
+        layers.finish(store)
         backlog = store.sessions.backlog(quiet_since=time.time() - settings.quiet_seconds, limit=_SESSIONS_SEEN)
         work: set[object] = {stretch for stretch, is_due in backlog.items() if is_due}
         has_open_sessions = not all(backlog.values())

@@ -1,13 +1,19 @@
 """What the doors show: small frozen values, and plain JSON."""
 
+import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from dormouse.model import records
+from dormouse.model.edits import Edit, Layer
 from dormouse.model.ids import short
 from dormouse.model.journal import Event
 from dormouse.model.memory import Change, Memory
 from dormouse.model.plain import Plain
 from dormouse.model.scores import strength
+from dormouse.settings.profile import words_of
+from dormouse.store import Store
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,6 +53,55 @@ class Task:
 
     id: str
     memories: tuple[Note, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record:
+    """A dated fact with fields, such as a task or a measurement."""
+
+    id: str
+    kind: str
+    text: str  # A signal's name.
+    time: str  # ISO 8601, in the user's time zone.
+    until: str | None
+    fields: dict[str, str | int | float] = field(hash=False)
+    agent: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Source:
+    """One thing that an answer rests on."""
+
+    layer: str  # "profile", "records", "graph", "memories" or "events".
+    id: str  # Of a record, a memory or an event; or the name of a page of the profile.
+    text: str
+    time: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answer:
+    """With no sources, nothing is known, and the text says so."""
+
+    text: str
+    layer: str | None
+    sources: tuple[Source, ...]
+
+
+def record_view(record: records.Record) -> Record:
+    start, end = record.span
+    return Record(
+        id=record.id,
+        kind=record.kind.value,
+        text=record.text,
+        time=local_iso(start),
+        until=local_iso(end) if record.until else None,
+        fields=dict(record.fields),
+        agent=record.agent,
+    )
+
+
+def local_iso(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).astimezone().isoformat(timespec="seconds")
 
 
 def note(memory: Memory, caveat: str = "") -> Note:
@@ -125,6 +180,36 @@ def change_view(change: Change) -> Plain:
         "memory": change.after.id,
         "kind": change.after.kind.value,
         "text": change.after.text,
+        "before": change.before.text if change.before and change.before.text != change.after.text else None,
+    }
+
+
+def batch_view(store: Store, changes: Iterable[Change], edits: Iterable[Edit]) -> list[Plain]:
+    """An edit is shown in the shape of a change, with its layer as its kind."""
+    return [*map(change_view, changes), *(_edit_view(store, edit) for edit in edits)]
+
+
+def _edit_view(store: Store, edit: Edit) -> Plain:
+    action = "removed" if edit.after is None else "updated" if edit.before else "added"
+    before, after = (words_of(text) if text else None for text in (edit.before, edit.after))
+    if edit.layer is Layer.RECORD:
+        before, after = (text and json.loads(text)["text"] for text in (edit.before, edit.after))
+    elif edit.layer is Layer.LINK:
+        end = json.loads(edit.after or edit.before or "")
+        names = {id: entity.name for id, entity in store.graph.get((end["source"], end["target"])).items()}
+        before, after = None, f"{names.get(end['source'], '?')} {end['type']} {names.get(end['target'], '?')}"
+        action = "opened" if edit.after is None else "withdrawn" if end["withdrawn"] else "closed"
+    return {
+        "id": edit.batch,
+        "time": iso(edit.at),
+        "actor": edit.actor,
+        "action": action,
+        "reason": edit.reason,
+        "undone": edit.undone,
+        "memory": edit.key if edit.layer is Layer.RECORD else edit.memory,
+        "kind": edit.key if edit.layer is Layer.PROFILE else edit.layer.value,
+        "text": after or before or "",
+        "before": before if after and before != after else None,
     }
 
 

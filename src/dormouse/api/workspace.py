@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -31,6 +31,7 @@ class Workspace:
         except FileNotFoundError:
             raise InputError("The working folder no longer exists.") from None
         self.home = home or Home.default()
+        self.overrides: Mapping[str, str] | None = None  # In place of this process's `DORMOUSE_*` variables.
         self.agent = ""  # The host or subagent that is asking, where that is known.
         self._lock = threading.Lock()
         self._store: Store | None = None
@@ -52,13 +53,13 @@ class Workspace:
         return self.settings_for(self.place)
 
     def settings_for(self, place: Place | None) -> values.Settings:
-        return values.load(self.home, overrides(), place)
+        return values.load(self.home, overrides() if self.overrides is None else self.overrides, place)
 
     @property
     def store(self) -> Store:
         if self._store is None:
             self._store = open_store(self.home, writable=True)
-            spool.drain(self.home, self._store)
+            self._take_in_what_waits(self._store)
         return self._store
 
     @property
@@ -99,7 +100,14 @@ class Workspace:
             self._store.close()
             self._store = self._meaning = self._model = None  # It holds the old store's vectors.
             vars(self).pop("finder", None)
-        spool.drain(self.home, self.store)
+        self._take_in_what_waits(self.store)
+
+    def _take_in_what_waits(self, store: Store) -> None:
+        spool.drain(self.home, store)
+        if store.audit.has_pending_edits():
+            from dormouse.librarian.layers import finish
+
+            finish(store)
 
     def close(self) -> None:
         with self._lock:

@@ -6,25 +6,26 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from dormouse.api.anchoring import anchor, forget_sightings
-from dormouse.api.reading import find, find_memory
-from dormouse.api.sleeping import sleep_lock
+from dormouse.api.anchoring import anchor
+from dormouse.api.reading import find_memory
+from dormouse.api.views import batch_view
 from dormouse.api.workspace import Workspace
-from dormouse.capture import spool
 from dormouse.capture.cleaning import agent_name
 from dormouse.capture.recording import record
 from dormouse.language.dates import anchored
+from dormouse.language.personal import page_for
 from dormouse.language.sentences import split
 from dormouse.language.speech import classify
 from dormouse.language.stance import stance
 from dormouse.language.words import count_tokens, storable
-from dormouse.librarian import forgetting
 from dormouse.librarian.desk import FEEDBACK, UNDO, checked_text, desk, series_of
-from dormouse.librarian.learning import Proposal, learn, supersede
+from dormouse.librarian.learning import Proposal, supersede
+from dormouse.librarian.routing import FACTUAL, route
 from dormouse.model.errors import InputError, ModelError, NotFoundError
 from dormouse.model.ids import new_id, short
 from dormouse.model.journal import Entry, Event, EventType, Origin, Session
 from dormouse.model.memory import LIVE, Change, Cues, Kind, Memory, State
+from dormouse.model.plain import Plain
 from dormouse.project.places import relative
 from dormouse.recall.guards import COMMAND, PATH, suggested_guards
 from dormouse.search.calibration import calibrate
@@ -43,25 +44,28 @@ def remember(
     everywhere: bool = False,
     agents: Iterable[str] = (),
 ) -> Memory:
-    """The user's own words, kept as they are."""
+    """The user's own words, kept as they are, in each layer that they belong to."""
     text = checked_text(text)
+    kind = kind or (Kind.FACT if page_for(text, is_everywhere=everywhere) in FACTUAL else None)
     kind, meaning = kind or kind_of(space, text), space.meaning
     with desk(space.store, USER) as batch:
         session, event = witness(space, text, Origin.USER)
         memory = replace(only_for(memory_of(space, session, event, kind), agents), confidence=1.0, pinned=pinned)
         proposal = Proposal(replace(memory, project=None) if everywhere else memory, "given by the user")
-        memory = learn(batch, meaning, session.project, proposal)
+        memory = route(batch, meaning, session.project, proposal, event)
     anchor(space, [memory])
     make_findable(space)
     return memory
 
 
-def witness(space: Workspace, text: str, origin: Origin, name: str = "", agent: str = "") -> tuple[Session, Event]:
+def witness(
+    space: Workspace, text: str, origin: Origin, name: str = "", agent: str = "", at: float | None = None
+) -> tuple[Session, Event]:
     """Record checked words that were given directly, since every memory needs an event."""
     act = EventType.DECISION if origin is Origin.USER else EventType.DISCOVERY
-    event = Event(new_id(), time.time(), act, origin, text, tokens=count_tokens(text))
+    event = Event(new_id(), at or time.time(), act, origin, text, tokens=count_tokens(text))
     session, _ = record(space.store, Entry(Session(name, agent, space.place), (event,), ended=True))
-    return session, event
+    return session, space.store.journal.get([event.id])[0]
 
 
 def memory_of(space: Workspace, session: Session, event: Event, kind: Kind) -> Memory:
@@ -167,7 +171,7 @@ def resolve(space: Workspace, id: str, *, both: bool) -> list[Change]:
     return batch.changes
 
 
-def undo(space: Workspace, id: str | None = None) -> list[Change]:
+def undo(space: Workspace, id: str | None = None) -> list[Plain]:
     """Undo a change, or a memory's latest; with no id, the project's latest but for feedback, or its whole sleep."""
     with desk(space.store, UNDO) as batch:
         target = _latest_change(space) if id is None else _named_change(space, id)
@@ -178,7 +182,7 @@ def undo(space: Workspace, id: str | None = None) -> list[Change]:
             batch.undo(earlier)
     if space.store.vectors.waiting_memories(1):
         make_findable(space)
-    return batch.changes
+    return batch_view(space.store, batch.changes, batch.edits)
 
 
 def _latest_change(space: Workspace) -> str | None:
@@ -187,21 +191,15 @@ def _latest_change(space: Workspace) -> str | None:
 
 def _named_change(space: Workspace, id: str) -> str | None:
     audit, prefix = space.store.audit, storable(id).strip().lower()
-    if len(prefix) >= 4 and audit.of_batch(prefix):
+    if len(prefix) >= 4 and (audit.of_batch(prefix) or space.store.edits.of_batch(prefix)):
         return prefix
+    if len(prefix) >= 4 and (records := space.store.records.starting(space.project, prefix)):
+        edits = reversed(space.store.edits.of_record(records[0].id))
+        return next((edit.batch for edit in edits if not edit.undone and edit.actor != UNDO), None)
     history = reversed(audit.of_memory(find_memory(space, id).id))
     return next(
         (change.batch for change in history if not change.undone and change.actor not in (UNDO, FEEDBACK)), None
     )
-
-
-def forget(space: Workspace, id: str) -> forgetting.Forgotten:
-    with sleep_lock(space.home):
-        space.catch_up()
-        for unreadable in spool.set_aside(space.home):
-            unreadable.unlink(missing_ok=True)  # There is no telling what it holds.
-        forget_sightings(space.home)
-        return forgetting.forget(space.store, find(space, id))
 
 
 def kind_of(space: Workspace, text: str, *, is_instruction: bool = False) -> Kind:

@@ -50,6 +50,11 @@ def first_records(file: BinaryIO) -> Iterator[Record]:
             yield record_in(text)
 
 
+def is_calendar(file: BinaryIO) -> bool:
+    first = next((text for _, text, _ in read_lines(file) if not is_blank(text)), None)
+    return (first or "").strip("\ufeff \t\r").upper() == "BEGIN:VCALENDAR"
+
+
 def is_empty(file: BinaryIO) -> bool:
     return all(is_blank(text) for _, text, _ in read_lines(file))
 
@@ -98,7 +103,5 @@ def _files_under(folder: Path) -> Iterator[Path]:
 
 def _is_importable(file: Path, folder: Path) -> bool:
     is_own = folder.absolute().name == "rules" or _OWN_INSTRUCTIONS.fullmatch(file.relative_to(folder).as_posix())
-    is_named = (
-        _TRANSCRIPT.fullmatch(file.name) or file.name in _STORES or (is_own and instructions.agent_of(file.absolute()))
-    )
-    return bool(is_named) and file.is_file()
+    is_named = _TRANSCRIPT.fullmatch(file.name) or file.name in _STORES or file.suffix.lower() == ".ics"
+    return bool(is_named or (is_own and instructions.agent_of(file.absolute()))) and file.is_file()

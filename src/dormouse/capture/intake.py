@@ -27,6 +27,7 @@ class Report:
     files: int = 0
     events: int = 0
     memories: int = 0  # Taken from other tools and from instruction files. Transcripts wait for sleep.
+    records: int = 0  # Calendar entries that are new, changed or gone.
     known: int = 0  # Events that the store had already.
     paused: int = 0  # Events of projects whose capture is paused.
     bad_lines: int = 0

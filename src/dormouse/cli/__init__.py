@@ -13,9 +13,11 @@ from dormouse.model.errors import DormouseError
 
 _FAMILIES = {
     "searching": ("Search", ("search", "timeline")),
+    "asking": ("Ask", ("ask", "profile", "records", "record")),
     "finding": ("Look up", ("list", "show", "brief")),
     "changing": ("Change", ("remember", "edit", "guard", "forget", "undo")),
     "learning": ("Learn", ("import", "export", "consolidate", "review")),
+    "keeping": ("Keep in files", ("watch", "snapshot")),
     "indexing": ("Read code", ("index", "history")),
     "ingesting": ("Read documents", ("ingest", "recogniser")),
     "graphing": ("Explore", ("graph",)),

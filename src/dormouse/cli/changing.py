@@ -4,8 +4,7 @@ from dataclasses import asdict
 
 import click
 
-from dormouse.api import reading, writing
-from dormouse.api.views import change_view
+from dormouse.api import erasing, reading, writing
 from dormouse.api.workspace import Workspace
 from dormouse.cli import terminal
 from dormouse.cli.terminal import TAKES_ANY_TEXT, counted, json_option, print_json, workspace, yes_option
@@ -38,6 +37,7 @@ def remember(
     affected = [] if as_json else reading.rivals_of(space, memory)
     for other in affected:
         terminal.memory_row(other)
+    terminal.change_rows([] if as_json else reading.latest_edits(space, memory))
 
 
 @click.command()
@@ -93,10 +93,11 @@ def guard(id: str, commands: tuple[str, ...], paths: tuple[str, ...], off: bool,
 
 @click.command()
 @click.argument("id")
+@click.option("--purge-snapshots", is_flag=True, help="Take the text out of your snapshots too.")
 @yes_option
 @json_option
-def forget(id: str, yes: bool, as_json: bool) -> None:
-    """Erase a memory or event for good.
+def forget(id: str, purge_snapshots: bool, yes: bool, as_json: bool) -> None:
+    """Erase a memory, event or record for good.
 
     Its evidence, its earlier versions and copies of its sentences go too, and no import brings them back.
     To put a memory aside and keep it, use `edit --archive`.
@@ -107,23 +108,29 @@ def forget(id: str, yes: bool, as_json: bool) -> None:
         terminal.row(found["id"], found["kind"], found["text"])
         if not terminal.confirm("Erase this and its evidence? It cannot be undone."):
             raise click.Abort
-    gone = writing.forget(space, found["id"])
+    gone = erasing.forget(space, found["id"], purge_snapshots=purge_snapshots)
     if as_json:
         return print_json(asdict(gone))
-    click.echo(f"Erased {counted(gone.memories, 'memory', 'memories')}, and text in {counted(gone.events, 'event')}.")
+    erased = counted(gone.memories, "memory", "memories") + f", {counted(gone.records, 'record')}" * bool(gone.records)
+    click.echo(f"Erased {erased}, and text in {counted(gone.events, 'event')}.")
     if gone.elsewhere:
         terminal.warn(f"Other projects still say the same, in {counted(gone.elsewhere, 'memory', 'memories')}.")
+    for path in gone.files:
+        terminal.warn(f"{path} still holds some of the text, in words that are your own. Edit it to remove them.")
+    if gone.snapshots:
+        holders = counted(gone.snapshots, "snapshot still holds", "snapshots still hold")
+        terminal.warn(f"{holders} the text. `dormouse snapshot purge` takes it out of them.")
 
 
 @click.command()
 @click.argument("id", required=False)
 @json_option
 def undo(id: str | None, as_json: bool) -> None:
-    """Undo the latest change to memories, or the whole of the latest sleep.
+    """Undo the latest change, or the whole of the latest sleep.
 
     ID may name a change, as `show` lists them, or a memory whose latest change is meant.
     """
-    changes = [change_view(change) for change in writing.undo(workspace(), id)]
+    changes = writing.undo(workspace(), id)
     print_json(changes) if as_json else terminal.change_rows(changes)
 
 

@@ -37,14 +37,15 @@ def list_memories(kinds: tuple[str, ...], everything: bool, as_json: bool) -> No
 @projects_option
 @json_option
 def show(id: str, all_projects: bool, as_json: bool) -> None:
-    """Show a memory with its evidence and history, or an event."""
+    """Show a memory with its evidence and history, an event or a record."""
     found = reading.show(workspace(), id, all_projects=all_projects)
     if as_json:
         return print_json(found)
     click.echo(terminal.printable(found["text"] or "[forgotten]") + "\n")
     if found["type"] == "memory":
         return _show_memory(found)
-    terminal.fields({name: found[name] for name in ("id", "kind", "origin", "time", "session") if found[name]})
+    names = ("id", "kind", "origin", "time", "until", "session")
+    terminal.fields({name: found[name] for name in names if found.get(name)} | found.get("fields", {}))
 
 
 @click.command()

@@ -102,7 +102,8 @@ def _memories(found: Plain) -> None:
 def _link(link: Plain, near: str, entities: dict[str, Plain], level: int) -> None:
     far, indent = entities[_other(link, near)], 2 * level
     arrow = click.style(f"{'→' if link['source'] == near else '←'} {_line(link['type']):11}", fg="cyan")
-    click.echo(f"{' ' * indent}{arrow} {_described(far)}" + (dim(f", {day(link['time'])}") if link["time"] else ""))
+    when = "".join(f", {word}{day(link[name])}" for name, word in (("time", ""), ("until", "ended ")) if link[name])
+    click.echo(f"{' ' * indent}{arrow} {_described(far)}" + (dim(when) if when else ""))
     if link["sentence"] not in ("", far["name"], entities[near]["name"]):
         click.echo(" " * (indent + 14) + dim(hanging(f"“{_line(link['sentence'])}”", indent + 14)))
 

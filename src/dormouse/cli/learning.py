@@ -17,7 +17,7 @@ from dormouse.cli.terminal import counted, heading, json_option, memory_row, pri
 @click.option("--git", is_flag=True, help="Read this project's commit messages.")
 @json_option
 def import_files(paths: tuple[Path, ...], git: bool, as_json: bool) -> None:
-    """Import transcripts, rules, other tools' memories or an export.
+    """Import transcripts, rules, calendars, other tools' memories or an export.
 
     PATHS are files or folders, and each file's format is detected. Importing again adds only what is new.
     """
@@ -119,6 +119,7 @@ def review(keep: str | None, both: str | None, as_json: bool) -> None:
 def _summary(report: importing.Report) -> str:
     parts = {
         f"{report.memories:,} became {'a memory' if report.memories == 1 else 'memories'}": report.memories,
+        f"{counted(report.records, 'calendar entry', 'calendar entries')} added, changed or removed": report.records,
         f"{report.known:,} known already": report.known,
         f"{counted(report.bad_lines, 'bad line')} skipped": report.bad_lines,
         f"{report.paused:,} left out because capture is paused": report.paused,

@@ -9,7 +9,7 @@ from dormouse.model.plain import Plain
 _NUMBERS = ("salience", "confidence")
 _FIELDS = {
     "node": ("name", "type", "aliases", "path", "lines", "salience", "confidence", "agent", "category", "namespace"),
-    "edge": ("type", "time", "sentence", "confidence"),
+    "edge": ("type", "time", "until", "sentence", "confidence"),
 }
 _NOT_XML = re.compile("[^\t\n -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 # Mermaid reads a label as markdown and as HTML. A mark between two letters or digits is harmless in both.
@@ -35,7 +35,9 @@ def graphml(graph: Plain) -> str:
 def mermaid(graph: Plain) -> str:
     nodes = {entity["id"]: f"n{number}" for number, entity in enumerate(graph["entities"], 1)}
     lines = [f'{nodes[it["id"]]}["{_label(it["name"])}<br>{_label(it["type"])}"]' for it in graph["entities"]]
-    lines += [f'{nodes[it["source"]]} -->|"{_label(it["type"])}"| {nodes[it["target"]]}' for it in graph["links"]]
+    for link in graph["links"]:
+        arrow, label = ("-.->", f"{link['type']} (ended)") if link["until"] else ("-->", link["type"])
+        lines.append(f'{nodes[link["source"]]} {arrow}|"{_label(label)}"| {nodes[link["target"]]}')
     return "\n    ".join(["flowchart LR", *lines])
 
 

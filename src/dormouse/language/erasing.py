@@ -76,9 +76,16 @@ def without_buried(event: Event, project: str, tombstones: frozenset[str]) -> Ev
     return erased_from(event, eraser(buried)) if buried else event
 
 
-def is_buried(name: str, project: str, tombstones: frozenset[str]) -> bool:
-    event = Event("", 0, EventType.OTHER, Origin.USER, name)
-    return bool(tombstones) and without_buried(event, project, tombstones) is not event
+def unburied(text: str, project: str, tombstones: frozenset[str]) -> str:
+    return (
+        without_buried(Event("", 0, EventType.OTHER, Origin.USER, text), project, tombstones).text
+        if tombstones
+        else text
+    )
+
+
+def is_buried(text: str, project: str, tombstones: frozenset[str]) -> bool:
+    return unburied(text, project, tombstones) != text
 
 
 def erased_from(event: Event, erase: Callable[[str], str]) -> Event:

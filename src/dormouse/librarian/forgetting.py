@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from dormouse.language.erasing import erased_from, eraser, is_blank, names, phrases, spelled, tombstone
 from dormouse.language.sentences import split
 from dormouse.language.words import overlap
+from dormouse.librarian.scrubbing import scrub_layers
 from dormouse.model.journal import FILE_ACTS, SPOKEN, Event, EventType, Origin
 from dormouse.model.memory import EPISODES, Memory, State
+from dormouse.model.records import Record
 from dormouse.store import Store
 
 Erase = Callable[[str], str]
@@ -20,6 +22,9 @@ class Forgotten:
     memories: int
     events: int
     elsewhere: int  # Memories of other projects that say the same, and were left alone.
+    records: int = 0
+    files: tuple[str, ...] = ()  # The user's own, which still hold some of the text.
+    snapshots: int = 0
 
 
 def forget(store: Store, target: Memory | Event) -> Forgotten:
@@ -46,9 +51,21 @@ def forget(store: Store, target: Memory | Event) -> Forgotten:
         emptied, elsewhere = _scrub_memories(store, project, others, erase, {memory.id for memory in doomed})
         store.entities.traces.scrub(project, erase)
         store.entities.documents.scrub(project, erase)
+        records = scrub_layers(store, project, {target.id, *(memory.id for memory in doomed)}, erase)
         store.audit.bury(tombstone(project, phrase) for phrase in erased)
     store.database.purge()
-    return Forgotten(len(doomed) + emptied, len(events) + touched, elsewhere)
+    return Forgotten(len(doomed) + emptied, len(events) + touched, elsewhere, records)
+
+
+def forget_record(store: Store, record: Record) -> Forgotten:
+    """One that search can find has an event with the same id."""
+    if events := store.journal.get([record.id]):
+        return forget(store, events[0])
+    with store.transaction():
+        records = scrub_layers(store, record.project, {record.id}, lambda text: text)
+        store.audit.bury([tombstone(None, record.id)])
+    store.database.purge()
+    return Forgotten(0, 0, 0, records)
 
 
 def _doomed(target: Memory | Event, everything: list[Memory]) -> list[Memory]:

@@ -81,7 +81,7 @@ def relation_of(old: Memory, new: Memory, meaning: Meaning | None, retired: froz
         return Relation.SAME
     if any(m.kind is Kind.PROCEDURE or (m.kind is Kind.FIX and m.cues.errors) for m in (old, new)):
         return _relation_of_recipes(old, new)
-    if old.evidence[0] == new.evidence[0] or set(old.cues.sources) & set(new.cues.sources):
+    if old.evidence[0] == new.evidence[0] or (set(old.cues.sources) & set(new.cues.sources) and not new.is_in_profile):
         return Relation.APART  # Said in one breath, or in one file.
     relation = relate(old.text, new.text, meaning.embedder if meaning else None)
     shares_subject = len(set(content_terms(old.text)) & set(content_terms(new.text))) >= 1

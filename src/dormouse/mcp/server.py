@@ -13,7 +13,7 @@ from pydantic import Field
 from dormouse import __version__
 from dormouse.api import history, overview, reading, searching
 from dormouse.api.filtering import Wanted
-from dormouse.api.views import moment_view, note, terse_view
+from dormouse.api.views import moment_view, note, record_view, terse_view
 from dormouse.api.workspace import Workspace
 from dormouse.model.errors import DormouseError
 
@@ -30,6 +30,7 @@ _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_wor
 Id = Annotated[str, Field(description="An id from a note or a search result; its first 8 characters are enough.")]
 Result = dict[str, Any]
 _MOST_LINKS = 40
+_MOST_RECORDS = 50
 
 
 class Tools:
@@ -97,6 +98,41 @@ class Tools:
         with self._turn() as space:
             return overview.stats(space)
 
+    def ask(
+        self, question: str = "", kind: str | None = None, since: str | None = None, until: str | None = None
+    ) -> Result:
+        """Answer a question about the user from their profile, records, graph or past, with sources: who they are,
+        what they prefer, their calendar, tasks and measurements, who works with whom, what was like this before.
+        With no question, list records by `kind` and by `since` and `until` (2026-03-14, yesterday, last week)."""
+        from dormouse.api import questions, records
+
+        with self._turn() as space:
+            if question.strip():
+                return asdict(questions.ask(space, question))
+            found = records.query(space, kind, since=since, until=until, limit=_MOST_RECORDS)
+            return {"records": [asdict(record_view(each)) for each in found]}
+
+    def record(
+        self,
+        kind: Literal["task", "suggestion", "outcome", "signal", "calendar", "brief", "diary"] | None = None,
+        text: str | None = None,
+        fields: dict[str, str | float] | None = None,
+        at: str | None = None,
+        until: str | None = None,
+        id: str | None = None,
+    ) -> Result:
+        """Keep a dated fact, or with `id` change one. Fields: a task's due, priority (low, normal, high, urgent) and
+        status (open, doing, done, cancelled); a suggestion's status (open, accepted, dismissed) and reason; an
+        outcome's result (success, partial, failure) and about; a signal's value and unit, with its name as `text`; a
+        calendar entry's location."""
+        from dormouse.api import records
+
+        with self._turn() as space:
+            if id:
+                return asdict(record_view(records.update(space, id, text, fields or {}, by_agent=True)))
+            added = records.add(space, kind or "", text or "", fields or {}, at=at, until=until, by_agent=True)
+            return asdict(record_view(added))
+
     def remember(
         self,
         text: str,
@@ -154,8 +190,8 @@ class Tools:
 def build(space: Workspace) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer("dormouse", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
     tools = Tools(space)
-    for read in (tools.search, tools.show, tools.brief, tools.file_history, tools.graph, tools.stats):
+    for read in (tools.search, tools.show, tools.brief, tools.file_history, tools.graph, tools.stats, tools.ask):
         server.add_tool(read, description=" ".join(str(read.__doc__).split()), annotations=_READS)
-    for write in (tools.remember, tools.start_task, tools.end_task, tools.contradict):
+    for write in (tools.remember, tools.start_task, tools.end_task, tools.contradict, tools.record):
         server.add_tool(write, description=" ".join(str(write.__doc__).split()), annotations=_WRITES)
     return server

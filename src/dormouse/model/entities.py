@@ -15,6 +15,7 @@ DOCUMENT_PREFIX = "document:"  # Of the name of a document's session.
 ABOUT = "about"
 ATTENDED = "attended"
 DECIDED = "decided"
+WORKS_AT = "works_at"
 
 _CATEGORIES = {
     "people": ("Person", "Organisation"),

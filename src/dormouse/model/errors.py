@@ -2,7 +2,8 @@
 
 DormouseError
 ├── InputError      an argument, file or setting that cannot be used
-│   └── NotFoundError
+│   ├── NotFoundError
+│   └── ConflictError
 ├── StoreError      the store is busy, damaged, unwritable or too new
 ├── HostError       a host's settings cannot be read or changed
 ├── ModelError      the embedding model or the LLM cannot be had
@@ -20,6 +21,10 @@ class InputError(DormouseError):
 
 class NotFoundError(InputError):
     """No memory, event or change has this id."""
+
+
+class ConflictError(InputError):
+    """What was to be changed has been changed by someone else."""
 
 
 class StoreError(DormouseError):

@@ -29,6 +29,11 @@ class Link:
     sentence: str = ""  # The words that say so,
     event: str = ""  # and the id of the event that holds them.
     confidence: float = 1.0
+    until: float | None = None  # When it stopped holding.
 
     def other(self, end: str) -> str:
         return self.target if self.source == end else self.source
+
+    def holds(self, at: float | None = None) -> bool:
+        """Then, or now."""
+        return self.until is None if at is None else (self.at or 0) <= at and (self.until is None or at < self.until)

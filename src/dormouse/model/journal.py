@@ -20,6 +20,7 @@ class EventType(StrEnum):
     TASK = "task"
     IMAGE = "image"
     PASSAGE = "passage"  # Of a document.
+    RECORD = "record"  # The words of one, by which search finds it.
     OTHER = "other"
 
 

@@ -38,6 +38,7 @@ class State(StrEnum):
 
 LIVE = (State.ACTIVE, State.DOUBTED)
 NEUTRAL_WEIGHT = 0.5
+PROFILE_SOURCE = "profile:"  # Before the name of a page, among a memory's sources.
 MAX_TEXT = 2000  # Characters. A memory is a sentence or two, and three must fit in one hook's reply.
 
 
@@ -90,6 +91,10 @@ class Memory:
     def remedy(self) -> str:
         """The command that worked, with which a fix ends."""
         return self.text.split("`")[-2] if self.kind is Kind.FIX and self.text.count("`") > 1 else ""
+
+    @property
+    def is_in_profile(self) -> bool:
+        return any(source.startswith(PROFILE_SOURCE) for source in self.cues.sources)
 
     @property
     def scope(self) -> str:

@@ -10,6 +10,7 @@ from dormouse.model.journal import Place, Trigger
 from dormouse.model.memory import RULES, Memory
 from dormouse.model.scores import MISLEADING
 from dormouse.recall.checkout import Checkout
+from dormouse.recall.profile import Profile
 from dormouse.recall.wording import line
 from dormouse.store import Store
 
@@ -27,6 +28,7 @@ class Audience:
     told: frozenset[str] = frozenset()
     names: tuple[str, ...] = ()  # The host's, and a subagent's.
     host: Host | None = None
+    profile: Profile | None = None
 
     def may_hear(self, memory: Memory) -> bool:
         """Not twice, nor another agent's, nor if its code has gone, nor if it misleads and is not vouched for."""
@@ -35,6 +37,8 @@ class Audience:
             return False
         if not self.includes(memory) or any(map(self._loads, memory.cues.sources)):
             return False
+        if memory.is_in_profile and not (memory.pinned or self._is_still_in_profile(memory)):
+            return False
         return not self.checkout.verdict(memory).is_withheld
 
     def includes(self, memory: Memory) -> bool:
@@ -42,6 +46,11 @@ class Audience:
 
     def line(self, memory: Memory, *, is_brief: bool = False, is_gist: bool = False) -> str:
         return line(memory, self.place, self.checkout.verdict(memory).remarks, is_brief=is_brief, is_gist=is_gist)
+
+    def _is_still_in_profile(self, memory: Memory) -> bool:
+        """The user's edit counts at once."""
+        written = self.store.audit.profile_line(memory.id)
+        return not (written and self.profile) or self.profile.holds(*written)
 
     def _loads(self, source: str) -> bool:
         """Whether the host reads this instruction file by itself."""

@@ -9,7 +9,9 @@ from dormouse.model.journal import Origin, Trigger
 from dormouse.model.memory import LIVE, RULES, Kind, Memory, State
 from dormouse.model.scores import strength
 from dormouse.recall.audience import Audience, Message, Told
+from dormouse.recall.profile import Profile, told_as
 from dormouse.recall.wording import Budget, wrapped
+from dormouse.settings.profile import words_of
 from dormouse.store.memories import agent_cue
 
 _OPENING = "From earlier sessions (dormouse search has more)."
@@ -21,6 +23,7 @@ _SHORTEST_LINE = 6
 # A memory that sleep was less sure of waits for its cue, or for the user to repeat it.
 _SURE = 0.6
 _MOST_FACTS = 40
+_PROFILE_SHARE = 4  # Who the user is and what they like get at most one part in so many.
 # Each further memory of one session counts this much less, so that no one session fills the briefing.
 _SAME_SESSION = 0.85
 
@@ -32,21 +35,38 @@ def briefing(
 
     Many rules without their reasons are worth more than a few with them, so gists go in first, and then grow.
     """
-    budget = Budget(tokens)
+    budget, profile = Budget(tokens), None if after else audience.profile
+    banned = profile.prohibitions(budget) if profile else []
     opening = [text for text in lead if budget.take(text)]
     if not opening and not budget.take(_OPENING):
-        return Message()
+        return Message(wrapped(banned))
+    about = profile.about_the_user(budget, budget.tokens // _PROFILE_SHARE) if profile and not only_rules else []
     chosen: dict[str, dict[Memory, str]] = {_RULES: {}, _KNOWN: {}, _UNFINISHED: {}}
     for tier in _tiers(audience, only_rules=only_rules, after=after):
         for memory in tier:
-            _add(chosen, memory, audience, budget)
+            if not (memory.is_in_profile and _is_among(memory, [*banned, *about], audience)):
+                _add(chosen, memory, audience, budget)
     for section in chosen.values():
         for memory, gist in section.items():
             whole = audience.line(memory, is_brief=True)
             section[memory] = whole if budget.swap(gist, whole) else gist
     told = tuple(Told(m, Trigger.BRIEFING, text) for section in chosen.values() for m, text in section.items())
     lines = [text for heading, section in chosen.items() if section for text in (heading, *section.values())]
-    return Message(wrapped([*(opening or [_OPENING]), *lines]) if told or opening else "", told)
+    lines = [*banned, *lines, *about]
+    return Message(wrapped([*(opening or [_OPENING]), *lines]) if lines or opening else "", told)
+
+
+def without_a_store(profile: Profile, tokens: int, lead: list[str]) -> Message:
+    """The profile may be there before anything has been captured."""
+    budget = Budget(tokens)
+    banned = profile.prohibitions(budget)
+    opening = [text for text in lead if budget.take(text)]
+    return Message(wrapped([*opening, *banned, *profile.about_the_user(budget, budget.tokens)]))
+
+
+def _is_among(memory: Memory, lines: list[str], audience: Audience) -> bool:
+    written = audience.store.audit.profile_line(memory.id)
+    return told_as(words_of(written[1]) if written else memory.text) in lines
 
 
 def _add(chosen: dict[str, dict[Memory, str]], memory: Memory, audience: Audience, budget: Budget) -> None:

@@ -62,6 +62,15 @@ class Budget:
     def take(self, text: str) -> bool:
         return self.swap("", text)
 
+    def insist(self, text: str) -> bool:
+        """Take it even if that leaves less than no tokens."""
+        tokens, size = _cost(text)
+        if size <= self._bytes:
+            self.tokens -= tokens
+            self._bytes -= size
+            return True
+        return False
+
     def swap(self, old: str, new: str) -> bool:
         tokens, size = (after - before for before, after in zip(_cost(old), _cost(new), strict=True))
         if tokens > self.tokens or size > self._bytes:

@@ -40,7 +40,7 @@ class Followed:
 def leads(store: Store, project: str, question: Question, as_of: float | None) -> list[Lead]:
     if not (named := _named(store, project, question.text)):
         return []
-    links = [link for link in store.graph.links(named, _MOST_LINKS) if as_of is None or (link.at or 0) <= as_of]
+    links = [link for link in store.graph.links(named, _MOST_LINKS) if link.holds(as_of)]
     ways = [(link, end) for link in links for end in (link.source, link.target) if end in named]
     others = store.graph.get(id for id in {link.other(end) for link, end in ways} - named.keys() if NODE not in id)
     found = []

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, datetime, time, timedelta
+from typing import NamedTuple
 
 from dormouse.model.errors import InputError
 
@@ -12,6 +13,67 @@ _CLIPPED = {"secs": "sec", "mins": "min", "hr": "h", "hrs": "h", "wk": "w", "wks
 _SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600}
 _DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _LAST_MOMENT = 0.001
+_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS)
+_PHRASE = rf"""(?x)\b(?:
+    (?:the\ )?day\ (?:before\ yesterday|after\ tomorrow) | last\ night | overnight | tonight
+  | this\ (?:morning|afternoon|evening) | {"|".join(_DAYS)}
+  | (?:(?:last|this|next|coming)\ )?(?:{"|".join(_WEEKDAYS)}|weekend) | (?:last|this|next|past)\ (?:week|month|year)
+  | (?:last|past|next)\ \d+\ (?:hour|day|week|month)s? | (?:\d+|an?)\ (?:day|week|month)s?\ ago
+  | \d{{4}}-\d\d-\d\d | \d\d?(?:st|nd|rd|th)?\ (?:of\ )?(?:{_MONTH})(?:\ \d{{4}})?
+  | (?:{_MONTH})\ \d\d?(?:st|nd|rd|th)?(?:,?\ \d{{4}})? | (?<=in\ )(?:{_MONTH})(?:\ \d{{4}})?
+)(?:['’]s)?(?!\w)"""
+_HOURS = {  # From the start of today. A night's measurement is taken on waking, or entered later that day.
+    **dict.fromkeys(("last night", "overnight"), (-6, 24)),
+    **dict.fromkeys(("tonight", "this evening"), (17, 24)),
+    "this morning": (0, 12),
+    "this afternoon": (12, 18),
+}
+_COUNTS = "one two three four five six seven eight nine ten".split()  # noqa: SIM905
+
+
+class Period(NamedTuple):
+    words: str
+    start: float
+    end: float
+
+
+def period_in(sentence: str, now: float, *, is_ahead: bool = False) -> Period | None:
+    """The first stretch of time that a sentence names. With `is_ahead`, "Friday" is the next one and not the last."""
+    text = " ".join(sentence.lower().split())
+    for count, word in enumerate(_COUNTS, 1):
+        text = re.sub(rf"\b{word}(?= (?:hour|day|week|month)s?\b)", str(count), text)
+    if not (found := re.search(_PHRASE, text)):
+        return None
+    words = re.sub(r"['’]s$", "", found[0])
+    try:
+        return Period(words, *(_near(words, now, is_ahead) or read_period(words, now)))
+    except (InputError, ValueError, OverflowError, OSError):
+        return None
+
+
+def _near(words: str, now: float, is_ahead: bool) -> tuple[float, float] | None:
+    """What only a sentence says, and what lies ahead."""
+    today = date.fromtimestamp(now)
+    which, _, name = words.rpartition(" ")
+    if words in _HOURS:
+        start, end = (datetime.combine(today, time()) + timedelta(hours=hours) for hours in _HOURS[words])
+        return start.timestamp(), end.timestamp() - _LAST_MOMENT
+    if which.endswith(("before", "after")):
+        return _whole("days", today + timedelta(2 * _DAYS[name]))
+    if name == "weekend":
+        saturday = today + timedelta(5 - today.weekday() + 7 * {"last": -1, "next": 1}.get(which, 0))
+        return _whole("days", saturday)[0], _whole("days", saturday + timedelta(1))[1]
+    if name in _WEEKDAYS and (which in ("next", "coming") or (which != "last" and is_ahead)):
+        return _whole("days", today + timedelta((_WEEKDAYS.index(name) - today.weekday()) % 7 or 7 * (which == "next")))
+    if which == "next":
+        return _whole(f"{name}s", _moved(today, f"{name}s", 1))
+    if which.startswith(("past", "last ", "next ")):
+        back = read_period(words.replace("next", "last"), now)[0]
+        return (now, 2 * now - back) if which.startswith("next") else (back, now)
+    if is_ahead and re.search(_MONTH, words) and not re.search(r"\d{4}", words):
+        this_year = read_period(f"{words} {today.year}", now)
+        return this_year if this_year[1] >= now else read_period(f"{words} {today.year + 1}", now)
+    return read_period(name, now) if name in _WEEKDAYS and which == "this" else None
 
 
 def read_period(text: str, now: float) -> tuple[float, float]:

@@ -14,9 +14,12 @@ if TYPE_CHECKING:
 
     from dormouse.store.code import Code
     from dormouse.store.code_anchors import Anchors
+    from dormouse.store.edits import Edits
     from dormouse.store.entities import Entities
+    from dormouse.store.folders import Folders
     from dormouse.store.graph import Graph
     from dormouse.store.journal import Journal
+    from dormouse.store.records import Records
     from dormouse.store.searching import Searching
     from dormouse.store.sessions import Sessions
     from dormouse.store.showings import Showings
@@ -100,6 +103,24 @@ class Store:
         from dormouse.store.graph import Graph
 
         return Graph(self.database)
+
+    @cached_property
+    def records(self) -> "Records":
+        from dormouse.store.records import Records
+
+        return Records(self.database)
+
+    @cached_property
+    def edits(self) -> "Edits":
+        from dormouse.store.edits import Edits
+
+        return Edits(self.database)
+
+    @cached_property
+    def folders(self) -> "Folders":
+        from dormouse.store.folders import Folders
+
+        return Folders(self.database)
 
     def transaction(self) -> "AbstractContextManager[None]":
         return self.database.transaction()

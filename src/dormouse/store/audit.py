@@ -33,10 +33,12 @@ class Audit:
 
     def last_batch(self, project: str, passing_over: Iterable[str]) -> str | None:
         """The newest batch that is not undone, and is not by one of these actors."""
+        wanted = """(project = :project OR project IS NULL) AND undone = 0
+                    AND actor NOT IN (SELECT value FROM json_each(:actors)) ORDER BY seq DESC LIMIT 1"""
         found: str | None = self._db.value(
-            """SELECT batch FROM changes WHERE (project = ? OR project IS NULL) AND NOT undone
-               AND actor NOT IN (SELECT value FROM json_each(?)) ORDER BY seq DESC LIMIT 1""",
-            (project, listed(passing_over)),
+            f"""SELECT * FROM (SELECT batch, seq AS position, 0 AS later FROM changes WHERE {wanted}) AS c UNION ALL
+                SELECT * FROM (SELECT batch, position, 1 FROM edits WHERE {wanted}) AS e ORDER BY 2 DESC, 3 DESC""",
+            {"project": project, "actors": listed(passing_over)},
         )
         return found
 
@@ -51,6 +53,18 @@ class Audit:
                WHERE at > ? AND before IS NULL AND (project = ? OR project IS NULL)""",
             (time, project),
         )
+
+    def has_pending_edits(self) -> bool:
+        return bool(self._db.value("SELECT 1 FROM edits WHERE pending = 1 LIMIT 1"))
+
+    def profile_line(self, memory: str) -> tuple[str, str] | None:
+        """The page and the line in which the librarian last wrote this memory into the profile."""
+        rows = self._db.rows(
+            """SELECT key, after FROM edits WHERE memory = ? AND memory != '' AND layer = 'profile'
+               AND after IS NOT NULL ORDER BY seq DESC LIMIT 1""",
+            (memory,),
+        )
+        return (rows[0][0], rows[0][1]) if rows else None
 
     def mark_undone(self, batch: str) -> None:
         self._db.write("UPDATE changes SET undone = 1 WHERE batch = ?", (batch,))

@@ -94,6 +94,10 @@ class Database:
         return self.version != self._opened_as
 
     @property
+    def is_in_transaction(self) -> bool:
+        return self._connection.in_transaction
+
+    @property
     def is_replaced(self) -> bool:
         """The file was deleted or swapped. What is written to this connection would be lost."""
         try:

@@ -19,6 +19,8 @@ TABLES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("showings", "tasks", "tombstones", "documents", "sources", "facts"), ()),
     **dict.fromkeys(("entities", "entity_names", "entity_mentions", "entity_links"), ()),
     **dict.fromkeys(("memory_nodes", "memory_entities", "code_moves", "code_anchors", "code_anchor_lines"), ()),
+    "records": ("fields",),
+    **dict.fromkeys(("edits", "link_ends", "folder_lines"), ()),
     "sqlite_sequence": (),
 }
 _NAMED = {"sqlite_sequence": "counters"}
@@ -38,7 +40,7 @@ def rows(store: Store) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def is_empty(store: Store) -> bool:
-    tables = ("events", "memories", "tombstones")
+    tables = ("events", "memories", "tombstones", "records WHERE kind != 'run'")
     return not any(store.database.value(f"SELECT EXISTS (SELECT 1 FROM {table})") for table in tables)
 
 
@@ -69,5 +71,7 @@ class Restorer:
         self._store.memories.reindex()
         self._store.audit.rewrite(None, lambda memory: memory)
         self._store.sessions.get(self._db.column("SELECT id FROM sessions"))
+        self._store.records.everywhere()
+        self._store.edits.everywhere()
         self._store.vectors.queue_all()
         self._db.set_fact("revision", new_id())

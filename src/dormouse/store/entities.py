@@ -12,14 +12,15 @@ from dormouse.store.database import Database, Row, listed
 from dormouse.store.documents import Documents
 from dormouse.store.entity_queue import EntityQueue
 from dormouse.store.entity_traces import EntityTraces
+from dormouse.store.link_ends import STANDS, UNTIL, LinkEnds
 from dormouse.store.memories import memory_of
 
 _IN = "IN (SELECT value FROM json_each(?))"
 _LIVE = "m.state IN ('active', 'doubted')"
 _COUNTED = 100  # More mentions than this add next to nothing to salience.
 _READ_EACH = 4  # A link may be said many times, so more rows are read than links are wanted.
-_SAID = """SELECT source, type, l.target, l.at, substr(text, start + 1, length), id, confidence
-    FROM entity_links l CROSS JOIN events ON seq = event WHERE l.{} = ? ORDER BY l.at DESC LIMIT ?"""
+_SAID = f"""SELECT source, type, l.target, l.at, substr(text, start + 1, length), id, confidence, {UNTIL}
+    FROM entity_links l CROSS JOIN events ON seq = event WHERE l.{{}} = ? AND {STANDS} ORDER BY l.at DESC LIMIT ?"""
 _ATTACHED = f"""SELECT entity, decided, m.id, m.since, m.text, json_extract(m.evidence, '$[0]') AS event, m.confidence
     FROM memory_entities a CROSS JOIN memory_nodes n ON n.memory = a.memory CROSS JOIN memories m ON m.id = a.memory
     WHERE a.{{}} = ? AND {_LIVE} AND (entity LIKE 'code:%' OR entity IN (SELECT id FROM entities))
@@ -35,6 +36,7 @@ class Entities:
     def __init__(self, database: Database) -> None:
         self._db = database
         self.traces = EntityTraces(database)
+        self.ends = LinkEnds(database)
         self.queue = EntityQueue(database)
         self.documents = Documents(database)
 
@@ -42,6 +44,9 @@ class Entities:
         """What a name or alias may mean, in any letter case, likeliest first."""
         found = self.get(self.called(project, [name]).get(name, ()))
         return sorted(found, key=lambda entity: (fold(entity.name) != fold(name), -entity.salience))
+
+    def all_ids(self) -> list[str]:
+        return self._db.column("SELECT id FROM entities ORDER BY id")
 
     def called(self, project: str, names: Iterable[str]) -> dict[str, list[str]]:
         """The ids for each of these names or aliases that has any."""

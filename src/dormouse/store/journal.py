@@ -98,6 +98,12 @@ class Journal:
         """The next events of any project, in the order that they were stored."""
         return self._select("WHERE seq > ? ORDER BY seq LIMIT ?", (seq, limit))
 
+    def last_said(self, project: str) -> Event | None:
+        """By the user, among the latest events of all projects."""
+        clauses = """WHERE seq > (SELECT max(seq) FROM events) - 5000 AND project = ? AND origin = 'user' AND text != ''
+                     ORDER BY at DESC, seq DESC LIMIT 1"""
+        return next(iter(self._select(clauses, (project,))), None)
+
     def changing(self, project: str, path: str, limit: int) -> list[Event]:
         """The newest writes and edits of a file."""
         return self._select(

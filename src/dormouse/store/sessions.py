@@ -64,13 +64,9 @@ class Sessions:
         )
         return {(row["id"], row["slept"], row["latest"]): bool(row["is_due"]) for row in rows}
 
-    def unrefined(self, agent: str | None = None) -> list[tuple[Session, int]]:
+    def unrefined(self) -> list[tuple[Session, int]]:
         """Sessions that sleep has read further than the LLM has, newest first, each with the LLM's cursor."""
-        rows = self._db.rows(
-            """SELECT * FROM sessions WHERE slept > refined AND name != '' AND (:agent IS NULL OR agent = :agent)
-               ORDER BY active DESC""",
-            {"agent": agent},
-        )
+        rows = self._db.rows("SELECT * FROM sessions WHERE slept > refined AND name != '' ORDER BY active DESC")
         return [(_session(row), row["refined"]) for row in rows]
 
     def mark_slept(self, session: str, seq: int) -> None:
@@ -83,9 +79,10 @@ class Sessions:
         self._db.write("DELETE FROM events WHERE session = ?", (session,))
         self._db.write("DELETE FROM sessions WHERE id = ?", (session,))
 
-    def count(self, project: str) -> int:
-        sql = "SELECT count(*) FROM sessions WHERE project = ? AND name != '' AND name NOT LIKE 'document:%'"
-        return int(self._db.value(sql, (project,)))
+    def count(self, project: str, since: float = 0) -> int:
+        sql = """SELECT count(*) FROM sessions WHERE project = ? AND active >= ?
+                 AND name != '' AND name NOT LIKE 'document:%'"""
+        return int(self._db.value(sql, (project, since)))
 
 
 def _session(row: Row) -> Session:
