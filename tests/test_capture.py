@@ -90,7 +90,7 @@ def test_the_types_that_the_recording_lacks_occur_too(repo):
         ("task", "host", "", "[completed] Fix the total"),
     ]
     play_hooks(repo)
-    assert set(ask("status")["events"]) == set(EventType) - {EventType.PASSAGE}
+    assert set(ask("status")["events"]) == set(EventType) - {EventType.PASSAGE, EventType.RECORD}
 
 
 def test_long_output_keeps_its_head_and_tail(repo):

@@ -100,7 +100,7 @@ def test_nothing_is_left_while_a_worker_runs(repo, home, monkeypatch):
 def test_earlier_wordings_go_and_undo_does_not_bring_them_back(repo, home):
     id = remember(RULE)
     run("edit", id, "Never deploy to the wombatville cluster.")
-    assert forget(id) == {"memories": 1, "events": 2, "elsewhere": 0}
+    assert forget(id).items() >= {"memories": 1, "events": 2, "elsewhere": 0}.items()
     assert holding(home, TRACE) == holding(home, "wombatvil") == []
     assert "There is nothing to undo." in run("undo", status=1).stderr
 

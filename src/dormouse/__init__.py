@@ -4,16 +4,34 @@ Only the names in `__all__` are public. They load on first use, because every ho
 """
 
 __version__ = "0.1.0"
-__all__ = ["Answer", "Client", "DormouseError", "Hit", "Note", "Record", "Source", "Task", "open"]
+__all__ = [
+    "Answer",
+    "AsyncClient",
+    "Client",
+    "DormouseError",
+    "Hit",
+    "Message",
+    "Note",
+    "Record",
+    "Source",
+    "Task",
+    "open",
+    "open_async",
+]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dormouse.api.client import Answer, Client, DormouseError, Hit, Note, Record, Source, Task, open
+    from dormouse.api.asynchronous import AsyncClient, open_async
+    from dormouse.api.client import Answer, Client, DormouseError, Hit, Message, Note, Record, Source, Task, open
 
 
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'dormouse' has no attribute {name!r}")
+    if "async" in name.lower():
+        from dormouse.api import asynchronous
+
+        return getattr(asynchronous, name)
     from dormouse.api import client
 
     return getattr(client, name)

@@ -65,6 +65,25 @@ def pinned(program: str) -> Path:
     return folder / "node_modules" / ".bin" / program
 
 
+def chromium() -> str:
+    """The system's. CI installs Debian's."""
+    with FileLock(REPOSITORY / ".tools" / "chromium.lock"):
+        if not shutil.which("chromium") and os.environ.get("CI"):
+            for step in (["update"], ["install", "--yes", "--no-install-recommends", "chromium", "fonts-dejavu-core"]):
+                subprocess.run(["apt-get", "-qq", *step], check=True, capture_output=True, timeout=900)
+    return shutil.which("chromium") or pytest.skip("Driving the dashboard needs chromium.")
+
+
+def environment_with(folder: Path, python: str, *requirements: str) -> Path:
+    """The Python of a new environment, in which these are installed from wheels as their own bounds allow."""
+    uv, env = Path(sys.executable).with_name("uv"), os.environ | {"UV_CACHE_DIR": str(REPOSITORY / ".tools" / "uv")}
+    inside = ["--python", folder / "bin" / "python", "--reinstall-package", "dormouse-memory"]
+    for step in (["venv", "--python", python, folder], ["pip", "install", *inside, *requirements]):
+        done = subprocess.run([uv, *step], env=env, capture_output=True, text=True, timeout=900)
+        assert done.returncode == 0, done.stderr
+    return folder / "bin" / "python"
+
+
 def install(home: Path, *arguments: str, checkout: Path = REPOSITORY, status: int = 0, **env: str) -> Tool:
     """Run the README's command as a user whose home this is, with only the system's programs on PATH."""
     variables = {name: value for name, value in os.environ.items() if name.upper().startswith(_NETWORK)} | {

@@ -3,21 +3,39 @@
 import os
 from collections.abc import Iterable, Mapping
 from datetime import date
-from typing import Literal, Self
+from functools import partial
+from typing import TYPE_CHECKING, Literal, Self
 
-from dormouse.api import questions, records, searching, tasks, writing
+from dormouse.api import capturing, erasing, questions, reading, records, searching, sleeping, tasks, writing
+from dormouse.api.capturing import Message
 from dormouse.api.views import Answer, Hit, Note, Record, Source, Task, note, record_view
 from dormouse.api.workspace import Workspace
-from dormouse.model.errors import DormouseError
+from dormouse.model.errors import DormouseError, InputError
+from dormouse.settings.home import Home
 
-__all__ = ["Answer", "Client", "DormouseError", "Hit", "Note", "Record", "Source", "Task", "open"]
+if TYPE_CHECKING:
+    from dormouse.language.chosen.function import Embed
+
+__all__ = ["Answer", "Client", "DormouseError", "Hit", "Message", "Note", "Record", "Source", "Task", "open"]
 
 
 class Client:
     """One project's memory. Threads may share it; their calls take turns."""
 
-    def __init__(self, project: str | os.PathLike[str] | None = None) -> None:
-        self._space = Workspace(project)
+    def __init__(
+        self,
+        project: str | os.PathLike[str] | None = None,
+        *,
+        home: str | os.PathLike[str] | None = None,
+        embed: "Embed | None" = None,
+    ) -> None:
+        if embed and home is None:
+            raise InputError("An embedding function needs a home of its own, since a store holds one model's vectors.")
+        self._space = Workspace(project, home=None if home is None else Home(os.path.abspath(os.path.expanduser(home))))
+        if embed:
+            from dormouse.language.chosen.function import as_embedder
+
+            self._space.make_embedder = partial(as_embedder, embed, self._space.home.path / "scales")
 
     def __enter__(self) -> Self:
         return self
@@ -72,6 +90,38 @@ class Client:
         with self._space.turn() as space:
             return note(writing.remember(space, text))
 
+    def edit(
+        self, id: str, text: str | None = None, *, pinned: bool | None = None, archived: bool | None = None
+    ) -> Note:
+        """Reword, pin, archive or restore a memory, as the user."""
+        with self._space.turn() as space:
+            return note(writing.edit(space, id, text=text, pinned=pinned, archived=archived))
+
+    def forget(self, id: str) -> None:
+        """Erase a memory, an event or a record for good."""
+        with self._space.turn() as space:
+            erasing.forget(space, id)
+
+    def memories(self) -> list[Note]:
+        """Those in use, newest first."""
+        with self._space.turn() as space:
+            return list(map(note, space.store.memories.of_project(space.project)))
+
+    def brief(self, tokens: int | None = None) -> str:
+        """What a new session should be told. Put it in the system prompt."""
+        with self._space.turn() as space:
+            return str(reading.brief(space, tokens)["text"])
+
+    def capture(self, session: str, messages: Iterable[Message], *, agent: str = "api", ended: bool = False) -> int:
+        """Record what happened in a session, for sleep to learn from. Returns how many of the messages were new."""
+        with self._space.turn() as space:
+            return capturing.capture(space, session, messages, agent=agent, ended=ended)
+
+    def consolidate(self) -> list[Note]:
+        """Sleep now on this project's sessions. Returns the memories that it added."""
+        with self._space.turn() as space:
+            return [note(change.after) for change in sleeping.consolidate_here(space).changes if not change.before]
+
     def ask(self, question: str) -> Answer:
         """From the profile, records, the graph or memories, with its sources. No LLM is called."""
         with self._space.turn() as space:
@@ -79,6 +129,7 @@ class Client:
 
     def record(
         self,
+        /,
         kind: str,
         text: str,
         *,
@@ -90,7 +141,7 @@ class Client:
         with self._space.turn() as space:
             return record_view(records.add(space, kind, text, fields, at=at, until=until))
 
-    def update_record(self, id: str, text: str | None = None, **fields: str | float | date) -> Record:
+    def update_record(self, /, id: str, text: str | None = None, **fields: str | float | date) -> Record:
         """As in `status="done"`. An empty text removes a field."""
         with self._space.turn() as space:
             return record_view(records.update(space, id, text, fields))
@@ -141,6 +192,14 @@ class Client:
             return note(new) if new else None
 
 
-def open(project: str | os.PathLike[str] | None = None) -> Client:
-    """The memory of the project that holds this folder, or the working folder. Use it in a `with` statement."""
-    return Client(project)
+def open(
+    project: str | os.PathLike[str] | None = None,
+    *,
+    home: str | os.PathLike[str] | None = None,
+    embed: "Embed | None" = None,
+) -> Client:
+    """The memory of the project that holds this folder, or the working folder. Use it in a `with` statement.
+
+    `home` takes the place of `DORMOUSE_HOME`. `embed` is given a list of texts, and returns a vector for each.
+    """
+    return Client(project, home=home, embed=embed)

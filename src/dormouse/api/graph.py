@@ -53,6 +53,17 @@ def survey(space: Workspace, depth: int = 1, limit: int = 50) -> Plain:
     return _part(space, centres, links, limit) | {"counts": graph.counts(space.project)}
 
 
+def around(space: Workspace, id: str, depth: int, limit: int) -> Plain:
+    """The links around an entity, or with no id around the few best-known. The code is as it was last indexed."""
+    store = space.store
+    if id and not {None, space.project}.intersection(store.browsing.project_of_entity(id)):
+        raise NotFoundError("This project has no entity with that id.")
+    centres = [id] if id else store.graph.prominent(space.project, _MOST_NAMESAKES)
+    shown = _part(space, centres, walks.around(store.graph.links, centres, depth, limit + 1), limit)
+    memories = store.entities.memories([id], _MOST_MEMORIES) if id else []
+    return shown | {"memories": viewed(space, memories)}
+
+
 def terse(found: Plain) -> Plain:
     """For an agent, which pays for each word: names stand for ids, and a memory is not also a link."""
     entities = {entity["id"]: entity for entity in found["entities"]}

@@ -124,7 +124,7 @@ class Hooks:
                 telling = self.teller.tell(host, call, events, session, settings, meaning)
                 answer = telling.answer
                 if telling.showings and settings.capture:
-                    spool.put(self.home, Entry(session, (), telling.showings))
+                    spool.put(self.home, Entry(session, (), telling.showings, told=answer.context or answer.denial))
         return answer
 
     def _save(self, call: Call, events: list[Event], session: Session) -> None:

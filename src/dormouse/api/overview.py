@@ -8,7 +8,7 @@ from dormouse.api.reading import caveats, viewed
 from dormouse.api.workspace import Workspace
 from dormouse.language import embedders
 from dormouse.model.anchors import WITHHELD
-from dormouse.model.memory import LIVE, RULES, Memory, State
+from dormouse.model.memory import LIVE, RULES, Kind, Memory, State
 from dormouse.model.plain import Plain
 from dormouse.model.scores import MISLEADING, is_candidate
 
@@ -50,7 +50,7 @@ def stats(space: Workspace) -> Plain:
     """Counts of what happened. What would have happened without Dormouse is not known, so no saving is claimed."""
     store, project = space.store, space.project
     shown = store.showings.most_shown(project, _TOP)
-    helpful = sorted((m for m in store.memories.of_project(project) if m.helped), key=lambda m: -m.helped)[:_TOP]
+    helpful, _ = store.browsing.memories(project, LIVE, Kind, (0, _TOP), only="helped")
     return {
         "sessions": store.sessions.count(project),
         "memories": store.memories.counts(project),
@@ -68,17 +68,22 @@ def stats(space: Workspace) -> Plain:
 
 def review(space: Workspace) -> Plain:
     live = space.store.memories.of_project(space.project, LIVE)
-    doubted = [memory for memory in live if memory.state is State.DOUBTED]
-    rivals = [space.store.memories.get(memory.rival) for memory in doubted]
-    drifted = {memory: why for memory in live if memory.pinned and (why := _drift(space, memory))}
     return {
-        "conflicts": [
-            {**view, "against": viewed(space, [rival])[0] if rival else None}
-            for view, rival in zip(viewed(space, doubted), rivals, strict=True)
-        ],
+        "conflicts": conflicts(space, [memory for memory in live if memory.state is State.DOUBTED]),
         "candidates": viewed(space, filter(is_candidate, live)),
-        "drifted": [{**view, "why": why} for view, why in zip(viewed(space, drifted), drifted.values(), strict=True)],
+        "drifted": drifted(space, [memory for memory in live if memory.pinned]),
     }
+
+
+def conflicts(space: Workspace, doubted: list[Memory]) -> list[Plain]:
+    rivals = (space.store.memories.get(memory.rival) for memory in doubted)
+    pairs = zip(viewed(space, doubted), rivals, strict=True)
+    return [view | {"against": viewed(space, [rival])[0] if rival else None} for view, rival in pairs]
+
+
+def drifted(space: Workspace, pins: list[Memory]) -> list[Plain]:
+    pairs = zip(viewed(space, pins), pins, strict=True)
+    return [view | {"why": why} for view, pin in pairs if (why := _drift(space, pin))]
 
 
 def _store_bytes(store: Path) -> int:

@@ -94,17 +94,11 @@ def show(space: Workspace, id: str, *, all_projects: bool = False) -> Plain:
     return {"type": "memory", **view, "cues": cues, "evidence": views, "history": history}
 
 
-def audience(space: Workspace) -> Audience:
+def audience(space: Workspace, *, with_meaning: bool = False) -> Audience:
     host, tree = host_named(space.agent) if space.agent in HOSTS else None, checkout(space, space.place)
+    meaning, profile = space.meaning if with_meaning else None, Profile(space.home)
     return Audience(
-        space.store,
-        None,
-        space.project,
-        space.place,
-        tree,
-        names=(space.agent,),
-        host=host,
-        profile=Profile(space.home),
+        space.store, meaning, space.project, space.place, tree, names=(space.agent,), host=host, profile=profile
     )
 
 

@@ -150,3 +150,7 @@ def _made_findable(space: Workspace, record: Record, by_agent: bool) -> Record:
             event = Event(record.id, record.at, EventType.RECORD, origin, record.text, tokens=tokens)
             record_entry(space.store, Entry(Session("", "", space.place), (event,), ended=True))
     return record
+
+
+def signal_names(space: Workspace) -> list[str]:
+    return space.store.records.signal_names()

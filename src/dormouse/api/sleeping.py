@@ -82,12 +82,26 @@ def consolidate(space: Workspace, *, agent: str | None = None, dry_run: bool = F
     return night
 
 
-def learn_here(space: Workspace, *, settles: bool, is_rehearsal: bool) -> Night:
-    """Sleep on this project's finished sessions alone. A rehearsal's caller holds the lock, and no LLM is asked."""
+def consolidate_here(space: Workspace) -> Night:
+    """As `consolidate`, for this project alone."""
+    night, extracting = learn_here(space, "consolidate", settles=True, is_patient=False), Extracting(space)
+    while _extract_a_while(space, extracting):
+        pass
+    keep_pages(space.store)
+    return night
+
+
+def learn_here(
+    space: Workspace, job: str, *, settles: bool, is_patient: bool = True, is_rehearsal: bool = False
+) -> Night:
+    """Sleep on this project's sessions; if it is patient, only on those that have ended or gone quiet.
+
+    A rehearsal's caller holds the lock, and no LLM is asked.
+    """
     night, project = Night(Vectoring(space)), space.store.projects.enrol(space.place)
     with nullcontext() if is_rehearsal else sleep_lock(space.home), series():
         night.vectoring.prepare()
-        for session in space.store.sessions.unslept(time.time() - space.settings.quiet_seconds):
+        for session in space.store.sessions.unslept(time.time() - space.settings.quiet_seconds if is_patient else None):
             if session.project == project:
                 _replay(space, session, night)
         if not is_rehearsal:
@@ -96,10 +110,11 @@ def learn_here(space: Workspace, *, settles: bool, is_rehearsal: bool) -> Night:
         _finish(space, night, lambda _: settles, None)
     while not is_rehearsal and night.vectoring.events():
         pass
-    _log(space, "watch", night)
+    _log(space, job, night)
     return night
 
 
+@series()
 def do_chores(space: Workspace) -> None:
     """All that is due, most urgent first. It looks again after each small step, since a session may have ended."""
     night = Night(Vectoring(space))

@@ -34,13 +34,14 @@ def start_task(space: Workspace, description: str) -> Task:
     if not description.strip():
         raise InputError("A task needs a description.")
     id, text = new_id(), excerpt(storable(description), MAX_TEXT)
-    listener = replace(audience(space), meaning=space.meaning)
+    listener = audience(space, with_meaning=True)
     told = notes.for_prompt(listener, text, Trigger.TASK, _MOST_MEMORIES).told if space.settings.inject else ()
     if space.settings.capture:
         with space.store.transaction():
             session, event = witness(space, text, Origin.AGENT, TASK_PREFIX + id, AGENT)
             showings = tuple(Showing(item.memory.id, event.at, item.trigger, count_tokens(item.line)) for item in told)
-            record(space.store, Entry(session, showings=showings, ended=True))
+            words = "\n".join(item.line for item in told)
+            record(space.store, Entry(session, showings=showings, ended=True, told=words))
     return Task(
         id=id, memories=tuple(note(item.memory, listener.checkout.verdict(item.memory).caveat) for item in told)
     )

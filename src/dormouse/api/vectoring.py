@@ -61,15 +61,15 @@ class Vectoring:
         store, meaning, done = self._space.store, self._space.meaning, 0
         if meaning is None or meaning.embedder.name == self._failed:
             return 0
-        with self._caught():
+        with self._caught(meaning.embedder.name):
             done = work(store, meaning.embedder)
         self.embedded += done
         return done
 
     @contextmanager
-    def _caught(self) -> Iterator[None]:
+    def _caught(self, model: str | None = None) -> Iterator[None]:
         try:
             yield
         except ModelError as error:
-            self._failed = embedders.ready(self._space.settings)
+            self._failed = model or embedders.ready(self._space.settings)
             self.trouble = self.trouble or faults.report(self._space.home, "embedding", error).cause

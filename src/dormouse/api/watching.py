@@ -127,7 +127,7 @@ class Watcher:
         return True
 
     def _learn(self, *, settles: bool) -> bool:
-        night = sleeping.learn_here(self._space, settles=settles, is_rehearsal=self._config.dry_run)
+        night = sleeping.learn_here(self._space, "watch", settles=settles, is_rehearsal=self._config.dry_run)
         self._report(night.changes)
         for trouble in (*night.notices, *night.problems):
             self._log("warn", "sleep.trouble", {"detail": trouble})

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -18,11 +18,14 @@ from dormouse.store import Store
 from dormouse.wire import overrides
 
 if TYPE_CHECKING:
+    from dormouse.language.embedder import Embedder
     from dormouse.search.hybrid import Finder
     from dormouse.search.meaning import Meaning
 
 
 class Workspace:
+    is_local = True  # Its home and its project's files are on this machine.
+
     def __init__(self, folder: str | os.PathLike[str] | None = None, *, home: Home | None = None) -> None:
         if folder is not None and not os.path.isdir(folder):
             raise InputError(f"The project {os.fspath(folder)} is not a folder.")
@@ -32,6 +35,7 @@ class Workspace:
             raise InputError("The working folder no longer exists.") from None
         self.home = home or Home.default()
         self.overrides: Mapping[str, str] | None = None  # In place of this process's `DORMOUSE_*` variables.
+        self.make_embedder: Callable[[], Embedder] | None = None  # In place of the one that the settings name.
         self.agent = ""  # The host or subagent that is asking, where that is known.
         self._lock = threading.Lock()
         self._store: Store | None = None
@@ -71,10 +75,19 @@ class Workspace:
         """It follows the settings, also to another model."""
         from dormouse.language import embedders
 
-        if (model := embedders.ready(self.settings)) != self._model:
+        if self.make_embedder:
+            from dormouse.search.meaning import Meaning
+
+            self._meaning = self._meaning or Meaning(self.make_embedder())
+        elif (model := embedders.ready(self.settings)) != self._model:
             self._meaning = None  # Freed before the next is loaded.
             self._model, self._meaning = model, load_meaning(self.home, self.settings)
         return self._meaning
+
+    @property
+    def wakes_worker(self) -> bool:
+        """A worker would embed with the settings' model, and would not find a home that is not the usual one."""
+        return self.is_local and not self.make_embedder and self.home.at() == Home.default().at()
 
     @cached_property
     def finder(self) -> "Finder":

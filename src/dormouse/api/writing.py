@@ -18,7 +18,7 @@ from dormouse.language.sentences import split
 from dormouse.language.speech import classify
 from dormouse.language.stance import stance
 from dormouse.language.words import count_tokens, storable
-from dormouse.librarian.desk import FEEDBACK, UNDO, checked_text, desk, series_of
+from dormouse.librarian.desk import FEEDBACK, UNDO, Desk, checked_text, desk, series_of
 from dormouse.librarian.learning import Proposal, supersede
 from dormouse.librarian.routing import FACTUAL, route
 from dormouse.model.errors import InputError, ModelError, NotFoundError
@@ -180,6 +180,19 @@ def undo(space: Workspace, id: str | None = None) -> list[Plain]:
         batch.undo(target)
         while id is None and (earlier := _latest_change(space)) and series_of(earlier) == series_of(target):
             batch.undo(earlier)
+    return _undone(space, batch)
+
+
+def undo_all(space: Workspace, batches: list[str]) -> list[Plain]:
+    """Those that are not undone yet, in this order, and all or none."""
+    with desk(space.store, UNDO) as batch:
+        for each in batches:
+            if not space.store.audit.of_batch(each)[0].undone:
+                batch.undo(each)
+    return _undone(space, batch)
+
+
+def _undone(space: Workspace, batch: Desk) -> list[Plain]:
     if space.store.vectors.waiting_memories(1):
         make_findable(space)
     return batch_view(space.store, batch.changes, batch.edits)
@@ -191,7 +204,9 @@ def _latest_change(space: Workspace) -> str | None:
 
 def _named_change(space: Workspace, id: str) -> str | None:
     audit, prefix = space.store.audit, storable(id).strip().lower()
-    if len(prefix) >= 4 and (audit.of_batch(prefix) or space.store.edits.of_batch(prefix)):
+    projects = {change.after.project for change in audit.of_batch(prefix)} if len(prefix) >= 4 else set()
+    projects |= {edit.project for edit in space.store.edits.of_batch(prefix)} if len(prefix) >= 4 else set()
+    if projects and (space.is_local or projects <= {None, space.project}):
         return prefix
     if len(prefix) >= 4 and (records := space.store.records.starting(space.project, prefix)):
         edits = reversed(space.store.edits.of_record(records[0].id))

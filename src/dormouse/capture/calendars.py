@@ -87,7 +87,11 @@ def _check(event: Any) -> None:
 
 
 def _record(event: Any) -> Record:
-    start, end, title = event["DTSTART"].dt, event["DTEND"].dt, _text(event, "SUMMARY") or "(no title)"
+    start, end, title = (
+        event["DTSTART"].dt,
+        event["DTEND"].dt,
+        " ".join(_text(event, "SUMMARY").split()) or "(no title)",
+    )
     fields: dict[str, Value] = {name: _text(event, name) for name in ("location", "description")}
     if isinstance(start, datetime):
         at, until = start.timestamp(), max(start.timestamp(), end.timestamp())

@@ -29,7 +29,7 @@ def _record_together(store: Store, entries: Sequence[Entry]) -> list[tuple[Sessi
     seqs = store.journal.add_all([(s.project, s.id, _without_twins(store, s, entry.events)) for s, entry in pairs])
     for (session, entry), added in zip(pairs, seqs, strict=True):
         if entry.showings:
-            store.showings.add(session.id, entry.showings)
+            store.showings.add(session.id, entry.showings, entry.told)
         if added or entry.showings:
             times = [event.at for event in entry.events] or [showing.at for showing in entry.showings]
             span = min(times), max(times)

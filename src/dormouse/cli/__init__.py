@@ -24,7 +24,7 @@ _FAMILIES = {
     "checking": ("Check", ("status", "stats", "doctor")),
     "installing": ("Set up", ("init", "uninstall", "completion")),
     "configuring": ("Configure", ("config", "pause", "resume")),
-    "serving": ("Serve", ("worker", "mcp", "hook")),
+    "serving": ("Serve", ("serve", "worker", "mcp", "hook")),
 }
 
 

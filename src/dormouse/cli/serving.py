@@ -2,14 +2,25 @@
 
 import gc
 import os
+import socket
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from functools import partial
 
 import click
 
-from dormouse.api import workers
+from dormouse.api import doorways, workers
 from dormouse.api.workspace import Workspace
 from dormouse.capture.cleaning import agent_name
 from dormouse.cli.terminal import chosen_home, json_option, print_json, workspace
+from dormouse.hosts.wiring import SERVER
+from dormouse.model.errors import InputError
+from dormouse.settings.home import write_whole
 from dormouse.wire import launch
+
+_LOOPBACK = "127.0.0.1"
 
 
 @click.group()
@@ -69,27 +80,72 @@ def mcp(agent: str, port: int | None, prints_config: bool) -> None:
     space.agent = agent_name(agent) if agent else ""
     if prints_config:
         return _print_config(space, port)
+    if port is not None:
+        return _serve(doorways.OwnDoorway(space), _LOOPBACK, port, (), partial(_announce_tools, space))
     gc.disable()  # The SDK's import makes many lasting objects and no garbage, and the host waits for it.
     from dormouse.mcp.server import build
 
     server = build(space)
     gc.freeze()
     gc.enable()
-    if port is None:
-        return server.run()
-    from dormouse.mcp import http
+    server.run()
 
-    with http.listening(port) as listener:
-        click.echo(f"Serving {space.place.root} at {http.address(port)}.", err=True)
-        click.echo(f"`dormouse mcp --port {port} --config` prints a client's entry, with the token.", err=True)
-        http.serve(server, listener, http.token(space.home))
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=7317, show_default=True, help="0 takes any free one.")
+@click.option("--open/--no-open", "opens", default=None, help="Open the dashboard. From a terminal, it does.")
+def serve(port: int, opens: bool | None) -> None:
+    """Serve the dashboard, REST and MCP over HTTP."""
+    space = workspace()
+
+    def announce(address: str) -> None:
+        page = f"{address}/#token={doorways.token(space.home)}"
+        click.echo(f"Serving {space.place.root} at {page}")
+        if sys.stdout.isatty() if opens is None else opens:
+            _open_privately(space, page)
+
+    _serve(doorways.OwnDoorway(space), _LOOPBACK, port, (), announce)
+
+
+def _serve(
+    doorway: doorways.Doorway, host: str, port: int, names: Sequence[str], announce: Callable[[str], None]
+) -> None:
+    from dormouse.web import app
+
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise InputError(f"Port {port} cannot be used: {error.strerror}.") from error
+    with listener, closing(doorway):
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or a reply's body waits for its head's ACK.
+        built = app.build(doorway, names)
+        announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
+        with suppress(KeyboardInterrupt):
+            app.serve(built, listener)
+
+
+def _open_privately(space: Workspace, page: str) -> None:
+    """By way of a file, since other users can read a browser's command line."""
+    import webbrowser
+
+    write_whole(
+        file := space.home.path / "dashboard.html", f'<meta http-equiv="refresh" content="0;url={page}">'.encode()
+    )
+    threading.Thread(target=webbrowser.open, args=(file.as_uri(),), daemon=True).start()
+
+
+def _announce_tools(space: Workspace, address: str) -> None:
+    click.echo(f"Serving {space.place.root} at {address}/mcp.", err=True)
+    click.echo("With --config, this command prints a client's entry, with the token.", err=True)
 
 
 def _print_config(space: Workspace, port: int | None) -> None:
     from dormouse import connect
-    from dormouse.mcp import http
 
-    print_json(http.snippet(space.home, port) if port else connect.snippet(chosen_home(space), space.agent))
+    if port is None:
+        return print_json(connect.snippet(chosen_home(space), space.agent))
+    headers = {"Authorization": f"Bearer {doorways.token(space.home)}"}
+    print_json({"mcpServers": {SERVER: {"type": "http", "url": f"http://{_LOOPBACK}:{port}/mcp", "headers": headers}}})
 
 
 @click.command()

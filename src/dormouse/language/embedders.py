@@ -60,7 +60,7 @@ def load(settings: Settings, patience: float = PATIENCE) -> "Embedder":
     if choice := chosen(settings):
         from dormouse.language.chosen.embedder import Chosen
 
-        return Chosen(choice, patience)
+        return Chosen.of(choice, patience)
     from dormouse.language.embedder import MiniLM
 
     return MiniLM()

@@ -19,7 +19,7 @@ from dormouse.store import Store
 UNDO = "undo"
 FEEDBACK = "feedback"
 # The batches of one series end in the same characters. People see only an id's start, which stays its own.
-_SERIES_LENGTH = 10
+SERIES_LENGTH = 10
 _series = ContextVar("series", default="")
 
 
@@ -29,7 +29,7 @@ class Desk:
     def __init__(self, store: Store, actor: str) -> None:
         self.store = store
         self.actor = actor
-        self.batch = new_id()[:-_SERIES_LENGTH] + (_series.get() or series_of(new_id()))
+        self.batch = new_id()[:-SERIES_LENGTH] + (_series.get() or series_of(new_id()))
         self.now = time.time()
         self.changes: list[Change] = []
         self.edits: list[Edit] = []
@@ -116,7 +116,7 @@ def series() -> Iterator[None]:
 
 
 def series_of(batch: str) -> str:
-    return batch[-_SERIES_LENGTH:]
+    return batch[-SERIES_LENGTH:]
 
 
 def checked_text(text: str) -> str:

@@ -51,6 +51,7 @@ def forget(store: Store, target: Memory | Event) -> Forgotten:
         emptied, elsewhere = _scrub_memories(store, project, others, erase, {memory.id for memory in doomed})
         store.entities.traces.scrub(project, erase)
         store.entities.documents.scrub(project, erase)
+        store.showings.scrub(project, {memory.id for memory in doomed}, erase)
         records = scrub_layers(store, project, {target.id, *(memory.id for memory in doomed)}, erase)
         store.audit.bury(tombstone(project, phrase) for phrase in erased)
     store.database.purge()

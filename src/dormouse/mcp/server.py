@@ -1,7 +1,7 @@
 """The MCP server. The store, the model and the code that writes wait for a tool call, so `initialize` need not."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
@@ -29,6 +29,7 @@ _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 Id = Annotated[str, Field(description="An id from a note or a search result; its first 8 characters are enough.")]
 Result = dict[str, Any]
+Turn = Callable[[bool], AbstractContextManager[Workspace]]  # It is told whether the tool writes.
 _MOST_LINKS = 40
 _MOST_RECORDS = 50
 
@@ -36,8 +37,8 @@ _MOST_RECORDS = 50
 class Tools:
     """Each public method is a tool, and its docstring is what the agent reads."""
 
-    def __init__(self, space: Workspace) -> None:
-        self._space = space
+    def __init__(self, turn: Turn) -> None:
+        self._open = turn
 
     def search(
         self,
@@ -127,7 +128,7 @@ class Tools:
         calendar entry's location."""
         from dormouse.api import records
 
-        with self._turn() as space:
+        with self._turn(writes=True) as space:
             if id:
                 return asdict(record_view(records.update(space, id, text, fields or {}, by_agent=True)))
             added = records.add(space, kind or "", text or "", fields or {}, at=at, until=until, by_agent=True)
@@ -146,14 +147,14 @@ class Tools:
         `only_for` names the one host or subagent that it concerns, such as codex or reviewer."""
         from dormouse.api import tasks
 
-        with self._turn() as space:
+        with self._turn(writes=True) as space:
             return asdict(note(tasks.report(space, text, kind, task, [only_for] if only_for else [])))
 
     def start_task(self, description: str) -> Result:
         """Begin a piece of work, and get the memories that bear on it and an id for `end_task`."""
         from dormouse.api import tasks
 
-        with self._turn() as space:
+        with self._turn(writes=True) as space:
             return asdict(tasks.start_task(space, description))
 
     def end_task(
@@ -163,7 +164,7 @@ class Tools:
         3 made the difference. Ratings decide what is recalled next time. Give tokens and tool calls only if known."""
         from dormouse.api import tasks
 
-        with self._turn() as space:
+        with self._turn(writes=True) as space:
             tasks.end_task(space, task, ratings or {}, tokens, tool_calls)
         return {"ended": task}
 
@@ -172,14 +173,14 @@ class Tools:
         own words is flagged for their review, not removed."""
         from dormouse.api import tasks
 
-        with self._turn() as space:
+        with self._turn(writes=True) as space:
             new = tasks.contradict(space, id, replacement)
             return {"state": reading.find_memory(space, id).state.value, "replacement": new and asdict(note(new))}
 
     @contextmanager
-    def _turn(self) -> Iterator[Workspace]:
+    def _turn(self, *, writes: bool = False) -> Iterator[Workspace]:
         try:
-            with self._space.turn() as space:
+            with self._open(writes) as space:
                 yield space
         except DormouseError as error:
             raise ToolError(str(error)) from error  # Only this error's message reaches the agent.
@@ -188,8 +189,12 @@ class Tools:
 
 
 def build(space: Workspace) -> MCPServer[Any]:
+    return build_for(lambda _: space.turn())
+
+
+def build_for(turn: Turn) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer("dormouse", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
-    tools = Tools(space)
+    tools = Tools(turn)
     for read in (tools.search, tools.show, tools.brief, tools.file_history, tools.graph, tools.stats, tools.ask):
         server.add_tool(read, description=" ".join(str(read.__doc__).split()), annotations=_READS)
     for write in (tools.remember, tools.start_task, tools.end_task, tools.contradict, tools.record):

@@ -3,6 +3,7 @@
 DormouseError
 ├── InputError      an argument, file or setting that cannot be used
 │   ├── NotFoundError
+│   ├── ForbiddenError
 │   └── ConflictError
 ├── StoreError      the store is busy, damaged, unwritable or too new
 ├── HostError       a host's settings cannot be read or changed
@@ -21,6 +22,10 @@ class InputError(DormouseError):
 
 class NotFoundError(InputError):
     """No memory, event or change has this id."""
+
+
+class ForbiddenError(InputError):
+    """A token does not allow this."""
 
 
 class ConflictError(InputError):

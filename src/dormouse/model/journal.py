@@ -140,6 +140,7 @@ class Entry:
     events: tuple[Event, ...] = ()
     showings: tuple[Showing, ...] = ()
     ended: bool = False
+    told: str = ""  # The words in which the showings were put.
 
 
 @frozen

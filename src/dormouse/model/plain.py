@@ -19,6 +19,7 @@ def entry_from(plain: Plain) -> Entry:
         tuple(event_from(event) for event in plain["events"]),
         tuple(Showing(**showing | {"trigger": Trigger(showing["trigger"])}) for showing in plain["showings"]),
         plain["ended"],
+        plain.get("told", ""),
     )
 
 

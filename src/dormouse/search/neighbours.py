@@ -14,13 +14,25 @@ if TYPE_CHECKING:
     from dormouse.search.meaning import Meaning
 
 _NOMINEES = 8
-_NEAR = 0.35
+_NEAR, _RELATED = 0.35, 0.3
 
 
 @dataclass(frozen=True, slots=True)
 class Neighbour:
     memory: Memory
     likeness: float
+
+
+def matching(
+    store: Store, meaning: "Meaning | None", project: str, text: str, terms: list[str], states: list[State], limit: int
+) -> list[int]:
+    """The seqs of the memories in any of these states that share a term with a text or are near it, best first."""
+    keyword, cosines = store.memories.matching(project, terms, limit, states), {}
+    with suppress(ModelError):
+        cosines = meaning.near_memories(store, project, text, limit, keyword, only_live=False) if meaning else {}
+    scores = {seq: cosine for seq, cosine in cosines.items() if cosine >= _RELATED}
+    scores |= {seq: cosines.get(seq, 0) + _RELATED + 1 / (4 + rank) for rank, seq in enumerate(keyword)}
+    return sorted(scores, key=lambda seq: -scores[seq])[:limit]
 
 
 def neighbours(store: Store, meaning: "Meaning | None", project: str, memory: Memory) -> list[Neighbour]:

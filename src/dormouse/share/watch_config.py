@@ -83,7 +83,7 @@ def _document(path: Path) -> dict[str, Any]:
     with path.open("rb") as file:
         if len(data := file.read(_LARGEST + 1)) > _LARGEST:
             raise InputError(f"{path} is larger than 1 MB.")
-    text = Saved.of(data).text.strip("\x1a\0")
+    text = re.sub(r"\xa0(?=\s*=)|(?<==)\xa0|(?<== )\xa0", " ", Saved.of(data).text.strip("\x1a\0"))
     try:
         return dict(json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text))
     except (ValueError, RecursionError) as error:
@@ -112,6 +112,7 @@ def _checked(name: str, value: object, path: Path) -> Any:
     if value is None:
         return usual[0] if isinstance(usual, tuple) else usual
     if isinstance(usual, tuple):
+        value = float(value) if isinstance(value, str) and re.fullmatch(r"\s*\d{1,15}(\.\d+)?\s*", value) else value
         if isinstance(value, bool) or not isinstance(value, int | float) or not usual[1] <= value < 1e15:
             raise InputError(f"{name} in {path} must be a number, {usual[1]:,} or more, not {value!r}.")
     elif type(value) is not type(usual):

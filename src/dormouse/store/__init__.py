@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from contextlib import AbstractContextManager
     from pathlib import Path
 
+    from dormouse.store.browsing import Browsing
     from dormouse.store.code import Code
     from dormouse.store.code_anchors import Anchors
     from dormouse.store.edits import Edits
@@ -121,6 +122,12 @@ class Store:
         from dormouse.store.folders import Folders
 
         return Folders(self.database)
+
+    @cached_property
+    def browsing(self) -> "Browsing":
+        from dormouse.store.browsing import Browsing
+
+        return Browsing(self.database)
 
     def transaction(self) -> "AbstractContextManager[None]":
         return self.database.transaction()

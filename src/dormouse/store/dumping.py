@@ -20,7 +20,7 @@ TABLES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("entities", "entity_names", "entity_mentions", "entity_links"), ()),
     **dict.fromkeys(("memory_nodes", "memory_entities", "code_moves", "code_anchors", "code_anchor_lines"), ()),
     "records": ("fields",),
-    **dict.fromkeys(("edits", "link_ends", "folder_lines"), ()),
+    **dict.fromkeys(("edits", "link_ends", "folder_lines", "tellings"), ()),
     "sqlite_sequence": (),
 }
 _NAMED = {"sqlite_sequence": "counters"}

@@ -1,8 +1,8 @@
 """What was told to sessions, and what came of it."""
 
-from dormouse.lean.hints import Iterable
+from dormouse.lean.hints import Callable, Sequence
 from dormouse.model.journal import Showing, Trigger
-from dormouse.store.database import Database
+from dormouse.store.database import Database, listed
 
 _OF_PROJECT = "session IN (SELECT id FROM sessions WHERE project = :project)"
 
@@ -11,11 +11,26 @@ class Showings:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add(self, session: str, showings: Iterable[Showing]) -> None:
+    def add(self, session: str, showings: Sequence[Showing], told: str = "") -> None:
+        if told:
+            self._db.write(
+                "INSERT INTO tellings VALUES (?, ?, ?) ON CONFLICT DO NOTHING", (session, showings[0].at, told)
+            )
         self._db.write_each(
             "INSERT INTO showings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
             [(session, each.memory, each.at, each.trigger, each.tokens, each.outcome) for each in showings],
         )
+
+    def scrub(self, project: str | None, doomed: set[str], erase: Callable[[str], str]) -> None:
+        """A telling of a forgotten memory goes whole, since it may have put that in other words."""
+        self._db.write(
+            """DELETE FROM tellings WHERE (session, at) IN
+               (SELECT session, at FROM showings WHERE memory IN (SELECT value FROM json_each(?)))""",
+            (listed(doomed),),
+        )
+        rows = self._db.rows(f"SELECT * FROM tellings WHERE :project IS NULL OR {_OF_PROJECT}", {"project": project})
+        erased = [(new, session, at) for session, at, text in rows if (new := erase(text)) != text]
+        self._db.write_each("UPDATE tellings SET text = ? WHERE session = ? AND at = ?", erased)
 
     def of_session(self, session: str) -> list[Showing]:
         rows = self._db.rows("SELECT * FROM showings WHERE session = ? ORDER BY at", (session,))

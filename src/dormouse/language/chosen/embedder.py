@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, Self
 
 from dormouse.language.chosen.choice import Choice
 from dormouse.language.chosen.folder import Folder
@@ -25,13 +25,16 @@ class Source(Protocol):
 
 
 class Chosen:
-    def __init__(self, choice: Choice, patience: float) -> None:
+    def __init__(self, name: str, scale: Scale, source: Source, *, has_prefixes: bool) -> None:
+        self.name, self._scale, self._source, self._has_prefixes = name, scale, source, has_prefixes
+        self._recent = lru_cache(maxsize=64)(self._run)
+
+    @classmethod
+    def of(cls, choice: Choice, patience: float) -> Self:
         if (file := choice.scale) is None:
             raise ModelError(f"The embedding model {choice.label} is not prepared yet.")
-        self.name = choice.name_with(file)
-        self._scale, self._source = Scale.load(file), _open(choice, patience)
-        self._recent = lru_cache(maxsize=64)(self._run)
-        self._has_prefixes = choice.query_prefix != choice.text_prefix
+        has_prefixes = choice.query_prefix != choice.text_prefix
+        return cls(choice.name_with(file), Scale.load(file), _open(choice, patience), has_prefixes=has_prefixes)
 
     @cached_property
     def built_in(self) -> Embedder | None:
@@ -57,17 +60,21 @@ class Chosen:
         return self._scale.applied(self._source.read(text, is_query=is_query))
 
 
+def sample() -> list[str]:
+    return _SAMPLE.read_text("utf-8").splitlines()
+
+
 def measure(choice: Choice, patience: float) -> None:
     """Measure the model's scale, unless that is done. A server may have swapped its model since."""
     if choice.scale and not choice.url:
         return
-    source, sample = _open(choice, patience), _SAMPLE.read_text("utf-8").splitlines()
-    first = source.read(sample[0], is_query=False)
+    source, texts = _open(choice, patience), sample()
+    first = source.read(texts[0], is_query=False)
     if (file := choice.scale) and Scale.load(file).suits(first):
         return
-    queries = source.read_all(sample, is_query=True) if choice.query_prefix != choice.text_prefix else []
+    queries = source.read_all(texts, is_query=True) if choice.query_prefix != choice.text_prefix else []
     try:
-        Scale.measured([first, *source.read_all(sample[1:], is_query=False), *queries]).save(choice.scales)
+        Scale.measured([first, *source.read_all(texts[1:], is_query=False), *queries]).save(choice.scales)
     except OSError as error:
         raise ModelError(f"The embedding model's scale cannot be saved: {error}.") from error
 

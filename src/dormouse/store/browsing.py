@@ -1,0 +1,105 @@
+"""Pages and totals, for people who look through the store."""
+
+from collections.abc import Iterable
+
+from dormouse.model.memory import Kind, Memory, State
+from dormouse.store.database import Database, Row, listed
+from dormouse.store.memories import memory_of
+
+_VISIBLE = "(project = :project OR project IS NULL)"
+_OF_PROJECT = "session IN (SELECT id FROM sessions WHERE project = :project)"
+_CHOSEN = {
+    "pinned": "pinned",
+    "guarded": "guards != '[]'",
+    "shared": "sensitivity != 'private'",
+    "helped": "helped > 0",
+    "anchored": "(id IN (SELECT memory FROM code_anchors) OR json_array_length(cues, '$.anchors') > 0)",
+}
+
+
+class Browsing:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def memories(
+        self,
+        project: str,
+        states: Iterable[State],
+        kinds: Iterable[Kind],
+        page: tuple[int, int],
+        *,
+        only: str = "",
+        among: Iterable[int] | None = None,
+    ) -> tuple[list[Memory], int]:
+        """A page, given as its offset and length, newest first; and how many there are in all."""
+        wanted = f"""{_VISIBLE} AND state IN (SELECT value FROM json_each(:states))
+                     AND kind IN (SELECT value FROM json_each(:kinds)) {f"AND {_CHOSEN[only]}" if only else ""}
+                     {"AND seq IN (SELECT value FROM json_each(:among))" * (among is not None)}"""
+        given = {"project": project, "states": listed(states), "kinds": listed(kinds), "among": listed(among or ())}
+        order = "helped DESC, " * (only == "helped") + "since DESC, seq DESC"
+        rows = self._db.rows(
+            f"""SELECT * FROM memories WHERE seq IN (
+                    SELECT seq FROM memories WHERE {wanted} ORDER BY {order} LIMIT :length OFFSET :offset)
+                ORDER BY {order}""",
+            given | {"offset": page[0], "length": page[1]},
+        )
+        return list(map(memory_of, rows)), int(self._db.value(f"SELECT count(*) FROM memories WHERE {wanted}", given))
+
+    def sessions(self, project: str, page: tuple[int, int]) -> list[Row]:
+        """Conversations, the latest first, each with how it opened and how much it holds."""
+        return self._db.rows(
+            """SELECT id, name, agent, place, started, active, ended,
+                   (SELECT count(*) FROM events WHERE session = s.id) AS events,
+                   (SELECT coalesce(sum(tokens), 0) FROM showings WHERE session = s.id) AS tokens,
+                   (SELECT substr(text, 1, 300) FROM events WHERE session = s.id AND origin IN ('user', 'agent')
+                    AND text != '' ORDER BY seq LIMIT 1) AS opening
+               FROM (SELECT * FROM sessions WHERE project = ? AND name != '' AND name NOT LIKE 'document:%'
+                     ORDER BY active DESC, id LIMIT ? OFFSET ?) AS s ORDER BY active DESC, id""",
+            (project, page[1], page[0]),
+        )
+
+    def moments(self, session: str, page: tuple[int, int]) -> tuple[list[Row], int]:
+        """A page of a session's events and tellings, counted from its end: each one's time, and an event's seq."""
+        both = """SELECT at, seq, '' AS told FROM events WHERE session = ?1 AND (text != '' OR target != '')
+                  AND NOT (origin = 'host' AND act = 'other') UNION ALL
+                  SELECT at, 0, text FROM tellings WHERE session = ?1 UNION ALL
+                  SELECT min(at), 0, '' FROM showings WHERE session = ?1
+                  AND at NOT IN (SELECT at FROM tellings WHERE session = ?1) GROUP BY at"""
+        rows = self._db.rows(f"{both} ORDER BY 1 DESC, 2 DESC LIMIT ?2 OFFSET ?3", (session, page[1], page[0]))
+        return rows[::-1], int(self._db.value(f"SELECT count(*) FROM ({both}) AS moments", (session,)))
+
+    def activity(self, project: str, since: float) -> dict[str, list[Row]]:
+        """Totals by the quarter of an hour, from which any time zone's days can be made."""
+        given = {"project": project, "since": since}
+        quarter = "CAST(round({0} / 900 - 0.5) AS INTEGER)"
+        totals = {
+            "events": f"""SELECT {quarter.format("at")}, count(*) FROM events WHERE at >= :since AND session IN
+                          (SELECT id FROM sessions WHERE project = :project AND active >= :since)""",
+            "memories": f"""SELECT {quarter.format("since")}, count(*) FROM memories
+                            WHERE {_VISIBLE} AND since >= :since""",
+            "tokens": f"SELECT {quarter.format('at')}, sum(tokens) FROM showings WHERE {_OF_PROJECT} AND at >= :since",
+        }
+        return {name: self._db.rows(f"{sql} GROUP BY 1", given) for name, sql in totals.items()}
+
+    def count_events(self, project: str) -> int:
+        return int(self._db.value(f"SELECT count(*) FROM events WHERE {_OF_PROJECT}", {"project": project}))
+
+    def batches_of_last(self, project: str, actors: Iterable[str], series_length: int) -> list[str]:
+        """Those of the latest series in which one of these actors changed the project, newest first."""
+        given = {"project": project, "actors": listed(actors)}
+        ours = f"{_VISIBLE} AND actor IN (SELECT value FROM json_each(:actors))"
+        last = self._db.value(f"SELECT batch FROM changes WHERE {ours} ORDER BY seq DESC LIMIT 1", given)
+        sql = f"SELECT batch FROM changes WHERE {ours} AND batch LIKE :series GROUP BY batch ORDER BY max(seq) DESC"
+        return self._db.column(sql, given | {"series": f"%{last[-series_length:]}"}) if last else []
+
+    def count_changes(self, batches: Iterable[str]) -> int:
+        sql = "SELECT count(*) FROM changes WHERE batch IN (SELECT value FROM json_each(?))"
+        return int(self._db.value(sql, (listed(batches),)))
+
+    def project_of_entity(self, id: str) -> list[str | None]:
+        """Empty if there is no such entity, memory's node, file or symbol."""
+        return self._db.column(
+            """SELECT project FROM entities WHERE id = ?1 UNION ALL SELECT project FROM memories WHERE id = ?2
+               UNION ALL SELECT project FROM code_files WHERE id = ?3""",
+            (id, id.partition(":")[2], id.partition(".")[0]),
+        )

@@ -1,0 +1,1 @@
+"""`dormouse serve`: the dashboard, REST and MCP over HTTP, on one port."""

@@ -1,0 +1,173 @@
+"""Routes for finding, changing and reviewing memories, and for the graph."""
+
+from dataclasses import asdict
+from typing import Annotated, Literal
+
+from fastapi import Query
+
+from dormouse.api import browsing, erasing, graph, reading, searching, tasks, writing
+from dormouse.api.views import Hit, Note, change_view, note
+from dormouse.model.memory import LIVE, Kind, State
+from dormouse.web.routing import Body, Json, Name, Paging, Reading, Text, Writing, router_for
+
+router = router_for("memories")
+Lasting = Literal["correction", "preference", "rule", "decision", "fact", "discovery", "location", "fix", "procedure"]
+
+
+class NewMemory(Body):
+    text: Text
+    kind: Lasting | None = None
+    pinned: bool = False
+    everywhere: bool = False
+
+
+class MemoryEdit(Body):
+    text: Text | None = None
+    kind: Lasting | None = None
+    pinned: bool | None = None
+    archived: bool | None = None
+
+
+class Guard(Body):
+    commands: list[Name] = []
+    paths: list[Name] = []
+
+
+class Contradiction(Body):
+    replacement: Text | None = None
+
+
+class Settlement(Body):
+    both: bool = False
+
+
+class Undoing(Body):
+    id: Name | None = None
+
+
+@router.get("/search")
+def search(
+    turn: Reading,
+    q: Name,
+    limit: Annotated[int, Query(ge=1, le=200)] = 10,
+    kind: Name = "",
+    agent: Name = "",
+    file: Name = "",
+    branch: Name = "",
+    since: Name = "",
+    until: Name = "",
+    tokens: Annotated[int | None, Query(ge=0, le=10**6)] = None,
+) -> list[Hit]:
+    """Memories and events, best first."""
+    with turn() as space:
+        return searching.search(
+            space, q, limit, tokens=tokens, kind=kind, agent=agent, file=file, branch=branch, since=since, until=until
+        )
+
+
+@router.get("/memories")
+def list_memories(
+    turn: Reading,
+    page: Paging,
+    q: Name = "",
+    kind: Lasting | Literal["episode", "unfinished"] | None = None,
+    state: Literal["live", "all", "active", "doubted", "superseded", "archived"] = "live",
+    only: Literal["pinned", "guarded", "shared", "helped"] | None = None,
+) -> Json:
+    """A page of `items`, with their `total`."""
+    states = LIVE if state == "live" else list(State) if state == "all" else [State(state)]
+    with turn() as space:
+        return browsing.memories(
+            space, page, query=q, states=states, kinds=[Kind(kind)] if kind else Kind, only=only or ""
+        )
+
+
+@router.post("/memories", status_code=201)
+def remember(turn: Writing, new: NewMemory) -> Json:
+    """Keep the user's own words. For an agent's, use /v1/reports."""
+    with turn() as space:
+        kind = Kind(new.kind) if new.kind else None
+        memory = writing.remember(space, new.text, kind, pinned=new.pinned, everywhere=new.everywhere)
+        return reading.viewed(space, [memory])[0]
+
+
+@router.get("/memories/{id}")
+def show(turn: Reading, id: Name) -> Json:
+    """A memory with its evidence and history, or an event, or a record."""
+    with turn() as space:
+        return reading.show(space, id)
+
+
+@router.patch("/memories/{id}")
+def edit(turn: Writing, id: Name, change: MemoryEdit) -> Json:
+    """Reword, pin, archive or restore it."""
+    with turn() as space:
+        kind = Kind(change.kind) if change.kind else None
+        memory = writing.edit(space, id, text=change.text, kind=kind, pinned=change.pinned, archived=change.archived)
+        return reading.viewed(space, [memory])[0]
+
+
+@router.delete("/memories/{id}")
+def forget(turn: Writing, id: Name) -> Json:
+    """Erase a memory, an event or a record for good."""
+    with turn() as space:
+        return asdict(erasing.forget(space, id))
+
+
+@router.put("/memories/{id}/guard")
+def guard(turn: Writing, id: Name, stopped: Guard) -> Json:
+    """Stop the calls that it forbids. With no commands or paths, they are taken from its words."""
+    with turn() as space:
+        return reading.viewed(space, [writing.guard(space, id, stopped.commands, stopped.paths)])[0]
+
+
+@router.delete("/memories/{id}/guard")
+def lift_guard(turn: Writing, id: Name) -> Json:
+    """Let those calls run again."""
+    with turn() as space:
+        return reading.viewed(space, [writing.guard(space, id, [], [], off=True)])[0]
+
+
+@router.post("/memories/{id}/contradiction")
+def contradict(turn: Writing, id: Name, said: Contradiction) -> Note | None:
+    """An agent says that it is wrong. Gives its replacement."""
+    with turn() as space:
+        new = tasks.contradict(space, id, said.replacement)
+        return note(new) if new else None
+
+
+@router.post("/memories/{id}/settlement")
+def settle(turn: Writing, id: Name, settlement: Settlement) -> list[Json]:
+    """Settle its conflicts in its favour, or find that both sides hold."""
+    with turn() as space:
+        return list(map(change_view, writing.resolve(space, id, both=settlement.both)))
+
+
+@router.post("/undo")
+def undo(turn: Writing, undoing: Undoing) -> list[Json]:
+    """Take back a change, a memory's latest, or with no id the project's latest."""
+    with turn() as space:
+        return writing.undo(space, undoing.id)
+
+
+@router.get("/review")
+def review(turn: Reading) -> Json:
+    """Conflicts, stale notes, and candidates for the briefing."""
+    with turn() as space:
+        return browsing.review(space)
+
+
+@router.get("/graph")
+def neighbourhood(
+    turn: Reading,
+    name: Name = "",
+    id: Name = "",
+    to: Name = "",
+    depth: Annotated[int, Query(ge=1, le=3)] = 1,
+    limit: Annotated[int, Query(ge=1, le=300)] = 40,
+) -> Json:
+    """The links around a name or an entity's id, or the paths to another name. With neither, the best-known part."""
+    with turn() as space:
+        if name:
+            return graph.explore(space, name, to=to or None, depth=depth, limit=limit)
+        return graph.around(space, id, depth, limit)

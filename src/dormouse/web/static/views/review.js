@@ -1,0 +1,71 @@
+import { html, useState } from "../vendor/preact.js";
+import { Card, List, Loaded, Marks, Pager, Text, counted } from "../parts.js";
+import { act, useData } from "../server.js";
+
+const PAGE = 20;
+const SIGNS = { added: "+", restored: "+", reworded: "+", archived: "−", superseded: "−" };
+
+const change = (said, { id }, body) => () => act(said, "PATCH", `memories/${id}`, body);
+const settle = ({ id }, both) => () => act("Settled.", "POST", `memories/${id}/settlement`, { both });
+
+function Described({ memory, remark }) {
+  return html`<a class="item" href="#/memories/${memory.id}">
+    <${Text} of=${memory.text} /><${Marks} memory=${memory} />${remark && html`<p class="soft small text">${remark}</p>`}
+  </a>`;
+}
+
+function Conflict({ memory }) {
+  if (!memory.against) {
+    return html`<div class="item acted">
+      <${Described} memory=${memory} remark="An agent says that this is wrong." />
+      <div class="row"><button onClick=${settle(memory, true)}>It holds</button><button onClick=${change("Archived.", memory, { archived: true })}>Archive</button></div>
+    </div>`;
+  }
+  return html`<div class="item">
+    <div class="columns">${[memory, memory.against].map((side) => html`<div class="pair">
+      <${Text} of=${side.text} /><${Marks} memory=${side} /><button onClick=${settle(side, false)}>This one holds</button>
+    </div>`)}</div>
+    <div><button onClick=${settle(memory, true)}>Both hold</button></div>
+  </div>`;
+}
+
+function Difference({ sign = "~", text }) {
+  return html`<div class="diff ${{ "+": "good", "−": "bad" }[sign] || ""}"><b>${sign}</b><${Text} of=${text} /></div>`;
+}
+
+function LastSleep() {
+  const [offset, go] = useState(0);
+  const result = useData("sleep/last", { offset, limit: PAGE });
+  const slept = ({ changes }) => `Sleep made ${counted(changes.length, "change")}.`;
+  const actions = html`
+    <button onClick=${() => act(slept, "POST", "sleep")}>Sleep now</button>
+    <button disabled=${!result.data?.items.some(({ undone }) => !undone)} onClick=${() => act("Undone.", "POST", "sleep/last/undo")}>Undo this sleep</button>`;
+  return html`<${Card} title="What the last sleep changed" actions=${actions}><${Loaded} result=${result}>${(page) => html`
+    <${List} items=${page.items} empty="Sleep has changed nothing yet.">${(each) => html`
+      <a class="item ${each.undone ? "undone" : ""}" href="#/memories/${each.memory}">
+        ${each.before && html`<${Difference} sign="−" text=${each.before} />`}
+        <${Difference} sign=${SIGNS[each.action]} text=${each.text} />
+        <span class="soft small">${each.action} ${each.kind}: ${each.reason}${each.undone ? " · undone" : ""}</span>
+      </a>`}<//>
+    <${Pager} ...${page} size=${PAGE} go=${go} />`}
+  <//><//>`;
+}
+
+export function Review() {
+  return html`<div class="columns split">
+    <${Loaded} result=${useData("review")}>${({ conflicts, more_conflicts, stale, candidates }) => html`<div class="stack">
+      <${Card} title="Conflicts" actions=${more_conflicts > 0 && html`<span class="soft">and ${more_conflicts} more</span>`}>
+        <${List} items=${conflicts} empty="No memories disagree.">${(memory) => html`<${Conflict} memory=${memory} />`}<//>
+      <//>
+      <${Card} title="Stale notes"><${List} items=${stale} empty="Every note still fits the code.">${(memory) => html`<div class="item acted">
+        <${Described} memory=${memory} remark=${memory.why} /><button onClick=${change("Archived.", memory, { archived: true })}>Archive</button>
+      </div>`}<//><//>
+      <${Card} title="Candidates for the briefing"><${List} items=${candidates} empty="A note that keeps helping will be offered here.">
+        ${(memory) => html`<div class="item acted">
+          <${Described} memory=${memory} remark="Helped ${counted(memory.helped, "time")}." /><button onClick=${change("Pinned.", memory, { pinned: true })}>Pin</button>
+        </div>`}
+      <//><//>
+    </div>`}<//>
+    <${LastSleep} />
+  </div>`;
+}
