@@ -48,6 +48,37 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "dormouse"
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    from real.postgres import running
+
+    with running() as server:
+        yield server
+
+
+@pytest.fixture
+def database(postgres):
+    """The URL of an empty database."""
+    return postgres.new_database()
+
+
+def pytest_generate_tests(metafunc):
+    marks = {mark.name for mark in metafunc.definition.iter_markers()}
+    if "both_engines" in marks and "sqlite_only" not in marks:
+        metafunc.parametrize("engine", ["sqlite", pytest.param("postgres", marks=pytest.mark.real)], indirect=True)
+
+
+@pytest.fixture(autouse=True)
+def engine(request, home, monkeypatch):
+    """A test that is marked `both_engines` runs again with each home's store in a real PostgreSQL."""
+    if getattr(request, "param", "") == "postgres":
+        from real.postgres import store_opener
+
+        opener = store_opener(request.getfixturevalue("postgres"))
+        for module in ("workspace", "telling", "upkeep"):
+            monkeypatch.setattr(f"dormouse.api.{module}.open_store", opener)
+
+
 @pytest.fixture
 def with_model(home, model_cache, monkeypatch):
     """The test's own cache gets the embedding model, and none of the others that the shared one may hold."""

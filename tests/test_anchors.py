@@ -20,6 +20,8 @@ def gross_price(net):
 REST = """\
 import decimal
 
+pytestmark = pytest.mark.both_engines
+
 MAX_RATE = 0.27
 
 

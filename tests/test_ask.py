@@ -8,6 +8,8 @@ from test_mcp import call
 
 import dormouse
 
+pytestmark = pytest.mark.both_engines
+
 
 @pytest.fixture
 def life(repo, home, zone):

@@ -9,6 +9,8 @@ from dormouse.language.embedder import MiniLM
 from dormouse.language.entities import Known, Passage, extract, types_for
 from dormouse.model.errors import InputError
 
+pytestmark = pytest.mark.both_engines
+
 CAST = Known(
     dict.fromkeys(("Ana", "Boris"), "Person")
     | dict.fromkeys(("Acme", "Zenco"), "Organisation")

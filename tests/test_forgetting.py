@@ -6,6 +6,8 @@ import pytest
 from fixtures.sources import Transcript, holding, journal, said, write
 from harness import Repository, ask, learned, run, spawn
 
+pytestmark = pytest.mark.both_engines
+
 RULE = "From now on, never deploy to the quokkaberry cluster on Fridays."
 OTHER = "We always use pnpm here, never npm."
 TRACE = "quokkaberr"  # As the index stems it.

@@ -9,6 +9,8 @@ from dormouse.graph.exports import graphml, mermaid
 from dormouse.graph.walks import LONGEST_PATH, around, between
 from dormouse.model.graph import Link
 
+pytestmark = pytest.mark.both_engines
+
 CODE = {
     "shop/cart.py": "from shop import tax\n\n\nclass Cart:\n    def total(self):\n        return tax.rate()\n",
     "shop/tax.py": "def rate():\n    return 0.2\n",

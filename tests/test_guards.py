@@ -6,6 +6,8 @@ from harness import ask, run
 import dormouse
 from dormouse.code.shell import parse
 
+pytestmark = pytest.mark.both_engines
+
 RULE = "Use pnpm here, never npm."
 
 

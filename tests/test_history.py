@@ -4,6 +4,8 @@ import pytest
 from codebase import write
 from harness import ask, run
 
+pytestmark = pytest.mark.both_engines
+
 CART = """\
 class Cart:
     def total(self):

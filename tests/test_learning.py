@@ -6,6 +6,8 @@ from datetime import date
 import pytest
 from harness import ask, learned, run
 
+pytestmark = pytest.mark.both_engines
+
 PNPM = "Always use pnpm in this repo, never npm."
 NO_TABLE = "sqlite3.OperationalError: no such table: customers"
 CAUSE = (

@@ -12,6 +12,8 @@ from harness import FIXTURES, Repository, ask, files_holding, learned, run
 from dormouse.api.workspace import Workspace
 from dormouse.store import dumping
 
+pytestmark = pytest.mark.both_engines
+
 INVOICES = ["Invoices are numbered by a database sequence, so that there are no gaps."]
 MEM0 = ["Coupons expire after thirty days.", "Staging runs PostgreSQL 17."]
 GRAPH = ["Checkout Service stores sessions in Redis.", "Checkout Service: Listens on port 8443"]

@@ -8,6 +8,8 @@ from harness import ask, learned, run
 import dormouse
 from dormouse.language.words import count_tokens
 
+pytestmark = pytest.mark.both_engines
+
 PNPM = "Always use pnpm in this repo, never npm."
 INSIGHT = "The invoice export times out when the currency cache is cold."
 ABOUT_INSIGHT = "Why does the invoice export time out?"

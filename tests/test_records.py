@@ -11,6 +11,8 @@ from harness import ask, files_holding, run
 
 import dormouse
 
+pytestmark = pytest.mark.both_engines
+
 YEAR = date.today().year
 CALENDAR = f"""BEGIN:VCALENDAR
 VERSION:2.0

@@ -15,6 +15,8 @@ from dormouse.language import models
 from dormouse.language.embedder import MiniLM
 from dormouse.search.embedding import embed_events, embed_memories
 
+pytestmark = pytest.mark.both_engines
+
 DATABASE = "Customer records are stored in PostgreSQL."
 BY_MEANING = "which database do we use"
 

@@ -15,6 +15,8 @@ from dormouse.language.words import count_tokens
 from dormouse.search.packing import Piece, pack
 from dormouse.search.periods import read_period
 
+pytestmark = pytest.mark.both_engines
+
 NOW = datetime(2026, 3, 31, 15, 30)  # A Tuesday.
 
 

@@ -10,6 +10,8 @@ import dormouse
 from dormouse.api import sleeping
 from dormouse.api.workspace import Workspace
 
+pytestmark = pytest.mark.both_engines
+
 NPM = "We use npm for package management."
 PNPM = "We moved from npm to pnpm for package management."
 INSIGHT = "The invoice export times out when the currency cache is cold."

@@ -42,6 +42,8 @@ from dormouse.model.journal import Origin
 from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory, State
 from dormouse.settings.home import Home
 
+pytestmark = pytest.mark.both_engines
+
 store, steps = open_store(Home.default(), writable=True), itertools.count()
 def step(*_):
     if next(steps) == int(sys.argv[2]):

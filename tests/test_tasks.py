@@ -5,6 +5,8 @@ from harness import ask, run
 
 import dormouse
 
+pytestmark = pytest.mark.both_engines
+
 FLAKY = "The invoice export test is flaky when the timezone is not UTC."
 TASK = "Fix the flaky invoice export test timezone problem"
 

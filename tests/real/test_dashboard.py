@@ -61,6 +61,8 @@ def test_every_view_shows_a_story_and_its_buttons_work(installed, repo, home, wi
             memory.record("signal", "recovery", value=value, at=date.today() - timedelta(back))
         memory.record("task", "Close the books for March", due="friday", priority="high")
         memory.contradict(memory.remember("Statements are rendered with WeasyPrint.").id, "Statements use Typst now.")
+        for name in ("Priya Raman", "Alex Chen"):
+            memory.remember(f"{name} works at Initech")
         rule = memory.remember("Never run terraform destroy.").id
     repo.commit({"notes/old.py": "def gone():\n    return 1\n"})
     run("remember", "Rounding is done in notes/old.py.")
@@ -114,9 +116,11 @@ def test_every_view_shows_a_story_and_its_buttons_work(installed, repo, home, wi
         expect(page.get_by_label("Try a prompt")).to_contain_text("Statements are rendered with WeasyPrint.")
 
         visit(page, "graph")
-        before = page.locator(".canvas").get_attribute("aria-label")
+        page.get_by_label("Name", exact=True).fill("Priya Raman")
+        click(page, "Show")
+        expect(page.locator(".canvas")).to_have_attribute("aria-label", "A graph of 2 entities")
         page.get_by_label("Entity").locator("a.item").first.click()
-        expect(page.locator(".canvas")).not_to_have_attribute("aria-label", before)
+        expect(page.locator(".canvas")).to_have_attribute("aria-label", "A graph of 3 entities")
 
         visit(page, "profile")
         page.get_by_label("Markdown").fill("- Name: Sam\n")

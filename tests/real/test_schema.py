@@ -11,7 +11,7 @@ from serving import served
 pytestmark = pytest.mark.real
 
 
-def drive(server, folder):
+def drive(server, folder, examples=15):
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     command = [
         Path(sys.executable).with_name("schemathesis"),
@@ -20,7 +20,15 @@ def drive(server, folder):
         "--checks",
         checks,
     ]
-    command += ["-H", f"Authorization: Bearer {server.token}", "--seed", "1", "--max-examples", "15", "--no-color"]
+    command += [
+        "-H",
+        f"Authorization: Bearer {server.token}",
+        "--seed",
+        "1",
+        "--max-examples",
+        str(examples),
+        "--no-color",
+    ]
     done = subprocess.run([*command, "--phases", "coverage,fuzzing"], capture_output=True, text=True, cwd=folder)
     assert done.returncode == 0, done.stdout[-6000:]
 

@@ -20,7 +20,8 @@ _DOING = "anchoring memories to their code"
 
 def anchor(space: Workspace, memories: Iterable[Memory]) -> None:
     """For memories that were just given directly."""
-    _anchor(space, space.place, memories, is_indexed=False)
+    if space.is_local:
+        _anchor(space, space.place, memories, is_indexed=False)
 
 
 def anchor_learned(space: Workspace, place: Place, changes: Iterable[Change]) -> None:

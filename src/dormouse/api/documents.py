@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from dormouse.api.readers import Readers, aids
-from dormouse.api.sleeping import sleep_lock
 from dormouse.api.workspace import Workspace
 from dormouse.capture.documents import cleaned
 from dormouse.graph.documents import enter, memory_of, replace_passages, without_links
@@ -58,7 +57,7 @@ class Writer:
     def write(self, path: str, text: str, changed_at: float, record: Ingested) -> Written:
         """All the reading is done before the one transaction. What is not in force makes no links and no memories."""
         space, store, session = self._space, self._space.store, self._session(record)
-        with sleep_lock(space.home):  # Nothing is forgotten between the look at the tombstones and the write.
+        with space.sleep_lock():  # Nothing is forgotten between the look at the tombstones and the write.
             document = cleaned(text, path, space.place, space.settings, space.project, store.audit.tombstones())
             lapse = records.SUPERSEDED if record.retired else records.lapse(document)
             reading = without_links(self._read(session, document)) if lapse else self._read(session, document)
@@ -78,7 +77,7 @@ class Writer:
 
     def remove(self, record: Ingested) -> list[Change]:
         space, store = self._space, self._space.store
-        with sleep_lock(space.home), desk(store, AGENT) as batch:
+        with space.sleep_lock(), desk(store, AGENT) as batch:
             events = store.journal.of_session(record.session)
             restate(batch, None, space.project, {event.id for event in events}, [])
             store.entities.traces.drop(event.seq for event in events)

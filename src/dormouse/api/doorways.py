@@ -14,6 +14,7 @@ from filelock import FileLock
 from dormouse.api.workspace import Workspace
 from dormouse.model.errors import NotFoundError
 from dormouse.model.plain import Plain
+from dormouse.model.sharing import Reply, Shared
 from dormouse.settings.home import Home, read_whole, write_whole
 
 
@@ -34,6 +35,9 @@ class Doorway(Protocol):
         self, caller: Caller, project: str, *, writes: bool, is_long: bool = False
     ) -> AbstractContextManager[Workspace]:
         """With no project, the usual one. Long work gets a workspace of its own, so that no other request waits."""
+
+    def exchange(self, caller: Caller, project: str, sent: list[Shared], cursor: int) -> Reply:
+        """A laptop's push and pull."""
 
     def close(self) -> None: ...
 
@@ -63,6 +67,9 @@ class OwnDoorway:
         else:
             with chosen.turn() as space:
                 yield space
+
+    def exchange(self, caller: Caller, project: str, sent: list[Shared], cursor: int) -> Reply:
+        raise NotFoundError("This is one person's Dormouse. A team's server is started with --database.")
 
     def close(self) -> None:
         for space in self._others.values():

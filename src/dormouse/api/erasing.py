@@ -6,7 +6,7 @@ from dataclasses import replace
 from dormouse.api import snapshots, watching
 from dormouse.api.anchoring import forget_sightings
 from dormouse.api.reading import find, record_called
-from dormouse.api.sleeping import sleep_lock
+from dormouse.api.team import sharing
 from dormouse.api.workspace import Workspace
 from dormouse.capture import spool
 from dormouse.language.erasing import is_buried
@@ -16,7 +16,7 @@ from dormouse.settings import profile
 
 
 def forget(space: Workspace, id: str, *, purge_snapshots: bool = False) -> Forgotten:
-    with sleep_lock(space.home):
+    with space.sleep_lock():
         space.catch_up()
         for unreadable in spool.set_aside(space.home):
             unreadable.unlink(missing_ok=True)  # There is no telling what it holds.
@@ -24,7 +24,9 @@ def forget(space: Workspace, id: str, *, purge_snapshots: bool = False) -> Forgo
         record = record_called(space, id)
         store = space.store
         gone = forgetting.forget_record(store, record) if record else forgetting.forget(store, find(space, id))
-    unreached = watching.take_out_of_folders(space)
+    if not space.is_local:
+        return replace(gone, elsewhere=0)
+    unreached = [*watching.take_out_of_folders(space), *sharing.pass_on_forgetting(space)]
     if purge_snapshots:
         snapshots.purge(space)
     return replace(gone, files=(*_pages_holding(space), *unreached), snapshots=snapshots.holding_forgotten(space))

@@ -33,6 +33,8 @@ class Wanted(TypedDict, total=False):
 
 
 def filters(space: Workspace, wanted: Wanted) -> Filters:
+    if wanted.get("all_projects"):
+        space.need_local("Looking in all projects")
     since, until = period(wanted.get("since"))[0], period(wanted.get("until"))[1]
     as_of = period(wanted.get("as_of"))[1]
     for name, end in (("until", until), ("as of", as_of)):

@@ -58,10 +58,16 @@ def around(space: Workspace, id: str, depth: int, limit: int) -> Plain:
     store = space.store
     if id and not {None, space.project}.intersection(store.browsing.project_of_entity(id)):
         raise NotFoundError("This project has no entity with that id.")
-    centres = [id] if id else store.graph.prominent(space.project, _MOST_NAMESAKES)
+    centres = [id] if id else _best_linked(space)
     shown = _part(space, centres, walks.around(store.graph.links, centres, depth, limit + 1), limit)
     memories = store.entities.memories([id], _MOST_MEMORIES) if id else []
     return shown | {"memories": viewed(space, memories)}
+
+
+def _best_linked(space: Workspace) -> list[str]:
+    graph = space.store.graph
+    links = {id: len(graph.links([id], _MOST_MEMORIES)) for id in graph.prominent(space.project, _MOST_MEMORIES)}
+    return sorted(links, key=lambda id: -links[id])[:_MOST_PATHS]
 
 
 def terse(found: Plain) -> Plain:

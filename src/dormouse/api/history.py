@@ -28,6 +28,7 @@ _WORDS_SHOWN = 300
 
 def file_history(space: Workspace, name: str, limit: int = 10) -> Plain:
     """The latest sessions and commits that changed a file or symbol, why they did, and the memories about it."""
+    space.need_local("A file's history")
     if len(name) > _LONGEST_NAME:
         raise InputError(f"A path or a symbol's name has at most {_LONGEST_NAME:,} characters.")
     store, project = space.store, space.project

@@ -34,7 +34,7 @@ Progress = Callable[[int], None]
 def import_files(space: Workspace, paths: list[Path], *, git: bool, progress: Progress) -> Report:
     """One file that cannot be read does not stop the others. `progress` is given counts of bytes."""
     run = _Run(space, progress)
-    space.store.journal.expect_many()
+    space.store.database.expect_many()
     with seldom_collecting():
         for path in paths:
             run.take(path)

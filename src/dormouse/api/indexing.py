@@ -68,7 +68,7 @@ def in_each_checkout(space: Workspace, places: Iterable[Place], doing: str, work
     """Once for each that still exists, as it is now, in the order in which they were last named."""
     for root in reversed(dict.fromkeys(place.root for place in reversed(list(places)))):
         try:
-            if os.path.isdir(root):
+            if space.is_local and os.path.isdir(root):
                 work(locate(root))
         except Exception as error:  # One project's code must not keep sleep from its memories.
             if not blames_the_data(error):

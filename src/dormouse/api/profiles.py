@@ -17,6 +17,7 @@ def page_named(name: str) -> str:
 
 
 def read(space: Workspace, name: str) -> Plain:
+    space.need_local("The profile")
     page = page_named(name)
     space.catch_up()
     text = profile.text_of(space.home, page)
@@ -25,6 +26,7 @@ def read(space: Workspace, name: str) -> Plain:
 
 def save(space: Workspace, name: str, text: str, version: str) -> Plain:
     """`version` is that which was read. An edit that was made since is not overwritten."""
+    space.need_local("The profile")
     page = page_named(name)
     if len(text.encode("utf-8", "replace")) > profile.LARGEST_PAGE:
         raise InputError(f"A page of the profile has at most {profile.LARGEST_PAGE >> 10} KB.")

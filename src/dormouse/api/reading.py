@@ -52,6 +52,8 @@ def record_called(space: Workspace, id: str) -> Record | None:
 
 def find(space: Workspace, id: str, *, all_projects: bool = False) -> Memory | Event:
     """By an id, or by enough of its start. Another project's are found only on request, and only to be read."""
+    if all_projects:
+        space.need_local("Looking in all projects")
     prefix = id.strip().lower()
     if not _ID.fullmatch(prefix):
         raise NotFoundError(f"{shorten(storable(id), 40)!r} is not an id: give at least its first four characters.")

@@ -48,7 +48,9 @@ def add(
     if sort is RecordKind.CALENDAR and start != end:
         given |= {"first_day": str(date.fromtimestamp(start)), "last_day": str(date.fromtimestamp(last or end))}
     moment = now if start <= now <= end and not is_ahead else start
-    made = Record(new_id(), None if sort in PERSONAL else space.project, sort, moment, last, text, given, agent)
+    made = Record(
+        new_id(), None if sort in PERSONAL and space.is_local else space.project, sort, moment, last, text, given, agent
+    )
     with desk(space.store, agent) as batch:
         space.store.projects.enrol(space.place)
         return _made_findable(space, filing.file(batch, made), by_agent)
@@ -153,4 +155,4 @@ def _made_findable(space: Workspace, record: Record, by_agent: bool) -> Record:
 
 
 def signal_names(space: Workspace) -> list[str]:
-    return space.store.records.signal_names()
+    return space.store.records.signal_names(space.project)

@@ -11,11 +11,13 @@ from dormouse.store import Splitter, Store
 if TYPE_CHECKING:
     from dormouse.search.meaning import Meaning
 
+SPLITTER = Splitter(words.terms, words.spaced_terms, words.VERSION)
+
 
 def open_store(home: Home, *, writable: bool) -> Store:
     if not home.may_create and not home.path.exists():
         raise StoreError(f"{home.path} was deleted.")
-    return Store(home.at(STORE), Splitter(words.terms, words.spaced_terms, words.VERSION), writable=writable)
+    return Store(home.at(STORE), SPLITTER, writable=writable)
 
 
 def has_model(settings: Settings) -> bool:

@@ -5,22 +5,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 
-from filelock import FileLock, Timeout
-
 from dormouse.api import anchoring, importing, indexing
 from dormouse.api.entities import Extracting
+from dormouse.api.team import sharing
 from dormouse.api.vectoring import Vectoring
 from dormouse.api.workspace import Workspace
 from dormouse.capture.importing import Importer
 from dormouse.language import llm
 from dormouse.librarian.desk import series
 from dormouse.librarian.filing import log_run
-from dormouse.model.errors import InputError
+from dormouse.model.errors import ConflictError, InputError
 from dormouse.model.journal import Session
 from dormouse.model.memory import Change
 from dormouse.search.paging import keep_pages
 from dormouse.settings import faults, scratch
-from dormouse.settings.home import Home
 from dormouse.sleep.refining import OutOfTokensError, refine
 from dormouse.sleep.replay import replay
 from dormouse.sleep.settling import follow_merges, is_due, settle
@@ -53,7 +51,7 @@ class Night:
 def consolidate(space: Workspace, *, agent: str | None = None, dry_run: bool = False) -> Night:
     """Sleep now, whatever the gates say. A dry run does the same work, without the LLM, and rolls it back."""
     night = Night(Vectoring(space))
-    with sleep_lock(space.home), series():
+    with space.sleep_lock(), series():
         space.catch_up()
         places = [*(session.place for session in space.store.sessions.unslept()), space.place]
         if not dry_run:
@@ -67,6 +65,8 @@ def consolidate(space: Workspace, *, agent: str | None = None, dry_run: bool = F
                 anchoring.follow(space, places)
             night.projects = set(space.store.projects.roots())
             _finish(space, night, lambda _: True, agent)
+    if not dry_run:
+        night.notices += sharing.keep_in_step(space)
     while not dry_run and night.vectoring.events():
         pass
     extracting = Extracting(space)
@@ -84,7 +84,16 @@ def consolidate(space: Workspace, *, agent: str | None = None, dry_run: bool = F
 
 def consolidate_here(space: Workspace) -> Night:
     """As `consolidate`, for this project alone."""
-    night, extracting = learn_here(space, "consolidate", settles=True, is_patient=False), Extracting(space)
+    return _finish_here(space, learn_here(space, "consolidate", settles=True, is_patient=False))
+
+
+def sleep_if_due(space: Workspace) -> Night:
+    """As the worker would, for this project alone."""
+    return _finish_here(space, learn_here(space, "sleep", settles=is_due(space.store, space.project, space.settings)))
+
+
+def _finish_here(space: Workspace, night: Night) -> Night:
+    extracting = Extracting(space)
     while _extract_a_while(space, extracting):
         pass
     keep_pages(space.store)
@@ -99,7 +108,7 @@ def learn_here(
     A rehearsal's caller holds the lock, and no LLM is asked.
     """
     night, project = Night(Vectoring(space)), space.store.projects.enrol(space.place)
-    with nullcontext() if is_rehearsal else sleep_lock(space.home), series():
+    with nullcontext() if is_rehearsal else space.sleep_lock(), series():
         night.vectoring.prepare()
         for session in space.store.sessions.unslept(time.time() - space.settings.quiet_seconds if is_patient else None):
             if session.project == project:
@@ -128,7 +137,7 @@ def do_chores(space: Workspace) -> None:
             extracting = Extracting(space)
         if _replay_due(space, night) or next(history, False):
             continue
-        with sleep_lock(space.home):
+        with space.sleep_lock():
             if night.projects:
                 _refine(space, night, lambda _: True)
             _finish(space, night, lambda project: is_due(space.store, project, space.settings), None)
@@ -138,21 +147,17 @@ def do_chores(space: Workspace) -> None:
         keep_pages(space.store)
         if not (_embed_a_while(night.vectoring) or _extract_a_while(space, extracting)):
             break
+    sharing.keep_in_step(space)
     scratch.prune(space.home)
 
 
 def catch_up_briefly(space: Workspace) -> None:
     """Read the newest words into the graph and embed them, for a moment at most, unless a sleep is at it."""
-    with suppress(Timeout), sleep_lock(space.home).acquire(timeout=0):
+    with suppress(ConflictError), space.sleep_lock(waits=False):
         until, extracting = time.monotonic() + _SPELL_SECONDS, Extracting(space)
         while time.monotonic() < until and extracting.step():
             pass
         Vectoring(space).events()
-
-
-def sleep_lock(home: Home) -> FileLock:
-    """One sleep at a time, and none during a `forget`, which it could otherwise undo."""
-    return FileLock(home.make() / "sleep.lock", mode=0o600)
 
 
 def _log(space: Workspace, job: str, night: Night) -> None:
@@ -171,7 +176,7 @@ def _embed_a_while(vectoring: Vectoring) -> bool:
 def _extract_a_while(space: Workspace, extracting: Extracting) -> bool:
     """False if there is nothing more to do."""
     until = time.monotonic() + _SPELL_SECONDS
-    with sleep_lock(space.home):
+    with space.sleep_lock():
         while extracting.step():
             if time.monotonic() > until:
                 return True
@@ -179,7 +184,7 @@ def _extract_a_while(space: Workspace, extracting: Extracting) -> bool:
 
 
 def _replay_due(space: Workspace, night: Night) -> bool:
-    with sleep_lock(space.home):
+    with space.sleep_lock():
         quiet_since = time.time() - space.settings.quiet_seconds
         due = space.store.sessions.unslept(quiet_since, limit=len(night.tried) + _SESSIONS_AT_ONCE)
         night.tried &= {(session.id, session.slept) for session in due}
@@ -194,7 +199,7 @@ def _replay_due(space: Workspace, night: Night) -> bool:
 
 def _replay(space: Workspace, session: Session, night: Night) -> None:
     with _apart(space, night, f"learning from session {session.name}"):
-        if session.transcript:
+        if session.transcript and space.is_local:
             _fill_in(space, session)
         night.vectoring.memories()
         changes = replay(space.store, night.vectoring.meaning, session, space.settings_for(session.place))
@@ -247,7 +252,7 @@ def _finish(space: Workspace, night: Night, should_settle: Callable[[str], bool]
     night.vectoring.memories()
     for project in night.projects:
         with _apart(space, night, "settling a project's memories"):
-            night.changes += follow_merges(store, project) if agent is None else []
+            night.changes += follow_merges(store, project) if agent is None and space.is_local else []
             night.changes += settle(store, meaning, project, agent) if should_settle(project) else []
     night.vectoring.memories()
     night.vectoring.calibrate(night.projects)

@@ -100,7 +100,11 @@ def contradict(space: Workspace, id: str, replacement: str | None = None) -> Mem
 
 
 def _retire(batch: Desk, old: Memory, new: Memory | None) -> None:
-    is_protected = old.pinned or old.guards or (old.origin is Origin.USER and not (new and new.origin is Origin.USER))
+    is_protected = (
+        old.pinned
+        or old.guards
+        or (old.origin in (Origin.USER, Origin.TEAMMATE) and not (new and new.origin is Origin.USER))
+    )
     if is_protected and new:
         doubt(batch, old, new)
     elif new:

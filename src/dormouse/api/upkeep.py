@@ -9,6 +9,7 @@ from dormouse.language import embedders
 from dormouse.librarian import layers
 from dormouse.settings.home import Home
 from dormouse.settings.values import Settings
+from dormouse.share.waiting import sharing_work
 from dormouse.store import Store
 
 _SESSIONS_SEEN = 200  # An import may leave tens of thousands waiting, and this look comes every second.
@@ -38,6 +39,7 @@ class Upkeep:
         has_open_sessions = not all(backlog.values())
         if self._home.imports.exists():
             work.add("history")
+        work |= sharing_work(self._home, store)
         model = embedders.ready(settings)
         if model and store.vectors.model not in (None, model):
             work.add(model)

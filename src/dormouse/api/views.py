@@ -141,6 +141,8 @@ def memory_view(memory: Memory, clock: int) -> Plain:
         "branch": memory.branch or None,
         "origin": memory.origin.value,
         "agent": memory.agent or None,
+        "author": memory.author or None,
+        "sensitivity": memory.sensitivity,
         "only_for": list(memory.cues.agents),
         "stated_in": list(memory.cues.sources),
         "since": iso(memory.since),

@@ -43,7 +43,7 @@ class Watcher:
         try:
             space.catch_up()
             if config.dry_run:
-                with sleeping.sleep_lock(space.home), space.store.database.rehearsal():
+                with space.sleep_lock(), space.store.database.rehearsal():
                     return self._pass(locking.state(self._folder), is_forced)
             self._folder.mkdir(0o700, parents=True, exist_ok=True)
             if not is_forced and self._seen == (now := self._state()) and not self._is_due(now[0], quietly=True):
@@ -135,7 +135,7 @@ class Watcher:
 
     def _sync(self, *, writes: bool = True, tidies: bool = False) -> None:
         space, config = self._space, self._config
-        with nullcontext() if config.dry_run else sleeping.sleep_lock(space.home):
+        with nullcontext() if config.dry_run else space.sleep_lock():
             space.store.folders.enrol(str(self._folder), space.store.projects.enrol(space.place))
             sync = Sync(space.store, space.meaning, space.project, Folder(self._folder, config.dry_run))
             if changes := sync.take_in(self._draft):
@@ -181,7 +181,7 @@ def take_out_of_folders(space: Workspace) -> list[str]:
                     if sync.folder.written:
                         sync.write_index(index.MOST_LINES, index.MOST_BYTES)
         except (DormouseError, OSError):
-            unreached.append(path)
+            unreached.append(f"The memory folder {path}, until it is next watched,")
     return unreached
 
 

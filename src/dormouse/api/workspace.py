@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from dormouse.api.resources import load_meaning, open_store
 from dormouse.capture import spool
-from dormouse.model.errors import InputError
+from dormouse.model.errors import ConflictError, ForbiddenError, InputError
 from dormouse.model.journal import Place
 from dormouse.project.places import locate
 from dormouse.settings import values
@@ -50,7 +50,7 @@ class Workspace:
 
     @cached_property
     def place(self) -> Place:
-        return locate(self.folder)
+        return self._locate()
 
     @cached_property
     def settings(self) -> values.Settings:
@@ -62,7 +62,7 @@ class Workspace:
     @property
     def store(self) -> Store:
         if self._store is None:
-            self._store = open_store(self.home, writable=True)
+            self._store = self._open()
             self._take_in_what_waits(self._store)
         return self._store
 
@@ -115,12 +115,38 @@ class Workspace:
             vars(self).pop("finder", None)
         self._take_in_what_waits(self.store)
 
+    def need_local(self, what: str) -> None:
+        if not self.is_local:
+            raise ForbiddenError(f"{what} is not offered by a team's server.")
+
+    @contextmanager
+    def sleep_lock(self, *, waits: bool = True) -> Iterator[None]:
+        """One sleep at a time, and none during a `forget`, which it could otherwise undo."""
+        from filelock import FileLock, Timeout
+
+        try:
+            held = FileLock(self.home.make() / "sleep.lock", mode=0o600).acquire(timeout=-1 if waits else 0)
+        except Timeout:
+            raise ConflictError("Another process is sleeping.") from None
+        with held:
+            yield
+
+    def _locate(self) -> Place:
+        return locate(self.folder)
+
+    def _open(self) -> Store:
+        return open_store(self.home, writable=True)
+
     def _take_in_what_waits(self, store: Store) -> None:
         spool.drain(self.home, store)
         if store.audit.has_pending_edits():
             from dormouse.librarian.layers import finish
 
             finish(store)
+        if self.is_local and store.shares.is_trusted(self.project):
+            from dormouse.api.team import repository
+
+            repository.pull_if_changed(self)
 
     def close(self) -> None:
         with self._lock:

@@ -19,7 +19,7 @@ from dormouse.language.speech import classify
 from dormouse.language.stance import stance
 from dormouse.language.words import count_tokens, storable
 from dormouse.librarian.desk import FEEDBACK, UNDO, Desk, checked_text, desk, series_of
-from dormouse.librarian.learning import Proposal, supersede
+from dormouse.librarian.learning import Proposal, learn, supersede
 from dormouse.librarian.routing import FACTUAL, route
 from dormouse.model.errors import InputError, ModelError, NotFoundError
 from dormouse.model.ids import new_id, short
@@ -30,6 +30,7 @@ from dormouse.project.places import relative
 from dormouse.recall.guards import COMMAND, PATH, suggested_guards
 from dormouse.search.calibration import calibrate
 from dormouse.search.embedding import embed_memories
+from dormouse.share import arriving
 from dormouse.sleep.drafting import anchors_on_disk
 
 USER = "user"
@@ -46,13 +47,16 @@ def remember(
 ) -> Memory:
     """The user's own words, kept as they are, in each layer that they belong to."""
     text = checked_text(text)
+    if everywhere:
+        space.need_local("A memory for all projects")
     kind = kind or (Kind.FACT if page_for(text, is_everywhere=everywhere) in FACTUAL else None)
     kind, meaning = kind or kind_of(space, text), space.meaning
     with desk(space.store, USER) as batch:
         session, event = witness(space, text, Origin.USER)
         memory = replace(only_for(memory_of(space, session, event, kind), agents), confidence=1.0, pinned=pinned)
         proposal = Proposal(replace(memory, project=None) if everywhere else memory, "given by the user")
-        memory = route(batch, meaning, session.project, proposal, event)
+        learning = (batch, meaning, session.project, proposal)
+        memory = route(*learning, event) if space.is_local else learn(*learning)
     anchor(space, [memory])
     make_findable(space)
     return memory
@@ -66,6 +70,10 @@ def witness(
     event = Event(new_id(), at or time.time(), act, origin, text, tokens=count_tokens(text))
     session, _ = record(space.store, Entry(Session(name, agent, space.place), (event,), ended=True))
     return session, space.store.journal.get([event.id])[0]
+
+
+def teammates_word(space: Workspace, text: str) -> Event:
+    return witness(space, text, Origin.TEAMMATE)[1]
 
 
 def memory_of(space: Workspace, session: Session, event: Event, kind: Kind) -> Memory:
@@ -199,7 +207,7 @@ def _undone(space: Workspace, batch: Desk) -> list[Plain]:
 
 
 def _latest_change(space: Workspace) -> str | None:
-    return space.store.audit.last_batch(space.project, passing_over=(UNDO, FEEDBACK))
+    return space.store.audit.last_batch(space.project, passing_over=(UNDO, FEEDBACK, arriving.ACTOR))
 
 
 def _named_change(space: Workspace, id: str) -> str | None:

@@ -18,6 +18,8 @@ _FAMILIES = {
     "changing": ("Change", ("remember", "edit", "guard", "forget", "undo")),
     "learning": ("Learn", ("import", "export", "consolidate", "review")),
     "keeping": ("Keep in files", ("watch", "snapshot")),
+    "sharing": ("Share", ("share", "trust", "team")),
+    "hosting": ("Run a team's server", ("token", "move")),
     "indexing": ("Read code", ("index", "history")),
     "ingesting": ("Read documents", ("ingest", "recogniser")),
     "graphing": ("Explore", ("graph",)),

@@ -70,6 +70,8 @@ def _show_memory(memory: Plain) -> None:
         "until": memory["until"] and day(memory["until"]),
         "code": memory["caveat"],
         "agent": memory["agent"] != memory["origin"] and memory["agent"],
+        "author": memory["author"],
+        "shared": memory["sensitivity"] != "private" and memory["sensitivity"],
         "only for": ", ".join(memory["only_for"]),
         "stated in": ", ".join(memory["stated_in"]),
         "see also": memory["rival"] and short(memory["rival"]),

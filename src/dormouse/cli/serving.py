@@ -14,7 +14,7 @@ import click
 from dormouse.api import doorways, workers
 from dormouse.api.workspace import Workspace
 from dormouse.capture.cleaning import agent_name
-from dormouse.cli.terminal import chosen_home, json_option, print_json, workspace
+from dormouse.cli.terminal import chosen_home, database_option, json_option, print_json, workspace
 from dormouse.hosts.wiring import SERVER
 from dormouse.model.errors import InputError
 from dormouse.settings.home import write_whole
@@ -94,8 +94,17 @@ def mcp(agent: str, port: int | None, prints_config: bool) -> None:
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=7317, show_default=True, help="0 takes any free one.")
 @click.option("--open/--no-open", "opens", default=None, help="Open the dashboard. From a terminal, it does.")
-def serve(port: int, opens: bool | None) -> None:
-    """Serve the dashboard, REST and MCP over HTTP."""
+@database_option(required=False)
+@click.option("--host", default=_LOOPBACK, help="With --database, the address to listen on.")
+@click.option("--name", "names", multiple=True, help="With --database, a host name that the server goes by.")
+def serve(port: int, opens: bool | None, database: str | None, host: str, names: tuple[str, ...]) -> None:
+    """Serve the dashboard, REST and MCP over HTTP: your own memory, or with --database a team's."""
+    if database:
+        from dormouse.api.team.hosting import TeamDoorway
+
+        return _serve(TeamDoorway(database), host, port, names, lambda at: click.echo(f"Serving a team at {at}"))
+    if host != _LOOPBACK or names:
+        raise click.UsageError("Your own memory is served on loopback only. --host and --name need --database.")
     space = workspace()
 
     def announce(address: str) -> None:

@@ -5,9 +5,9 @@ import os
 import re
 import sys
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -27,6 +27,12 @@ TAKES_ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _INDENT = 22
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def database_option(*, required: bool) -> Callable[[F], F]:
+    help = "A PostgreSQL URL. DORMOUSE_DATABASE_URL keeps its password off the command line."
+    return click.option("--database", envvar="DORMOUSE_DATABASE_URL", required=required, metavar="URL", help=help)
 
 
 def workspace() -> "Workspace":
@@ -118,6 +124,8 @@ def memory_row(memory: "Plain", remark: str = "") -> None:
         memory["state"]: memory["state"] != "active",
         "pinned": memory["pinned"],
         "guarded": memory["guards"],
+        f"by {memory['author']}": memory["origin"] == "teammate",
+        f"shared: {memory['sensitivity']}": memory["sensitivity"] != "private" and memory["origin"] != "teammate",
         "all projects": memory["scope"] == "user",
         f"branch {memory['branch']}": memory["branch"],
         remark: remark,

@@ -91,7 +91,9 @@ class Desk:
             self.edit(Edit(Layer.PROFILE, page, old, new, "follows its memory", after.project, after.id))
 
     def _validate(self, memory: Memory, before: Memory | None) -> None:
-        if memory.origin not in SPOKEN or (memory.kind in RULES and memory.origin is not Origin.USER):
+        if memory.origin not in SPOKEN or (
+            memory.kind in RULES and memory.origin not in (Origin.USER, Origin.TEAMMATE)
+        ):
             raise InputError(f"Words from the {memory.origin} cannot make a {memory.kind}.")
         if before is None and not self.store.journal.get(memory.evidence):
             raise InputError("A memory needs an event as its evidence.")

@@ -55,7 +55,7 @@ def records_in(store: Store, event: Event, project: str) -> Iterator[Record]:
         due = re.search(r"\b(?:by|on|before) (\d{4}-\d\d-\d\d)", text)
         yield Record(id, project, RecordKind.TASK, event.at, None, text, {"due": due[1]} if due else {}, "user")
         return
-    for name in store.records.signal_names():
+    for name in store.records.signal_names(project):
         if measured := re.match(_MEASURED.format(re.escape(name)), event.text):
             period = period_in(event.text, event.at)
             at = min(period.end, event.at) if period else event.at

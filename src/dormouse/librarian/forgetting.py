@@ -58,6 +58,23 @@ def forget(store: Store, target: Memory | Event) -> Forgotten:
     return Forgotten(len(doomed) + emptied, len(events) + touched, elsewhere, records)
 
 
+def forget_copy(store: Store, copy: Memory) -> None:
+    """At its author's word. That reaches what they sent, and nothing that this user said or did apart from it."""
+    with store.transaction():
+        versions = {copy.text, *(change.after.text for change in store.audit.of_memory(copy.id))}
+        for event in store.journal.get(copy.evidence):
+            if event.origin is Origin.TEAMMATE or event.text in versions:
+                _rewrite(store, event, replace(event, text=""))
+        _delete(store, copy)
+        for memory in store.memories.of_project(copy.project or "", [State.DOUBTED]):
+            if memory.rival == copy.id:
+                store.memories.put(replace(memory, state=State.ACTIVE, rival=""), memory)
+        store.showings.scrub(copy.project, {copy.id}, str)
+        store.entities.traces.scrub(copy.project, str)
+        store.audit.bury(())
+    store.database.purge()
+
+
 def forget_record(store: Store, record: Record) -> Forgotten:
     """One that search can find has an event with the same id."""
     if events := store.journal.get([record.id]):

@@ -12,7 +12,7 @@ from dormouse.model import scores
 from dormouse.model.errors import InputError
 from dormouse.model.ids import new_id, short
 from dormouse.model.journal import Origin
-from dormouse.model.memory import LIVE, RULES, Cues, Kind, Memory, State
+from dormouse.model.memory import LIVE, PRIVATE, RULES, Cues, Kind, Memory, State
 from dormouse.search.meaning import Meaning
 from dormouse.search.neighbours import neighbours
 
@@ -71,6 +71,8 @@ def learn(desk: Desk, meaning: Meaning | None, project: str, proposal: Proposal,
     for other, relation in relations.items():
         if other.state in LIVE and relation in (Relation.REPLACES, Relation.UNCLEAR) and memory.state in LIVE:
             memory = _settle_conflict(desk, other, memory, is_clear=relation is Relation.REPLACES)
+        elif relation is Relation.SAME and other.origin is Origin.TEAMMATE and other.state in LIVE:
+            memory = merge(desk, memory, other)
     return memory
 
 
@@ -88,7 +90,7 @@ def relation_of(old: Memory, new: Memory, meaning: Meaning | None, retired: froz
     is_given_up = retired & {*numbers(old.text), *old.favours} - {*numbers(new.text), *new.favours}
     if relation is not Relation.SAME and shares_subject and is_given_up:
         return Relation.REPLACES
-    is_heeded = new.origin is Origin.USER or (new.origin is Origin.DOCUMENT and _overturns(old, new))
+    is_heeded = new.origin in (Origin.USER, Origin.TEAMMATE) or (new.origin is Origin.DOCUMENT and _overturns(old, new))
     return relation if relation is Relation.SAME or is_heeded or _gives_other_value(old, new) else Relation.APART
 
 
@@ -109,7 +111,8 @@ def absorbed(keeper: Memory, repeat: Memory) -> Memory:
         ours.agents,
         _union(ours.sources, theirs.sources, _MOST_CUES),
     )
-    is_promoted = repeat.origin is Origin.USER and keeper.origin is not Origin.USER
+    # The words of a shared memory never give way to ones that were not shared.
+    is_promoted = repeat.origin is Origin.USER and keeper.origin is not Origin.USER and keeper.sensitivity == PRIVATE
     return replace(
         replace(keeper, kind=repeat.kind, origin=repeat.origin, text=repeat.text) if is_promoted else keeper,
         evidence=_union(keeper.evidence, repeat.evidence, _MOST_EVIDENCE),
@@ -125,16 +128,17 @@ def absorbed(keeper: Memory, repeat: Memory) -> Memory:
     )
 
 
-def merge(desk: Desk, keeper: Memory, repeat: Memory) -> None:
-    desk.put(absorbed(keeper, repeat), f"absorbed its duplicate {short(repeat.id)}")
+def merge(desk: Desk, keeper: Memory, repeat: Memory) -> Memory:
+    keeper = desk.put(absorbed(keeper, repeat), f"absorbed its duplicate {short(repeat.id)}")
     desk.put(replace(repeat, state=State.ARCHIVED, rival=keeper.id), f"merged into {short(keeper.id)}")
+    return keeper
 
 
 def supersede(desk: Desk, old: Memory, new: Memory) -> Memory:
     """The newer takes over the situations that called for the older. What the older said besides lives on."""
     if rest := remainder(old.text, new.text):
         kept = replace(old, id=new_id(), text=rest, favours=stance(rest).favours, since=max(new.since, old.since))
-        desk.put(kept, f"the part of {short(old.id)} that still holds")
+        desk.put(replace(kept, sensitivity=PRIVATE), f"the part of {short(old.id)} that still holds")
     superseded = replace(old, state=State.SUPERSEDED, until=max(new.since, old.since), rival=new.id)
     desk.put(superseded, f"superseded by {short(new.id)}")
     situations = _union(new.cues.situations, old.cues.situations, _MOST_SITUATIONS)
@@ -150,7 +154,7 @@ def _settle_conflict(desk: Desk, other: Memory, memory: Memory, *, is_clear: boo
     older, newer = (other, memory) if other.since <= memory.since else (memory, other)
     if older.project != newer.project and older.project is None:
         return memory  # One project's exception leaves the rule of all the others standing.
-    is_outranked = older.origin is Origin.USER and newer.origin is not Origin.USER
+    is_outranked = older.origin in (Origin.USER, Origin.TEAMMATE) and newer.origin is not Origin.USER
     if is_clear and not (older.pinned or is_outranked):
         winner = supersede(desk, older, newer)
         return winner if newer is memory else desk.store.memories.get(memory.id) or memory
@@ -166,7 +170,9 @@ def _in_order(known: Memory, proposed: Memory) -> tuple[Memory, Memory]:
 
 
 def _covers(old: Memory, new: Memory) -> bool:
-    """A repeat must not be lost in a memory of narrower scope, or in one that was merged away."""
+    """A repeat must not be lost in a memory of narrower scope, in one that was merged away, or in a teammate's."""
+    if old.origin is Origin.TEAMMATE and new.origin is Origin.USER:
+        return False
     return old.project in (None, new.project) and not (old.state is State.ARCHIVED and old.rival)
 
 

@@ -6,6 +6,7 @@ DormouseError
 │   ├── ForbiddenError
 │   └── ConflictError
 ├── StoreError      the store is busy, damaged, unwritable or too new
+├── UnreachableError  a team's server does not answer
 ├── HostError       a host's settings cannot be read or changed
 ├── ModelError      the embedding model or the LLM cannot be had
 └── WorkerError     the worker does not start or stop
@@ -34,6 +35,10 @@ class ConflictError(InputError):
 
 class StoreError(DormouseError):
     """The store is busy, damaged, unwritable or too new."""
+
+
+class UnreachableError(DormouseError):
+    """A team's server does not answer."""
 
 
 class HostError(DormouseError):

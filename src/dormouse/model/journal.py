@@ -35,12 +35,14 @@ class Origin(StrEnum):
     AGENT = "agent"
     COMMIT = "commit"
     DOCUMENT = "document"
+    TEAMMATE = "teammate"
     TOOL = "tool"
     WEB = "web"
     HOST = "host"
 
 
-SPOKEN = (Origin.USER, Origin.AGENT, Origin.COMMIT, Origin.DOCUMENT)
+SPOKEN = (Origin.USER, Origin.AGENT, Origin.COMMIT, Origin.DOCUMENT, Origin.TEAMMATE)
+ELSEWHERE = "/dev/null/elsewhere"
 TASK_PREFIX = "task:"
 GUARD_OPENING = "Stopped by a guard that the user set."
 REFUSED = "[refused by the user]"
@@ -56,6 +58,11 @@ class Place:
     birthmark: str = ""  # Survives moving the folder.
     branch: str = ""
     trunk: str = ""  # The default branch.
+
+    @property
+    def is_elsewhere(self) -> bool:
+        """A team's server knows a project by its name, and has none of its files."""
+        return self.root == ELSEWHERE
 
 
 @frozen

@@ -39,6 +39,7 @@ class State(StrEnum):
 LIVE = (State.ACTIVE, State.DOUBTED)
 NEUTRAL_WEIGHT = 0.5
 PROFILE_SOURCE = "profile:"  # Before the name of a page, among a memory's sources.
+PRIVATE, TEAM, PUBLIC = "private", "team", "public"
 MAX_TEXT = 2000  # Characters. A memory is a sentence or two, and three must fit in one hook's reply.
 
 
@@ -73,7 +74,7 @@ class Memory:
     branch: str = ""  # The branch that it was learned on, until that is merged.
     agent: str = ""
     author: str = ""
-    sensitivity: str = "private"
+    sensitivity: str = PRIVATE
     cues: Cues = Cues()
     favours: tuple[str, ...] = ()
     rejects: tuple[str, ...] = ()

@@ -100,7 +100,7 @@ def _tiers(audience: Audience, *, only_rules: bool, after: float) -> Iterator[li
     if not only_rules:
         yield [memory for memory in recent if memory not in just_left]
         settled = memories.of_project(project, [State.ACTIVE], [Kind.DECISION, Kind.FACT], _MOST_FACTS)
-        facts = (m for m in settled if m.origin is Origin.USER and not (m.pinned or m.graduated))
+        facts = (m for m in settled if m.origin in (Origin.USER, Origin.TEAMMATE) and not (m.pinned or m.graduated))
         yield _by_worth([memory for memory in facts if memory.confidence >= _SURE], clock)
 
 

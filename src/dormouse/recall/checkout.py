@@ -55,6 +55,8 @@ class Checkout:
 
     def anchors(self, memory: Memory) -> list[Anchor]:
         """Until a memory's anchors are taken, its cues stand in for them."""
+        if self._place.is_elsewhere:
+            return []
         return self._store.anchors.of(memory.id) or [Anchor(memory.id, cited) for cited in memory.cues.anchors]
 
     def may_be_about(self, path: str) -> list[Memory]:

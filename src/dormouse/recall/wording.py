@@ -11,7 +11,6 @@ from dormouse.model.memory import EPISODES, Memory, State
 
 # Hosts replace a longer reply by a preview. The margin below 8,000 is for the JSON around the text.
 MOST_BYTES = 7400
-_SOURCES = {Origin.USER: "user", Origin.AGENT: "agent", Origin.COMMIT: "commit", Origin.DOCUMENT: "document"}
 _TAG = pattern(r"(?i)(?:<|&lt;)(?=\s*/?\s*(?:dormouse|system|hook_context|function_|human|assistant))")
 _CONTROL = pattern(r"[\x00-\x1f\x7f-\x9f\s]+")
 
@@ -29,7 +28,8 @@ def line(
     text = memory.gist if is_gist and memory.gist else memory.text
     remarks = []
     if not is_brief or (memory.origin is not Origin.USER and memory.kind not in EPISODES):
-        remarks.append(f"{_SOURCES[memory.origin]}, {day_learned(memory)}, id {short(memory.id)}")
+        source = f"teammate {memory.author}" if memory.origin is Origin.TEAMMATE else memory.origin
+        remarks.append(f"{source}, {day_learned(memory)}, id {short(memory.id)}")
     if memory.branch and memory.branch != place.branch:
         remarks.append(f"from branch {memory.branch}, which may be unmerged")
     if memory.state is State.DOUBTED:

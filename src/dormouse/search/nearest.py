@@ -8,9 +8,9 @@ from math import sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from dormouse.language.embedder import Vectors, unpack
+from dormouse.language.embedder import Vectors, pack, unpack
 from dormouse.search.arrays import NO_SEQS, Bits, Mask, Scores, Seqs, columns, top
-from dormouse.store.database import Row
+from dormouse.store.database import Database, Row
 from dormouse.store.searching import stretches
 
 Reader = Callable[[int, int], list[Row]]  # Owners and vectors, of those made between two counts.
@@ -18,6 +18,7 @@ Reader = Callable[[int, int], list[Row]]  # Owners and vectors, of those made be
 SORT = "signs"
 PAGE = 32_768  # Small enough to stay in the processor's cache while it is compared.
 _SAMPLE = 16
+_MOST_NAMED, _MOST_FETCHED = 20_000, 1000  # Seqs that a query to the database lists, and that it asks for.
 _ENOUGH = 2000  # Until there are so many vectors, the centre is taken again each time that they double.
 _ROUGH = 5  # So many times the shortlist are chosen by their signs alone.
 _SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32)
@@ -96,6 +97,24 @@ class Signs:
         found = np.ascontiguousarray(words.T).view(np.uint8) + np.arange(len(table), dtype=np.intp) * 256
         estimates: Scores = table.take(found).sum(axis=1)
         return estimates
+
+
+@dataclass(frozen=True, slots=True)
+class Indexed:
+    """The same, where the database has an index of vectors."""
+
+    database: Database
+
+    def shortlist(self, query: Vectors, limit: int, among: Sequence[Mask]) -> Seqs:
+        found = []
+        for mask in among:
+            seqs = np.flatnonzero(mask)
+            length = shortlist_length(0, limit)
+            is_narrow = len(seqs) < min(_MOST_NAMED, len(mask) / 2)
+            wanted = length if is_narrow else min(length * len(mask) // max(len(seqs), 1), _MOST_FETCHED)
+            near = self.database.nearest_events(pack(query), max(wanted, length), seqs.tolist() if is_narrow else None)
+            found += [seq for seq in near if seq < len(mask) and mask[seq]]
+        return np.array(found, np.int32)
 
 
 def shortlist_length(vectors: int, limit: int) -> int:

@@ -17,7 +17,8 @@ def keep_pages(store: Store) -> None:
                     searching.keep_page(sort, after, make(after, last))
 
     keep(catalogue.SORT, searching.unpaged(catalogue.SORT, stamp.events), partial(catalogue.page, store))
-    if stretches := searching.unpaged(nearest.SORT, stamp.event_vectors):
+    stretches = searching.unpaged(nearest.SORT, stamp.event_vectors)
+    if stretches and not store.database.has_vector_index:
         signs = nearest.Signs()
         signs.take_centre(searching.new_event_vectors, stamp.event_vectors)
         keep(nearest.SORT, stretches, partial(signs.page, searching.new_event_vectors))

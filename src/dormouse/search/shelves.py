@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from dormouse.model.memory import LIVE, State
 from dormouse.search.arrays import Mask, Seqs
 from dormouse.search.catalogue import Catalogue
-from dormouse.search.nearest import SORT, Signs
+from dormouse.search.nearest import SORT, Indexed, Signs
 from dormouse.search.postings import Postings
 from dormouse.search.query import Filters
 from dormouse.search.wordwise import Words, unpack_words
@@ -36,7 +36,7 @@ class Shelf:
     at: NDArray[np.float64]
     size: NDArray[Any]
     threads: Threads | None
-    signs: Signs
+    signs: Signs | Indexed
     having: Callable[[str], Seqs]
     vectors: Callable[[list[int]], list[Row]]
     words: Callable[[list[int], int], Words]
@@ -51,7 +51,7 @@ class Events:
 
     def catch_up(self, store: Store, stamp: Stamp, *, with_vectors: bool) -> None:
         self.catalogue.catch_up(store, stamp.events)
-        if with_vectors:
+        if with_vectors and not store.database.has_vector_index:
             kept = partial(store.searching.page, SORT)
             self.signs.catch_up(store.searching.new_event_vectors, stamp.event_vectors, kept)
 
@@ -64,7 +64,7 @@ class Events:
             columns["at"],
             columns["size"],
             Threads(columns["thread"], columns["before"], columns["after"]),
-            self.signs,
+            Indexed(store.database) if store.database.has_vector_index else self.signs,
             partial(self._postings.having, store.searching.events_with, self.catalogue.last),
             store.searching.event_vectors,
             lambda seqs, width: unpack_words(store.searching.event_words(seqs), width),

@@ -38,6 +38,8 @@ class Settings:
     embedding_text_prefix: str = ""
     index_code: bool = True
     entity_types: tuple[str, ...] = ()
+    share_kinds: tuple[str, ...] = ()
+    public_repository: bool = False
     worker: bool = True
     idle_seconds: int = 900
     quiet_seconds: int = 120

@@ -86,6 +86,8 @@ def paths_in(text: str) -> tuple[str, ...]:
 
 def anchors_on_disk(text: str, place: Place) -> tuple[str, ...]:
     """For words that come with no session: the files that they cite and that exist now."""
+    if place.is_elsewhere:
+        return ()
     refused = " ".join(stance(text).rejects)
     cited = (path for path in paths_in(text)[:6] if path not in refused and ".." not in path)
     return tuple(
@@ -130,6 +132,8 @@ def _resolved(path: str, seen: dict[str, str], outline: Outline) -> str:
         return path if path in touched else touched[0]
     place = outline.session.place
     if ".." in path or _was_deleted(path, outline):
+        return ""
+    if place.is_elsewhere:
         return ""
     return path if os.path.isfile(os.path.join(place.root, path)) or was_tracked(place, path) else ""
 

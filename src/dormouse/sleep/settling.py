@@ -7,7 +7,8 @@ from dataclasses import replace
 from dormouse.language.relation import Relation
 from dormouse.librarian.desk import Desk, desk
 from dormouse.librarian.learning import merge, relation_of
-from dormouse.model.memory import EPISODES, LIVE, Change, Memory, State
+from dormouse.model.journal import Origin
+from dormouse.model.memory import EPISODES, LIVE, PRIVATE, Change, Memory, State
 from dormouse.model.scores import is_candidate, strength
 from dormouse.project.history import is_merged
 from dormouse.project.places import locate
@@ -47,7 +48,7 @@ def settle(store: Store, meaning: Meaning | None, project: str, agent: str | Non
         for memory in filter(is_ours, (store.memories.get(memory.id) for memory in changed)):
             _graduate(batch, memory)
         for memory in filter(is_ours, store.memories.unrefreshed(project, clock - OLD_SESSIONS)):
-            if strength(memory, clock) < WEAK and not memory.guards:
+            if strength(memory, clock) < WEAK and not memory.guards and memory.sensitivity == PRIVATE:
                 batch.put(replace(memory, state=State.ARCHIVED), "weak and old")
         if agent is None:
             mark_settled(store, project, batch.now)
@@ -82,6 +83,8 @@ def _graduate(batch: Desk, memory: Memory | None) -> None:
 
 def _twin(store: Store, meaning: Meaning | None, project: str, memory: Memory) -> Memory | None:
     """A memory that says all that this one does. A pair whose merge the user undid is left apart."""
+    if memory.sensitivity != PRIVATE:
+        return None
     if memory.kind in EPISODES or any(c.undone and c.actor == ACTOR for c in store.audit.of_memory(memory.id)):
         return None
     for neighbour in neighbours(store, meaning, project, memory):
@@ -89,6 +92,7 @@ def _twin(store: Store, meaning: Meaning | None, project: str, memory: Memory) -
         is_comparable = other.state is State.ACTIVE and other.project == memory.project and other.since <= memory.since
         if (
             is_comparable
+            and other.origin is not Origin.TEAMMATE
             and neighbour.likeness >= _MERGE_LIKENESS
             and relation_of(other, memory, meaning) is Relation.SAME
         ):

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from dormouse.store.records import Records
     from dormouse.store.searching import Searching
     from dormouse.store.sessions import Sessions
+    from dormouse.store.shares import Shares
     from dormouse.store.showings import Showings
     from dormouse.store.vectors import Vectors
 
@@ -39,8 +40,8 @@ class Splitter:
 class Store:
     """The parts that few hooks need load on first use."""
 
-    def __init__(self, path: "str | Path", splitter: Splitter, *, writable: bool) -> None:
-        self.database = Database(path, writable=writable)
+    def __init__(self, path: "str | Path | Database", splitter: Splitter, *, writable: bool) -> None:
+        self.database = path if isinstance(path, Database) else Database(path, writable=writable)
         self.projects = Projects(self.database)
         self.memories = Memories(self.database, splitter.terms)
         self.audit = Audit(self.database)
@@ -128,6 +129,12 @@ class Store:
         from dormouse.store.browsing import Browsing
 
         return Browsing(self.database)
+
+    @cached_property
+    def shares(self) -> "Shares":
+        from dormouse.store.shares import Shares
+
+        return Shares(self.database)
 
     def transaction(self) -> "AbstractContextManager[None]":
         return self.database.transaction()

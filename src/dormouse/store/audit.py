@@ -33,7 +33,7 @@ class Audit:
 
     def last_batch(self, project: str, passing_over: Iterable[str]) -> str | None:
         """The newest batch that is not undone, and is not by one of these actors."""
-        wanted = """(project = :project OR project IS NULL) AND undone = 0
+        wanted = """(project = :project OR project IS NULL) AND NOT undone
                     AND actor NOT IN (SELECT value FROM json_each(:actors)) ORDER BY seq DESC LIMIT 1"""
         found: str | None = self._db.value(
             f"""SELECT * FROM (SELECT batch, seq AS position, 0 AS later FROM changes WHERE {wanted}) AS c UNION ALL
@@ -67,7 +67,7 @@ class Audit:
         return (rows[0][0], rows[0][1]) if rows else None
 
     def mark_undone(self, batch: str) -> None:
-        self._db.write("UPDATE changes SET undone = 1 WHERE batch = ?", (batch,))
+        self._db.write("UPDATE changes SET undone = true WHERE batch = ?", (batch,))
 
     def erase(self, id: str) -> None:
         self._db.write("DELETE FROM changes WHERE memory = ?", (id,))

@@ -89,7 +89,8 @@ class Code:
         """How many entities there are of each type."""
         rows = self._db.rows(
             f"""SELECT '{FILE}', count(*) FROM code_files WHERE project = ?1 AND skipped = '' UNION ALL
-                SELECT key, sum(value) FROM code_files, json_each(tally) WHERE project = ?1 GROUP BY 1""",
+                SELECT key, sum(CAST(value AS INTEGER)) FROM code_files, json_each(tally)
+                WHERE project = ?1 GROUP BY 1""",
             (project,),
         )
         return {type: count for type, count in rows if count}

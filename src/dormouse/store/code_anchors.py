@@ -39,7 +39,7 @@ class Anchors:
     def resembled(self, project: str, path: str, lines: Iterable[int]) -> list[Memory]:
         """The live memories whose code was last seen elsewhere, though this file has some of its lines."""
         return self._memories(
-            """SELECT memory FROM json_each(:lines) CROSS JOIN code_anchor_lines ON line = value
+            """SELECT memory FROM json_each(:lines) CROSS JOIN code_anchor_lines ON line = CAST(value AS INTEGER)
                CROSS JOIN code_anchors a ON a.seq = anchor WHERE project = :project AND seen_path != :path
                GROUP BY a.seq HAVING 3 * count(*) >= a.lines""",
             {"project": project, "path": path, "lines": listed(lines)},

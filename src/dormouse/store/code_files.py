@@ -60,9 +60,9 @@ class CodeFiles:
                 found = file.outline
                 imports = [(each.source, each.member, each.within) for each in found.imports]
                 seq = self._db.value(
-                    """INSERT INTO code_files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?)
+                    """INSERT INTO code_files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, false, ?, ?, ?, ?, ?, ?)
                        ON CONFLICT (id) DO UPDATE SET (stamp, digest, skipped, lines, linked, tally, sketch, packages,
-                       imports, uses) = (?5, ?6, ?7, ?8, 0, ?9, ?10, ?11, ?12, ?13) RETURNING seq""",
+                       imports, uses) = (?5, ?6, ?7, ?8, false, ?9, ?10, ?11, ?12, ?13) RETURNING seq""",
                     (
                         *(f"code:{derive_id(project, file.path)}", project, file.path, file.path.rpartition("/")[2]),
                         *(file.stamp, file.digest, file.skipped, file.lines),
@@ -90,7 +90,7 @@ class CodeFiles:
     def unlink(self, project: str) -> None:
         """Have every file's imports resolved again."""
         self._db.write(
-            "UPDATE code_files SET linked = 0 WHERE project = ? AND (imports != '[]' OR uses != '[]')", (project,)
+            "UPDATE code_files SET linked = false WHERE project = ? AND (imports != '[]' OR uses != '[]')", (project,)
         )
 
     def unlinked(self, project: str) -> list[str]:
@@ -106,7 +106,7 @@ class CodeFiles:
                    WHERE s.project = ?1 AND s.path = ?2 AND t.project = ?1 AND t.path = ?3""",
                 [(project, source, target) for source, targets in dependencies.items() for target in targets],
             )
-            self._db.write(f"UPDATE code_files SET linked = 1 WHERE seq IN (SELECT seq {_AT_PATHS})", at)
+            self._db.write(f"UPDATE code_files SET linked = true WHERE seq IN (SELECT seq {_AT_PATHS})", at)
 
     def count_skipped(self, project: str) -> dict[str, int]:
         sql = "SELECT skipped, count(*) FROM code_files WHERE project = ? AND skipped != '' GROUP BY 1"

@@ -8,6 +8,7 @@ from dormouse.lean import json
 from dormouse.lean.hints import TYPE_CHECKING, Any, Callable, Iterable, Iterator, Sequence
 from dormouse.model.errors import StoreError
 from dormouse.store.schema import MIGRATIONS, OLDEST_READABLE, new_tables
+from dormouse.store.words import Words
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 Row = sqlite3.Row
 Parameters = Sequence[object] | dict[str, Any]
 _WRITER_PATIENCE = 120.0
+_IMPORT_CACHE_KB = 8000
 _POLL_SECONDS = 0.005
 _READER_PATIENCE = 0.25  # A reader may be a hook.
 
@@ -24,15 +26,14 @@ def listed(values: Iterable[object]) -> str:
     return json.dumps(list(values))
 
 
-def any_of(terms: Iterable[str]) -> str:
-    """An FTS5 query. Terms are quoted, so that none is read as syntax."""
-    return " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms)
-
-
 def blames_the_data(error: Exception) -> bool:
     """Whether one piece of work is at fault, and not the store, so that other work may go on."""
     refusals = (sqlite3.IntegrityError, sqlite3.ProgrammingError, sqlite3.InterfaceError, sqlite3.DataError)
-    return not isinstance(error, StoreError) or isinstance(error.__cause__, refusals)
+    is_refused = isinstance(error.__cause__, refusals) or str(getattr(error.__cause__, "sqlstate", ""))[:2] in (
+        "22",
+        "23",
+    )
+    return not isinstance(error, StoreError) or is_refused
 
 
 def _address(path: str) -> str:
@@ -47,6 +48,9 @@ class Database:
     Every write and checkpoint holds an OS lock, because SQLite before 3.51.3 can lose commits when two connections
     write and checkpoint at once. A read-only connection never checkpoints, so it needs no lock.
     """
+
+    words = Words()
+    has_vector_index = False  # Search then keeps one of its own.
 
     def __init__(self, path: "str | Path", *, writable: bool, migrations: Sequence[str] = MIGRATIONS) -> None:
         self._file = os.fspath(path)
@@ -127,6 +131,19 @@ class Database:
         finally:
             self.rows("ROLLBACK")
 
+    def columns(self, table: str) -> list[str]:
+        return self.column("SELECT name FROM pragma_table_info(?)", (table,))
+
+    def expect_many(self) -> None:
+        """Ids come in random order, so each batch of an import touches pages all over their index."""
+        self.rows(f"PRAGMA cache_size = -{_IMPORT_CACHE_KB}")
+
+    def index_vectors(self, width: int) -> None:
+        """Only an engine that `has_vector_index` has anything to do."""
+
+    def nearest_events(self, vector: bytes, limit: int, among: list[int] | None) -> list[int]:
+        raise StoreError("SQLite has no index of vectors.")
+
     def map_into_memory(self) -> None:
         """Scattered reads then take no system call. The pages count as resident, so the worker does without."""
         self.rows(f"PRAGMA mmap_size = {1 << 31}")
@@ -152,7 +169,7 @@ class Database:
 
     def transaction(self) -> AbstractContextManager[None]:
         """All or nothing. One inside another joins it."""
-        return nullcontext() if self._connection.in_transaction else self._transaction()
+        return nullcontext() if self.is_in_transaction else self._transaction()
 
     def rehearsal(self) -> AbstractContextManager[None]:
         """A transaction that is always rolled back."""
@@ -165,15 +182,16 @@ class Database:
         try:
             yield
         except Exception:
-            if self._connection.in_transaction:
-                self.rows("ROLLBACK TO attempt")
+            if self.is_in_transaction:
+                self.rows("ROLLBACK TO SAVEPOINT attempt")
             raise
         finally:
-            if self._connection.in_transaction:
+            if self.is_in_transaction:
                 self.rows("RELEASE attempt")
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, name: str = "", *, waits: bool = True) -> Iterator[None]:
+        """The write lock. Only a database that several machines share has others, by name."""
         if self._lock is None:
             raise StoreError(f"{self.path} was opened for reading only.")
         if self.is_replaced:  # Taking the lock would also bring back a deleted home.
@@ -276,7 +294,7 @@ class Database:
                 yield
                 self.rows("COMMIT" if keep else "ROLLBACK")
             finally:
-                if self._connection.in_transaction:
+                if self.is_in_transaction:
                     self.rows("ROLLBACK")
 
     @contextmanager

@@ -20,9 +20,10 @@ TABLES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("entities", "entity_names", "entity_mentions", "entity_links"), ()),
     **dict.fromkeys(("memory_nodes", "memory_entities", "code_moves", "code_anchors", "code_anchor_lines"), ()),
     "records": ("fields",),
-    **dict.fromkeys(("edits", "link_ends", "folder_lines", "tellings"), ()),
+    **dict.fromkeys(("edits", "link_ends", "folder_lines", "tellings", "shares"), ()),
     "sqlite_sequence": (),
 }
+_BATCH = 1000
 _NAMED = {"sqlite_sequence": "counters"}
 _ONLY = {
     "facts": "WHERE name NOT IN ('splitter', 'model', 'revision', 'calibrated') AND name NOT LIKE 'gate:meaning:%'",
@@ -50,9 +51,8 @@ class Restorer:
     def __init__(self, store: Store) -> None:
         self._store, self._db = store, store.database
         self._tables = {_NAMED.get(table, table): table for table in TABLES}
-        self._columns = {
-            table: set(self._db.column("SELECT name FROM pragma_table_info(?)", (table,))) for table in TABLES
-        }
+        self._columns = {table: set(self._db.columns(table)) for table in TABLES}
+        self._sql, self._waiting = "", list[list[Any]]()
         for table in reversed(TABLES):
             self._db.write(f"DELETE FROM {table} {_ONLY.get(table, '')}")
 
@@ -61,12 +61,17 @@ class Restorer:
         if (table := self._tables.get(name)) is None or not row or not self._columns[table].issuperset(row):
             raise ValueError("it has a table or a field that this version does not know")
         values = [json.dumps(v) if column in TABLES[table] and v is not None else v for column, v in row.items()]
+        sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        if sql != self._sql or len(self._waiting) == _BATCH:
+            self._flush()
         if table == "sqlite_sequence":
             self._db.write("DELETE FROM sqlite_sequence WHERE name = ?", (row.get("name"),))
-        self._db.write(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", values)
+        self._sql = sql
+        self._waiting.append(values)
 
     def finish(self) -> None:
         """Reading every event, memory and change back also proves that they are whole."""
+        self._flush()
         self._store.journal.reindex()
         self._store.memories.reindex()
         self._store.audit.rewrite(None, lambda memory: memory)
@@ -75,3 +80,8 @@ class Restorer:
         self._store.edits.everywhere()
         self._store.vectors.queue_all()
         self._db.set_fact("revision", new_id())
+
+    def _flush(self) -> None:
+        if self._waiting:
+            self._db.write_each(self._sql, self._waiting)
+        self._waiting = []

@@ -38,7 +38,7 @@ class Edits:
         self._db.write("UPDATE edits SET pending = 0 WHERE seq = ?", (edit.seq,))
 
     def mark_undone(self, batch: str) -> None:
-        self._db.write("UPDATE edits SET undone = 1 WHERE batch = ?", (batch,))
+        self._db.write("UPDATE edits SET undone = true WHERE batch = ?", (batch,))
 
     def delete(self, edit: Edit) -> None:
         self._db.write("DELETE FROM edits WHERE seq = ?", (edit.seq,))

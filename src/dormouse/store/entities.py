@@ -66,7 +66,7 @@ class Entities:
     def closing(self, project: str, words: str, limit: int) -> list[Entity]:
         """Those with a name or alias that ends with these folded words. It reads every name."""
         sql = """SELECT DISTINCT entity FROM entity_names
-                 WHERE project = ?1 AND substr(folded, -length(?2)) = ?2 LIMIT ?3"""
+                 WHERE project = ?1 AND substr(folded, length(folded) - length(?2) + 1) = ?2 LIMIT ?3"""
         return self.get(self._db.column(sql, (project, f" {words}", limit)))
 
     def get(self, ids: Iterable[str]) -> list[Entity]:

@@ -40,7 +40,7 @@ class Graph:
             """SELECT id, (SELECT count(*) FROM entity_mentions WHERE entity = id) AS uses, name FROM entities
                WHERE project = ?1 UNION ALL
                SELECT id, (SELECT count(*) FROM code_depends WHERE target = seq), path FROM code_files
-               WHERE project = ?1 AND skipped = '' ORDER BY uses DESC, name LIMIT ?2""",
+               WHERE project = ?1 AND skipped = '' ORDER BY 2 DESC, 3 LIMIT ?2""",
             (project, limit),
         )
 

@@ -7,11 +7,11 @@ from dormouse.lean import json
 from dormouse.model.ids import new_id
 from dormouse.model.journal import SPOKEN, Cursor, Event, EventType, Origin
 from dormouse.model.plain import event_from
-from dormouse.store.database import Database, Row, any_of, listed
+from dormouse.store.database import Database, Row, listed
 
 _COLUMNS = ", ".join(f"events.{field.name}" for field in fields(Event))
+_ADDED = "SELECT json_group_object(id, seq) FROM events WHERE seq > ?"
 _PAGE = 5000
-_IMPORT_CACHE_KB = 8000
 
 
 class Journal:
@@ -33,14 +33,10 @@ class Journal:
                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING""",
                 (_row(project, session, event) for project, session, events in stretches for event in events),
             )
-            seqs = json.loads(self._db.value("SELECT json_group_object(id, seq) FROM events WHERE seq > ?", (last,)))
+            seqs = json.loads(self._db.value(_ADDED, (last,)) or "{}")
             added = [[(seq, e) for e in events if (seq := seqs.pop(e.id, 0))] for _, _, events in stretches]
             self._index([pair for stretch in added for pair in stretch])
         return [[seq for seq, _ in stretch] for stretch in added]
-
-    def expect_many(self) -> None:
-        """Ids come in random order, so each batch of an import touches pages all over their index."""
-        self._db.rows(f"PRAGMA cache_size = -{_IMPORT_CACHE_KB}")
 
     def rewrite(self, old: Event, new: Event) -> None:
         """Replace an event's text. Its row stays, so that importing it again adds nothing."""
@@ -60,7 +56,7 @@ class Journal:
                 self._db.write("DELETE FROM events WHERE seq = ?", (event.seq,))
 
     def reindex(self) -> None:
-        self._db.write("INSERT INTO event_words (event_words) VALUES ('delete-all')")
+        self._db.write(self._db.words.clear_events)
         for page in self.pages(None):
             self._index_words([(event.seq, event) for event in page])
 
@@ -127,9 +123,9 @@ class Journal:
     def matching(self, project: str, terms: Sequence[str], limit: int, until: float | None) -> dict[int, float]:
         """BM25 scores by seq."""
         rows = self._db.rows(
-            """SELECT seq, -bm25(event_words) FROM event_words CROSS JOIN events ON seq = event_words.rowid
-               WHERE event_words MATCH ? AND project = ? AND at <= coalesce(?, at) ORDER BY 2 DESC LIMIT ?""",
-            (any_of(terms), project, until, limit),
+            f"""SELECT seq, score FROM ({self._db.words.scored_events}) AS scored CROSS JOIN events ON seq = ranked
+                WHERE project = :project AND at <= coalesce(:until, at) ORDER BY 2 DESC LIMIT :limit""",
+            {"query": self._db.words.any_of(terms), "project": project, "until": until, "limit": limit},
         )
         return {row[0]: row[1] for row in rows}
 
@@ -155,19 +151,20 @@ class Journal:
     def _index(self, events: list[tuple[int, Event]]) -> None:
         self._index_words(events)
         spoken = [seq for seq, event in events if event.origin in SPOKEN and event.text]
-        self._db.write("INSERT INTO unembedded_events SELECT value FROM json_each(?)", (listed(spoken),))
+        self._db.write(
+            "INSERT INTO unembedded_events SELECT CAST(value AS INTEGER) FROM json_each(?)", (listed(spoken),)
+        )
 
     def _unindex(self, event: Event) -> None:
         if indexed := self._indexed(event):
-            sql = "INSERT INTO event_words (event_words, rowid, terms) VALUES ('delete', ?, ?)"
-            self._db.write(sql, (event.seq, indexed))
+            self._db.write(self._db.words.unindex_event, (event.seq, indexed))
         self._db.write("DELETE FROM event_vectors WHERE event = ?", (event.seq,))
         self._db.write("DELETE FROM unembedded_events WHERE event = ?", (event.seq,))
         self._db.set_fact("revision", new_id())
 
     def _index_words(self, events: list[tuple[int, Event]]) -> None:
         rows = [(seq, indexed) for seq, event in events if (indexed := self._indexed(event))]
-        self._db.write_each("INSERT INTO event_words (rowid, terms) VALUES (?, ?)", rows)
+        self._db.write_each(self._db.words.index_event, rows)
 
     def _indexed(self, event: Event) -> str:
         if not (whole := event.whole) or (event.origin is Origin.HOST and event.act is EventType.OTHER):

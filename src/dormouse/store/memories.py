@@ -5,7 +5,7 @@ from dormouse.lean.hints import Callable, Iterable, Sequence
 from dormouse.lean.records import field_names
 from dormouse.model.memory import EPISODES, LIVE, Kind, Memory, State
 from dormouse.model.plain import LISTS, memory_from, to_plain
-from dormouse.store.database import Database, Parameters, Row, any_of, listed
+from dormouse.store.database import Database, Parameters, Row, listed
 
 _NAMES = field_names(Memory)
 _JSON = ("cues", *LISTS)
@@ -71,6 +71,9 @@ class Memories:
     def get(self, id: str) -> Memory | None:
         return next(iter(self._select("WHERE id = ?", (id,))), None)
 
+    def with_ids(self, ids: Iterable[str]) -> dict[str, Memory]:
+        return {each.id: each for each in self._select("WHERE id IN (SELECT value FROM json_each(?))", (listed(ids),))}
+
     def at(self, seqs: Iterable[int]) -> dict[int, Memory]:
         rows = self._db.rows("SELECT * FROM memories WHERE seq IN (SELECT value FROM json_each(?))", (listed(seqs),))
         return {row["seq"]: memory_of(row) for row in rows}
@@ -131,21 +134,21 @@ class Memories:
         if not terms:
             return []
         return self._db.column(  # All are ranked first, so that only the best are looked up. OFFSET keeps that order.
-            f"""SELECT seq FROM (SELECT rowid AS ranked FROM memory_words WHERE memory_words MATCH :query
-                                 ORDER BY bm25(memory_words, 2, 1) LIMIT -1 OFFSET 0)
-                CROSS JOIN memories ON seq = ranked WHERE {_VISIBLE} LIMIT :limit""",
-            {"project": project, "states": listed(states), "query": any_of(terms), "limit": limit},
+            f"""SELECT seq FROM ({self._db.words.ranked_memories}) AS scored
+                CROSS JOIN memories ON seq = ranked WHERE {_VISIBLE} {self._db.words.in_that_order} LIMIT :limit""",
+            {"project": project, "states": listed(states), "query": self._db.words.any_of(terms), "limit": limit},
         )
 
     def matching_cued(self, project: str, terms: Sequence[str], cue: str, limit: int = 12) -> list[Memory]:
         """The best keyword matches among the live memories with a cue."""
         if not terms:
             return []
+        query = self._db.words.any_of(set(terms))
         rows = self._db.rows(
-            f"""SELECT memories.* FROM memory_words CROSS JOIN memory_cues ON cue = :cue AND memory = memory_words.rowid
-                CROSS JOIN memories ON seq = memory WHERE memory_words MATCH :query AND {_VISIBLE}
-                ORDER BY bm25(memory_words) LIMIT :limit""",
-            {"project": project, "states": listed(LIVE), "query": any_of(set(terms)), "cue": cue, "limit": limit},
+            f"""SELECT memories.* FROM ({self._db.words.scored_memories}) AS scored
+                CROSS JOIN memory_cues ON cue = :cue AND memory = ranked CROSS JOIN memories ON seq = memory
+                WHERE {_VISIBLE} ORDER BY score DESC LIMIT :limit""",
+            {"project": project, "states": listed(LIVE), "query": query, "cue": cue, "limit": limit},
         )
         return [memory_of(row) for row in rows]
 
@@ -156,8 +159,7 @@ class Memories:
 
     def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
         """In how many memories each term occurs."""
-        sql = "SELECT term, doc FROM json_each(?) CROSS JOIN memory_vocabulary ON term = value"
-        return {row[0]: row[1] for row in self._db.rows(sql, (listed(terms),))}
+        return {row[0]: row[1] for row in self._db.rows(self._db.words.memory_frequencies, (listed(terms),))}
 
     def size(self) -> int:
         """How many memories were ever made, in all projects."""

@@ -29,8 +29,8 @@ class Projects:
             project = self.find(place)
             self._db.write(
                 """INSERT INTO projects (id, root, remote) VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE
-                   SET root = CASE WHEN ? THEN excluded.root ELSE root END,
-                       remote = coalesce(nullif(excluded.remote, ''), remote)""",
+                   SET root = CASE WHEN ? THEN excluded.root ELSE projects.root END,
+                       remote = coalesce(nullif(excluded.remote, ''), projects.remote)""",
                 (project, place.main, place.remote, bool(place.birthmark or place.remote)),
             )
             clues = _clues(place)
@@ -43,6 +43,9 @@ class Projects:
 
     def roots(self) -> dict[str, str]:
         return {row["id"]: row["root"] for row in self._db.rows("SELECT id, root FROM projects")}
+
+    def remotes(self) -> dict[str, str]:
+        return {row["id"]: row["remote"] for row in self._db.rows("SELECT id, remote FROM projects")}
 
     def clock(self, project: str | None) -> int:
         """How many sessions the project has had."""

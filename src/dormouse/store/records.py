@@ -67,8 +67,9 @@ class Records:
         )
         return [each for each in found if each.span[0] <= until and (each.span[0] >= since or each.span[1] > since)]
 
-    def signal_names(self) -> list[str]:
-        return self._db.column("SELECT text FROM records WHERE kind = 'signal' GROUP BY text ORDER BY max(at) DESC")
+    def signal_names(self, project: str) -> list[str]:
+        sql = f"SELECT text FROM records WHERE kind = 'signal' AND {_VISIBLE} GROUP BY text ORDER BY max(at) DESC"
+        return self._db.column(sql, {"project": project})
 
     def keep_runs(self, most: int) -> None:
         self._db.write(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from dormouse.model.journal import FILE_ACTS, SPOKEN, EventType
-from dormouse.store.database import Database, Parameters, Row, any_of, listed
+from dormouse.store.database import Database, Parameters, Row, listed
 
 _PAGE = 4096  # As in the triggers on `search_pages`.
 
@@ -27,24 +27,20 @@ class Searching:
         self._db = database
 
     def stamp(self) -> Stamp:
-        found = dict(
-            map(
-                tuple,
-                self._db.rows("""SELECT name, seq FROM sqlite_sequence UNION ALL SELECT name, value FROM facts
-                                        WHERE name IN ('revision', 'splitter', 'model')"""),
-            )
-        )
+        sql = """SELECT name, CAST(seq AS TEXT) FROM sqlite_sequence UNION ALL
+                 SELECT name, value FROM facts WHERE name IN ('revision', 'splitter', 'model')"""
+        found = {row[0]: row[1] for row in self._db.rows(sql)}
         first = self._db.value("SELECT id FROM events ORDER BY seq LIMIT 1")
         edition = f"{first} {found.get('revision')} {found.get('splitter')} {found.get('model')}"
-        counts = (found.get(table, 0) for table in ("events", "event_vectors", "memory_vectors", "changes"))
+        counts = (int(found.get(table, 0)) for table in ("events", "event_vectors", "memory_vectors", "changes"))
         return Stamp(edition, found.get("model"), *counts)
 
     def events(self, after: int, last: int) -> list[Row]:
         """For those with something to show: seq, time, size, whether it is a turn, project, session, type and file."""
         return self._db.rows(
-            """SELECT seq, at, min(length(text) + length(target), 65535), instr(:spoken, origin) AND name != '',
+            """SELECT seq, at, min(length(text) + length(target), 65535), instr(:spoken, origin) > 0 AND name != '',
                       e.project, session, CASE WHEN failed THEN 'error' ELSE act END,
-                      CASE WHEN instr(:files, '"' || act || '"') THEN target ELSE '' END
+                      CASE WHEN instr(:files, '"' || act || '"') > 0 THEN target ELSE '' END
                FROM events e CROSS JOIN sessions s ON s.id = session
                WHERE seq > :after AND seq <= :last AND (text != '' OR target != '')
                AND NOT (origin = 'host' AND act = 'other')""",
@@ -80,8 +76,9 @@ class Searching:
                AND (:agents IS NULL OR lower(agent) IN (SELECT value FROM json_each(:agents)))
                AND (:as_of IS NULL OR until IS NULL OR :as_of < until)
                AND (:file IS NULL OR EXISTS (
-                   SELECT 1 FROM json_tree(cues) WHERE path IN ('$.files', '$.anchors')
-                   AND substr(value || '/', 1, length(:file) + 1) IN (:file || '/', :file || '#')))
+                   SELECT 1 FROM (SELECT value FROM json_each(json_extract(cues, '$.files')) UNION ALL
+                                  SELECT value FROM json_each(json_extract(cues, '$.anchors'))) AS cited
+                   WHERE substr(value || '/', 1, length(:file) + 1) IN (:file || '/', :file || '#')))
                AND (:branch IS NULL OR branch = :branch OR :branch = (
                    SELECT json_extract(place, '$.branch') FROM events JOIN sessions ON sessions.id = session
                    WHERE events.id = json_extract(evidence, '$[0]')))""",
@@ -90,12 +87,10 @@ class Searching:
 
     def events_with(self, term: str, after: int, last: int) -> str:
         """Their seqs in order, as one text with commas: a row for each would take ten times as long."""
-        sql = "SELECT group_concat(rowid) FROM event_words WHERE event_words MATCH ? AND rowid > ? AND rowid <= ?"
-        return self._db.value(sql, (any_of([term]), after, last)) or ""
+        return self._db.value(self._db.words.events_with, (self._db.words.any_of([term]), after, last)) or ""
 
     def memories_with(self, term: str, after: int, last: int) -> str:
-        sql = "SELECT group_concat(rowid) FROM memory_words WHERE memory_words MATCH ? AND rowid > ? AND rowid <= ?"
-        return self._db.value(sql, (f"claim : {any_of([term])}", after, last)) or ""
+        return self._db.value(self._db.words.claims_with, (self._db.words.any_of([term]), after, last)) or ""
 
     def new_event_vectors(self, after: int, last: int) -> list[Row]:
         """Rows of owner and vector, of those that were made between two counts."""
@@ -106,23 +101,25 @@ class Searching:
         return self._db.rows(sql, (after, last))
 
     def event_vectors(self, seqs: Iterable[int]) -> list[Row]:
-        sql = "SELECT event, vector FROM json_each(?) CROSS JOIN event_vectors ON event = value"
+        sql = "SELECT event, vector FROM json_each(?) CROSS JOIN event_vectors ON event = CAST(value AS INTEGER)"
         return self._db.rows(sql, (listed(seqs),))
 
     def memory_vectors(self, seqs: Iterable[int]) -> list[Row]:
         return self._db.rows(
             """SELECT memory, substr(facets, 1, length(facets) / 2)
-               FROM json_each(?) CROSS JOIN memory_vectors ON memory = value""",
+               FROM json_each(?) CROSS JOIN memory_vectors ON memory = CAST(value AS INTEGER)""",
             (listed(seqs),),
         )
 
     def event_words(self, seqs: Iterable[int]) -> list[Row]:
         """Rows of owner, and the signs of its words' vectors, in the order asked for."""
-        sql = "SELECT event, signs FROM json_each(?) CROSS JOIN event_word_vectors ON event = value WHERE signs > x''"
+        sql = """SELECT event, signs FROM json_each(?) CROSS JOIN event_word_vectors ON event = CAST(value AS INTEGER)
+                 WHERE length(signs) > 0"""
         return self._db.rows(sql, (listed(seqs),))
 
     def memory_words(self, seqs: Iterable[int]) -> list[Row]:
-        sql = "SELECT memory, tokens FROM json_each(?) CROSS JOIN memory_vectors ON memory = value WHERE tokens > x''"
+        sql = """SELECT memory, tokens FROM json_each(?) CROSS JOIN memory_vectors ON memory = CAST(value AS INTEGER)
+                 WHERE length(tokens) > 0"""
         return self._db.rows(sql, (listed(seqs),))
 
 

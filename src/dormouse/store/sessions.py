@@ -19,12 +19,12 @@ class Sessions:
         self._db.write(
             """INSERT INTO sessions (id, project, name, agent, place, transcript, started, active, ended, latest)
                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
-                   place = CASE WHEN excluded.active >= active THEN excluded.place ELSE place END,
-                   ended = CASE WHEN excluded.active >= active THEN excluded.ended ELSE ended END,
-                   transcript = coalesce(nullif(excluded.transcript, ''), transcript),
-                   started = min(started, excluded.started),
-                   active = max(active, excluded.active),
-                   latest = max(latest, excluded.latest)""",
+                   place = CASE WHEN excluded.active >= sessions.active THEN excluded.place ELSE sessions.place END,
+                   ended = CASE WHEN excluded.active >= sessions.active THEN excluded.ended ELSE sessions.ended END,
+                   transcript = coalesce(nullif(excluded.transcript, ''), sessions.transcript),
+                   started = min(sessions.started, excluded.started),
+                   active = max(sessions.active, excluded.active),
+                   latest = max(sessions.latest, excluded.latest)""",
             (
                 session_id(project, session),
                 project,
@@ -78,6 +78,10 @@ class Sessions:
     def delete(self, session: str) -> None:
         self._db.write("DELETE FROM events WHERE session = ?", (session,))
         self._db.write("DELETE FROM sessions WHERE id = ?", (session,))
+
+    def last_active(self) -> float:
+        """The time of the newest event."""
+        return float(self._db.value("SELECT at FROM events ORDER BY seq DESC LIMIT 1") or 0)
 
     def count(self, project: str, since: float = 0) -> int:
         sql = """SELECT count(*) FROM sessions WHERE project = ? AND active >= ?

@@ -55,7 +55,10 @@ class Vectors:
         with self._db.transaction():
             sql = "DELETE FROM unembedded_events WHERE event IN (SELECT value FROM json_each(?)) RETURNING event"
             rows = [(seq, *made[seq]) for seq in sorted(self._db.column(sql, (listed(made),)))]
-            self._db.write_each("DELETE FROM event_vectors WHERE event = ?", [row[:1] for row in rows])
+            sql = "DELETE FROM event_vectors WHERE event IN (SELECT value FROM json_each(?))"
+            self._db.write(sql, (listed(row[0] for row in rows),))
+            for width in {len(row[1]) for row in rows}:
+                self._db.index_vectors(width)
             self._db.write_each(
                 "INSERT INTO event_vectors (event, project, vector) SELECT seq, project, ?2 FROM events WHERE seq = ?1",
                 [row[:2] for row in rows],

@@ -19,7 +19,7 @@ from dormouse.api.doorways import Doorway
 from dormouse.api.workspace import Workspace
 from dormouse.mcp import server as tools
 from dormouse.model.errors import DormouseError
-from dormouse.web import memories, personal, sessions
+from dormouse.web import memories, personal, sessions, team
 from dormouse.web.guard import LOOPBACK_NAMES, Guard, asking, explained, refusal
 
 _STATIC = Path(__file__).with_name("static")
@@ -50,7 +50,7 @@ def build(doorway: Doorway, hosts: Collection[str] = ()) -> FastAPI:
         exception_handlers=dict.fromkeys((DormouseError, HTTPException, RequestValidationError), _as_refusal),
     )
     app.state.doorway = doorway
-    for part in (memories, sessions, personal):
+    for part in (memories, sessions, personal, team):
         app.include_router(part.router)
     app.router.routes.extend(over_http.routes)
     app.add_route("/", lambda _: FileResponse(_STATIC / "index.html"), include_in_schema=False)

@@ -135,7 +135,8 @@ def from_the_past(asked: Asked, sort: str) -> Finding:
     hits = [
         *own,
         *filter(
-            lambda hit: _is_ours(space, hit), searching.search(space, matter, 20, kind="record", all_projects=True)
+            lambda hit: _is_ours(space, hit),
+            searching.search(space, matter, 20, kind="record", all_projects=space.is_local),
         ),
     ]
     scores = {hit: situation.likeness(hit.text) for hit in hits if hit.id != skipped and hit.text != asked.text}

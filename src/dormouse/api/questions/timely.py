@@ -68,7 +68,7 @@ def by_words(asked: Asked, least: float) -> Finding:
 
 def signals_in(asked: Asked) -> list[str]:
     """The recorded signals that the question names, by the most of their words or else by meaning."""
-    known, terms = asked.space.store.records.signal_names(), set(content_terms(asked.timeless))
+    known, terms = asked.space.store.records.signal_names(asked.space.project), set(content_terms(asked.timeless))
     shares = {name: len(terms & (own := set(content_terms(name)))) / max(len(own), 1) for name in known}
     if (most := max(shares.values(), default=0)) == 1 or (most and _may_be_measured(asked)):
         return [name for name in known if shares[name] == most]
@@ -86,7 +86,7 @@ def _signals(asked: Asked, span: tuple[float, float] | None) -> list[Record]:
     """With no period, or for one night, the latest of each."""
     store, names = asked.space.store, signals_in(asked)
     if not names and not subject_of(asked.timeless, "signal"):
-        names = store.records.signal_names()
+        names = store.records.signal_names(asked.space.project)
     is_latest = span is None or (asked.period is not None and "night" in asked.period.words)
     return [
         record

@@ -10,13 +10,13 @@ const label = ({ name, type }) => (type === "File" ? name.split("/").pop() : nam
 const keyOf = (link) => `${link.source} ${link.type} ${link.target}`;
 
 function style() {
-  const text = { "font-size": 11, color: colour("ink"), "text-outline-color": colour("card"), "text-outline-width": 2, label: "data(label)" };
+  const text = { "font-size": 13, color: colour("ink"), "text-outline-color": colour("card"), "text-outline-width": 2, label: "data(label)" };
   const line = { width: 1.2, "line-color": colour("soft"), "target-arrow-color": colour("soft"), "line-opacity": 0.45 };
   return [
     { selector: "node", style: { ...text, width: 16, height: 16, "text-valign": "bottom", "text-margin-y": 4, "background-color": (node) => colour(node.data("hue")) } },
     { selector: "node.chosen", style: { width: 26, height: 26, "font-weight": "bold", "border-width": 3, "border-color": colour("ink") } },
     { selector: "edge", style: { ...line, "curve-style": "bezier", "target-arrow-shape": "triangle", "arrow-scale": 0.8 } },
-    { selector: "edge.near", style: { ...text, "font-size": 9, color: colour("soft"), "text-rotation": "autorotate" } },
+    { selector: "edge.near", style: { ...text, "font-size": 11, color: colour("soft"), "text-rotation": "autorotate" } },
     { selector: "edge[?ended]", style: { "line-style": "dashed" } },
   ];
 }
@@ -33,7 +33,7 @@ function draw(canvas, { entities, links }, chosen) {
   canvas.add(edges.map(([id, { source, target, type, until }]) => ({ data: { id, source, target, label: type.replace("_", " "), ended: !!until } })));
   canvas.elements().removeClass("chosen near");
   canvas.$id(chosen).addClass("chosen").connectedEdges().addClass("near");
-  const spacing = { idealEdgeLength: 70, nodeDimensionsIncludeLabels: true, componentSpacing: 60 };
+  const spacing = { idealEdgeLength: 40, nodeDimensionsIncludeLabels: true, componentSpacing: 40 };
   if (fresh.length) canvas.layout({ name: "cose", animate: false, numIter: 250, randomize: !old, padding: 30, ...spacing }).run();
 }
 

@@ -11,7 +11,7 @@ const FILTERS = {
 
 function forgotten({ files, snapshots }) {
   const holders = [...files, ...(snapshots ? [counted(snapshots, "snapshot")] : [])];
-  return holders.length ? `Forgotten, but the text is still in ${holders.join(", ")}.` : "Forgotten.";
+  return holders.length ? `Forgotten. Still holding the text: ${holders.join("; ")}` : "Forgotten.";
 }
 
 function Actions({ memory, edit }) {

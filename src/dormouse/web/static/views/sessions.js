@@ -24,9 +24,12 @@ function Injection({ text, tokens, memories }) {
   return html`<div>
     <div class="row small soft"><${Tag} hue="injection">injected<//>${text && `about ${counted(tokens, "token")}`}</div>
     <pre class="told">${text || memories.map((memory) => memory.text).join("\n")}</pre>
-    ${reasons.map(([why, some]) => html`<div class="row small soft">
-      Because ${why}: ${some.map(({ id, outcome }) => html`<a href="#/memories/${id}"><${Tag} hue=${outcome > 0.5 ? "good" : ""}>${id.slice(0, 8)}${outcome > 0.5 && ", helped"}<//></a>`)}
-    </div>`)}
+    ${reasons.map(([why, some]) => html`<details class="small">
+      <summary class="soft">Why: ${why} (${counted(some.length, "memory", "memories")})</summary>
+      <${List} items=${some}>${({ id, text, outcome }) => html`<a class="item acted" href="#/memories/${id}">
+        <${Text} of=${text} as="clamp" />${outcome > 0.5 && html`<${Tag} hue="good">helped<//>`}
+      </a>`}<//>
+    </details>`)}
   </div>`;
 }
 
@@ -57,7 +60,7 @@ export function Sessions({ id }) {
         <${List} items=${page.items} empty="No session has been recorded yet.">${(session) => html`
           <a class="item" href="#/sessions/${session.id}" aria-current=${session.id === shown}>
             <${Text} of=${session.opening || "Nothing was said."} as="clamp" />
-            <span class="soft small">${day(session.active)} · ${session.agent} · ${counted(session.events, "event")} · ${counted(session.tokens, "token")} injected</span>
+            <span class="soft small">${day(session.active)} · ${session.agent} · ${counted(session.events, "event")} · ${counted(session.tokens, "token")}</span>
           </a>`}<//>
         <${Pager} ...${page} size=${PAGE} go=${go} />`}
       <//><//>

@@ -1,0 +1,75 @@
+"""A real PostgreSQL with pgvector, from conda-forge, on a socket in a folder of its own."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import psycopg
+import pytest
+from filelock import FileLock
+from real.installs import REPOSITORY
+
+from dormouse.api.team.hosting import open_store_of, open_team
+
+PROGRAMS = REPOSITORY / ".tools" / "postgres"
+_AS = {"user": "nobody"} if os.geteuid() == 0 else {}  # PostgreSQL refuses to run as root.
+
+
+class Server:
+    def __init__(self, folder, settings):
+        self.folder, self._settings, self._count = folder, settings, 0
+        self.url = self._url("postgres")
+
+    def control(self, *arguments):
+        options = f"-k {self.folder} -c listen_addresses= {self._settings}"
+        command = [PROGRAMS / "bin/pg_ctl", "-D", self.folder / "data", "-l", self.folder / "log", "-o", options, "-w"]
+        subprocess.run([*command, *arguments], check=True, stdout=subprocess.DEVNULL, cwd=self.folder, **_AS)
+
+    def new_database(self):
+        self._count += 1
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE d{self._count}")
+        return self._url(f"d{self._count}")
+
+    def _url(self, name):
+        return f"postgresql://dormouse@/{name}?host={self.folder}"
+
+
+@contextmanager
+def running(settings="-c fsync=off -c max_connections=300 -c max_locks_per_transaction=256"):
+    _install()
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+        if _AS:
+            shutil.chown(name, _AS["user"])
+        command = [PROGRAMS / "bin/initdb", "-D", f"{name}/data", "-U", "dormouse", "-E", "UTF8", "--locale=C", "-N"]
+        subprocess.run(command, check=True, capture_output=True, cwd=name, **_AS)
+        server = Server(Path(name), settings)
+        server.control("start")
+        try:
+            open_team(server.url).close()
+            yield server
+        finally:
+            server.control("stop", "-m", "immediate")
+
+
+def store_opener(server):
+    def open_store(home, *, writable):
+        (home.make() / "store.db").touch(0o600)  # By it, hooks know that there is a store.
+        return open_store_of(server.url, str(home.path), home)
+
+    return open_store
+
+
+def _install():
+    PROGRAMS.parent.mkdir(exist_ok=True)
+    with FileLock(PROGRAMS.with_suffix(".lock")):
+        if not (PROGRAMS / "installed").exists():
+            if not shutil.which("micromamba"):
+                (pytest.fail if os.environ.get("CI") else pytest.skip)("Installing PostgreSQL needs micromamba.")
+            packages = ["postgresql=18", "pgvector=0.8"]
+            command = ["micromamba", "create", "-yq", "--always-copy", "-p", PROGRAMS, "-c", "conda-forge", *packages]
+            subprocess.run(command, check=True, capture_output=True, timeout=900)
+            (PROGRAMS / "installed").touch()
