@@ -10,7 +10,7 @@ from contextlib import closing
 from harness import PROGRAM
 
 from dormouse import wire
-from dormouse.api import workers
+from dormouse.api import resources, workers, workspace
 from dormouse.settings import faults
 from dormouse.settings.home import Home
 
@@ -54,6 +54,9 @@ def context(reply):
 
 def column(sql):
     """Read the store without draining the spool, as a command would."""
+    if workspace.open_store is not resources.open_store:  # The test runs on PostgreSQL.
+        with closing(workspace.open_store(Home.default(), writable=False)) as held:
+            return held.database.column(sql)
     store = Home.default().store
     if not store.exists():
         return []

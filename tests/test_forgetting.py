@@ -75,6 +75,7 @@ def test_a_quotation_that_was_cut_short_goes_too(repo, home):
     assert holding(home, "close the old office") == []
 
 
+@pytest.mark.sqlite_only
 def test_backups_are_cleaned_too(repo, home):
     id = remember(RULE)
     (home / "backups").mkdir()
@@ -84,6 +85,7 @@ def test_backups_are_cleaned_too(repo, home):
     assert holding(home, TRACE) == []
 
 
+@pytest.mark.sqlite_only
 def test_nothing_is_left_while_a_worker_runs(repo, home, monkeypatch):
     teach(repo)
     id = id_of("quokkaberry")

@@ -248,6 +248,7 @@ def test_a_spoiled_export_restores_nothing(export, spoil, cause, tmp_path, monke
     assert ask("list", "--all") == ask("search", "deploy") == []
 
 
+@pytest.mark.sqlite_only
 def test_every_table_is_exported_or_derived_and_every_exported_field_is_documented(repo):
     derived = (
         "event_",

@@ -179,7 +179,7 @@ def test_forgetting_takes_the_line_out_and_names_a_page_where_the_user_wrote_it_
 
     write_profile(home, goals="Get promoted at Globexa.\n")
     warning = run("forget", ask("remember", "I now work at Globexa")["id"], "--yes").stderr
-    assert "goals.md still holds" in warning
+    assert "goals.md may still hold" in warning
     assert files_holding(home, "Globexa") == ["goals.md"]
 
 

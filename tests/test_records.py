@@ -127,6 +127,7 @@ def test_secrets_are_kept_out_and_a_forgotten_record_is_in_no_file(repo, home, k
     assert (files_holding(home, "Zebulonov"), ask("records")) == ([], [])
 
 
+@pytest.mark.sqlite_only
 def test_every_view_is_documented_with_its_columns_and_reads_without_dormouse(repo, home):
     run("record", "signal", "recovery", "--value", "62.5", "--at", "2026-03-14 07:00")
     manual = (Path(__file__).parent.parent / "docs/records.md").read_text()

@@ -25,6 +25,7 @@ from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory, State
 from dormouse.settings.home import Home
 from dormouse.store.database import Database
 
+pytestmark = pytest.mark.both_engines
 FIRST = "CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('kept')"
 WRITER = """
 import sys, dormouse
@@ -41,8 +42,6 @@ from dormouse.model.ids import new_id
 from dormouse.model.journal import Origin
 from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory, State
 from dormouse.settings.home import Home
-
-pytestmark = pytest.mark.both_engines
 
 store, steps = open_store(Home.default(), writable=True), itertools.count()
 def step(*_):
@@ -68,11 +67,13 @@ def spooled(session, text):
     return spool.waiting(Home.default())[-1]
 
 
+@pytest.mark.sqlite_only
 def test_the_store_is_in_wal_mode(repo):
     run("remember", RULE)
     assert column("PRAGMA journal_mode") == ["wal"]
 
 
+@pytest.mark.sqlite_only
 def test_writers_that_start_together_lose_nothing(repo):
     writers = [subprocess.Popen([sys.executable, "-c", WRITER, str(number)]) for number in range(4)]
     assert [writer.wait(120) for writer in writers] == [0] * 4
@@ -80,6 +81,7 @@ def test_writers_that_start_together_lose_nothing(repo):
     assert column("PRAGMA integrity_check") == ["ok"]
 
 
+@pytest.mark.sqlite_only
 def test_a_killed_drain_loses_and_doubles_nothing(repo):
     session, chance, sent = repo.session(start=False), random.Random(4), []
     for moment, most in [("statement", 100), ("deletion", 20)] * 3:
@@ -93,6 +95,7 @@ def test_a_killed_drain_loses_and_doubles_nothing(repo):
     assert column("PRAGMA integrity_check") == ["ok"]
 
 
+@pytest.mark.sqlite_only
 def test_a_migration_is_preceded_by_a_backup(home):
     Database(home / "store.db", writable=True, migrations=scripts(home, FIRST)).close()
     assert not (home / "backups").exists()
@@ -103,6 +106,7 @@ def test_a_migration_is_preceded_by_a_backup(home):
     assert stat.S_IMODE((home / "backups" / "store-v1.db").stat().st_mode) == 0o600
 
 
+@pytest.mark.sqlite_only
 def test_a_failed_migration_leaves_the_store_whole(home):
     Database(home / "store.db", writable=True, migrations=scripts(home, FIRST)).close()
     with pytest.raises(StoreError, match="no such table"):
@@ -112,6 +116,7 @@ def test_a_failed_migration_leaves_the_store_whole(home):
     assert (column("SELECT text FROM notes"), column("PRAGMA user_version")) == (["kept"], [1])
 
 
+@pytest.mark.sqlite_only
 def test_a_newer_schema_is_refused_by_name(repo, home):
     with dormouse.open() as already_open:
         already_open.remember(RULE)
@@ -122,6 +127,7 @@ def test_a_newer_schema_is_refused_by_name(repo, home):
     assert "schema version 99, from a newer Dormouse" in run("list", status=1).output
 
 
+@pytest.mark.sqlite_only
 def test_a_client_that_stays_open_follows_a_deleted_store(repo, home):
     with dormouse.open() as memory:
         memory.remember(RULE)
@@ -154,6 +160,7 @@ def test_a_spooled_event_that_cannot_be_stored_leaves_nothing_of_itself(repo, da
 
 
 @pytest.mark.parametrize("sleep", [sleeping.consolidate, sleeping.do_chores])
+@pytest.mark.sqlite_only
 def test_a_session_that_sleep_fails_on_keeps_its_cursor_and_stalls_no_other(repo, home, sleep):
     with repo.session(id="bad") as session:
         session.prompt("From now on, always indent with tabs, never spaces.")
@@ -202,6 +209,7 @@ def test_half_a_line_left_by_a_full_disk_does_not_silence_a_session(repo, home):
     assert logged_faults() == []
 
 
+@pytest.mark.sqlite_only
 def test_every_file_is_for_its_owner_alone(repo, home):
     usual = os.umask(0)
     try:
@@ -217,6 +225,7 @@ def test_every_file_is_for_its_owner_alone(repo, home):
     assert {name: oct(mode) for name, mode in modes.items() if mode & 0o077} == {}
 
 
+@pytest.mark.sqlite_only
 def test_it_works_where_sqlite_cannot_load_extensions(repo, with_model, monkeypatch):
     class Plain(sqlite3.Connection):
         enable_load_extension = load_extension = None
@@ -228,6 +237,7 @@ def test_it_works_where_sqlite_cannot_load_extensions(repo, with_model, monkeypa
     assert "garage" in ask("search", "automobile")[0]["text"]
 
 
+@pytest.mark.sqlite_only
 def test_a_home_may_be_named_with_the_marks_of_an_address(tmp_path, monkeypatch):
     home = tmp_path / "100%41 sure? #1 é"
     monkeypatch.setenv("DORMOUSE_HOME", str(home))

@@ -139,7 +139,7 @@ def attempts(server, id):
     for path, methods in server.get("/openapi.json").json()["paths"].items():
         for method, operation in methods.items():
             body = bodies.get(operation["operationId"], {}) if "requestBody" in operation else None
-            for query in (*queries, {})[: 3 if method == "get" else 1]:
+            for query in (*queries, {"q": "Zanz"})[: 3 if method == "get" else 1]:
                 yield operation["operationId"], method, path.format(id=id, page="goals"), query, body
 
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from dormouse.api import snapshots, watching
+from dormouse.api import keeping, snapshots, watching
 from dormouse.api.anchoring import forget_sightings
 from dormouse.api.reading import find, record_called
 from dormouse.api.team import sharing
@@ -26,7 +26,11 @@ def forget(space: Workspace, id: str, *, purge_snapshots: bool = False) -> Forgo
         gone = forgetting.forget_record(store, record) if record else forgetting.forget(store, find(space, id))
     if not space.is_local:
         return replace(gone, elsewhere=0)
-    unreached = [*watching.take_out_of_folders(space), *sharing.pass_on_forgetting(space)]
+    unreached = [
+        *watching.take_out_of_folders(space),
+        *sharing.pass_on_forgetting(space),
+        *keeping.set_aside(space.home),
+    ]
     if purge_snapshots:
         snapshots.purge(space)
     return replace(gone, files=(*_pages_holding(space), *unreached), snapshots=snapshots.holding_forgotten(space))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 
-from dormouse.api import anchoring, importing, indexing
+from dormouse.api import anchoring, importing, indexing, keeping
 from dormouse.api.entities import Extracting
 from dormouse.api.team import sharing
 from dormouse.api.vectoring import Vectoring
@@ -77,6 +77,7 @@ def consolidate(space: Workspace, *, agent: str | None = None, dry_run: bool = F
     if not dry_run:
         keep_pages(space.store)
         _log(space, "consolidate", night)
+        night.notices += keeping.look_after(space)
     if trouble := night.vectoring.trouble:
         night.notices.append(f"{trouble} Search uses keywords for what is not embedded yet.")
     return night
@@ -148,6 +149,7 @@ def do_chores(space: Workspace) -> None:
         if not (_embed_a_while(night.vectoring) or _extract_a_while(space, extracting)):
             break
     sharing.keep_in_step(space)
+    keeping.look_after(space)
     scratch.prune(space.home)
 
 

@@ -116,7 +116,7 @@ def forget(id: str, purge_snapshots: bool, yes: bool, as_json: bool) -> None:
     if gone.elsewhere:
         terminal.warn(f"Other projects still say the same, in {counted(gone.elsewhere, 'memory', 'memories')}.")
     for path in gone.files:
-        terminal.warn(f"{path} still holds some of the text.")
+        terminal.warn(f"{path} may still hold some of the text.")
     if gone.snapshots:
         holders = counted(gone.snapshots, "snapshot still holds", "snapshots still hold")
         terminal.warn(f"{holders} the text. `dormouse snapshot purge` takes it out of them.")

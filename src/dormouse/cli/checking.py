@@ -2,11 +2,12 @@
 
 import sys
 from dataclasses import asdict
+from pathlib import Path
 
 import click
 
-from dormouse.api import overview
-from dormouse.api.doctor import FAILED, OK, WARNING, examine
+from dormouse.api import keeping, mending, overview
+from dormouse.api.doctor import FAILED, OK, WARNING, Check, examine
 from dormouse.cli import terminal
 from dormouse.cli.terminal import counted, json_option, print_json, tally, workspace
 
@@ -72,10 +73,15 @@ def stats(as_json: bool) -> None:
 
 
 @click.command()
+@click.option("--fix", is_flag=True, help="First salvage a damaged store, and rebuild all that is derived.")
 @json_option
-def doctor(as_json: bool) -> None:
+def doctor(fix: bool, as_json: bool) -> None:
     """Check every part, with a real round trip through the hook."""
-    checks = examine(workspace())
+    space = workspace()
+    checks = [Check("fix", OK, done) for done in mending.mend(space)] if fix else []
+    if fix:
+        terminal.fetch_model(space)
+    checks += examine(space)
     if as_json:
         print_json([asdict(check) for check in checks])
     for check in [] if as_json else checks:
@@ -83,3 +89,29 @@ def doctor(as_json: bool) -> None:
         click.echo(f"{mark}  {check.name:10}  {terminal.hanging(check.detail, 21)}")
     if any(check.status == FAILED for check in checks):
         sys.exit(1)
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(path_type=Path, dir_okay=False))
+def backup(file: Path | None) -> None:
+    """Copy the store, the settings and the profile into one file, while agents go on working.
+
+    With no FILE, it goes to the home's backups folder.
+    """
+    click.echo(f"Backed up to {keeping.back_up(workspace(), file)}.")
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(path_type=Path, dir_okay=False, exists=True))
+@terminal.yes_option
+def restore(file: Path | None, yes: bool) -> None:
+    """Put a backup in the store's place. With no FILE, the newest in the home.
+
+    The store as it is now is kept, and what was forgotten since the backup stays forgotten.
+    """
+    space = workspace()
+    chosen = file or keeping.newest_backup(space.home)
+    if not yes and not terminal.confirm(f"Replace the store with {chosen}?"):
+        raise click.Abort
+    for line in keeping.restore(space, chosen):
+        click.echo(line)

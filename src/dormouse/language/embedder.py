@@ -62,7 +62,9 @@ class MiniLM:
             self._network = Network(models.WEIGHTS.path.read_bytes() + _also_output(_HALFWAY))
         except Exception as error:
             folder = models.WEIGHTS.path.parent
-            raise ModelError(f"The embedding model is damaged; delete {folder} to fetch it again.") from error
+            raise ModelError(
+                f"The embedding model in {folder} is damaged; `dormouse doctor --fix` fetches it again."
+            ) from error
         self._recent = lru_cache(maxsize=64)(self._run)
 
     @property

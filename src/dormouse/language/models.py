@@ -45,6 +45,15 @@ def is_downloaded() -> bool:
     return WEIGHTS.is_present and TOKENIZER.is_present
 
 
+def remove_damaged() -> list[Path]:
+    """Those whose checksum is wrong, so that they are fetched again."""
+    there = [file for file in (TOKENIZER, WEIGHTS) if file.path.exists()]
+    damaged = [file.path for file in there if hashlib.sha256(file.path.read_bytes()).hexdigest() != file.sha256]
+    for path in damaged:
+        path.unlink()
+    return damaged
+
+
 def download(*, show_progress: bool = False) -> None:
     """Fetch what is missing or cut off. A file takes its place only once its checksum is right."""
     for file in (TOKENIZER, WEIGHTS):

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
-from dormouse.language.erasing import erased_from, eraser, is_blank, names, phrases, spelled, tombstone
+from dormouse.language.erasing import erased_from, eraser, is_blank, names, phrases, spelled, tombstone, unburied
 from dormouse.language.sentences import split
 from dormouse.language.words import overlap
 from dormouse.librarian.scrubbing import scrub_layers
@@ -72,6 +73,24 @@ def forget_copy(store: Store, copy: Memory) -> None:
         store.showings.scrub(copy.project, {copy.id}, str)
         store.entities.traces.scrub(copy.project, str)
         store.audit.bury(())
+    store.database.purge()
+
+
+def forget_again(store: Store, stones: frozenset[str]) -> None:
+    """For a store that was restored from a time before these were forgotten."""
+    with store.transaction():
+        store.audit.bury(stones)
+        for project in store.projects.roots():
+            erase = partial(unburied, project=project, tombstones=stones)
+            own = [memory for memory in store.memories.everywhere() if memory.project in (None, project)]
+            doomed = {m.id for m in own if m.kind not in EPISODES and is_blank(erase(m.text))}
+            doomed |= {record.id for record in store.records.everywhere() if tombstone(None, record.id) in stones}
+            _scrub_events(store, project, erase)
+            _scrub_memories(store, None, own, erase, doomed)
+            store.entities.traces.scrub(project, erase)
+            store.entities.documents.scrub(project, erase)
+            store.showings.scrub(project, doomed, erase)
+            scrub_layers(store, project, doomed, erase)
     store.database.purge()
 
 

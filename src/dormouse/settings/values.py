@@ -40,6 +40,8 @@ class Settings:
     entity_types: tuple[str, ...] = ()
     share_kinds: tuple[str, ...] = ()
     public_repository: bool = False
+    max_store_mb: int = 4096
+    backups_kept: int = 3
     worker: bool = True
     idle_seconds: int = 900
     quiet_seconds: int = 120

@@ -3,6 +3,7 @@
 from dormouse.lean.caching import cached_property
 from dormouse.lean.hints import TYPE_CHECKING, Callable
 from dormouse.lean.records import frozen
+from dormouse.model.ids import new_id
 from dormouse.store.audit import Audit
 from dormouse.store.database import Database
 from dormouse.store.memories import Memories
@@ -48,8 +49,7 @@ class Store:
         self._splitter = splitter
         if writable and self.database.fact("splitter") != str(splitter.version):
             with self.transaction():
-                self.journal.reindex()
-                self.memories.reindex()
+                self.reindex()
                 self.database.set_fact("splitter", splitter.version)
 
     @cached_property
@@ -135,6 +135,15 @@ class Store:
         from dormouse.store.shares import Shares
 
         return Shares(self.database)
+
+    def reindex(self) -> None:
+        """Build the keyword indexes and the cues anew. Search notices, and reads them again."""
+        with self.transaction():
+            for table in ("memory_words", "memory_cues", "search_pages"):
+                self.database.write(f"DELETE FROM {table}")
+            self.journal.reindex()
+            self.memories.reindex()
+            self.database.set_fact("revision", new_id())
 
     def transaction(self) -> "AbstractContextManager[None]":
         return self.database.transaction()

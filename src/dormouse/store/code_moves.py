@@ -33,7 +33,8 @@ class CodeMoves:
         """The addresses, given up since, of symbols that had this bare or qualified name. The newest come first."""
         rows = self._db.rows(
             """SELECT path, name FROM code_moves WHERE project = ?1
-               AND (substr('.' || name, -length(?2) - 1) = '.' || ?2 OR path || '#' || name = ?2) ORDER BY at DESC""",
+               AND (substr('.' || name, length(name) - length(?2) + 1) = '.' || ?2 OR path || '#' || name = ?2)
+               ORDER BY at DESC""",
             (project, name),
         )
         return [Address(*row) for row in rows]

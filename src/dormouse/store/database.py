@@ -13,6 +13,8 @@ from dormouse.store.words import Words
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from filelock import BaseFileLock
+
 Row = sqlite3.Row
 Parameters = Sequence[object] | dict[str, Any]
 _WRITER_PATIENCE = 120.0
@@ -36,10 +38,23 @@ def blames_the_data(error: Exception) -> bool:
     return not isinstance(error, StoreError) or is_refused
 
 
-def _address(path: str) -> str:
+def is_damage(error: StoreError) -> bool:
+    """Whether the file's content is at fault, and not the disk, a lock or its version."""
+    code = getattr(error.__cause__, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+    is_sqlites = isinstance(error.__cause__, sqlite3.Error)
+    return is_sqlites and code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+def address_of(path: str) -> str:
     """A file's URI, in which SQLite gives a meaning to only these three marks."""
     escaped = os.path.abspath(path).replace("%", "%25").replace("?", "%3F").replace("#", "%23")
     return "file:///" + escaped.replace(os.sep, "/").removeprefix("/")
+
+
+def write_lock(store: "Path") -> "BaseFileLock":
+    from filelock import FileLock
+
+    return FileLock(store.with_name("write.lock"), _WRITER_PATIENCE, mode=0o600, thread_local=False)
 
 
 class Database:
@@ -60,7 +75,7 @@ class Database:
             if writable:
                 self._prepare_files()
             self._inode = os.stat(path).st_ino
-            address = f"{_address(self._file)}?mode={'rw' if writable else 'ro'}"
+            address = f"{address_of(self._file)}?mode={'rw' if writable else 'ro'}"
             patience = _WRITER_PATIENCE if writable else _READER_PATIENCE
             self._connection = sqlite3.connect(
                 address, patience, uri=True, isolation_level=None, check_same_thread=False
@@ -194,11 +209,11 @@ class Database:
         """The write lock. Only a database that several machines share has others, by name."""
         if self._lock is None:
             raise StoreError(f"{self.path} was opened for reading only.")
-        if self.is_replaced:  # Taking the lock would also bring back a deleted home.
-            raise StoreError(f"{self.path} was deleted or replaced while it was in use.")
+        self._refuse_replaced()  # Taking the lock would bring back a deleted home.
         with self._translated():
             self._lock.acquire(poll_interval=_POLL_SECONDS)
         try:
+            self._refuse_replaced()  # It may have been restored while this waited.
             yield
         finally:
             self._lock.release()
@@ -217,9 +232,7 @@ class Database:
     def purge(self) -> None:
         """Leave no trace of deleted text in the indexes, the file, its log or its backups."""
         with self.locked():
-            for index in ("event_words", "memory_words"):
-                self.write(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
-            self.rows("VACUUM")
+            self.compact()
             if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
                 raise StoreError(f"Another program holds {self.path} open for reading, so its log keeps the old text.")
             if stale := list(self._backups.glob("store-*")):
@@ -227,12 +240,32 @@ class Database:
                 for backup in set(stale) - {fresh}:
                     backup.unlink()
 
-    def damage(self) -> list[str]:
-        return [line for line in self.column("PRAGMA quick_check(5)") if line != "ok"]
+    def compact(self, *, shrinks: bool = True) -> None:
+        """Deleted rows leave the keyword indexes only when those are merged."""
+        with self.locked():
+            for index in ("event_words", "memory_words"):
+                self.write(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
+            if shrinks:
+                self.rows("VACUUM")
+                self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def size(self, *, with_free: bool = False) -> int:
+        """In bytes."""
+        free = 0 if with_free else self.value("PRAGMA freelist_count")
+        return int((self.value("PRAGMA page_count") - free) * self.value("PRAGMA page_size"))
+
+    def copy_into(self, other: sqlite3.Connection) -> None:
+        self._connection.backup(other)
+
+    def damage(self, *, is_thorough: bool = False) -> list[str]:
+        """The thorough check also compares each index with its table."""
+        return [
+            line for line in self.column(f"PRAGMA {'integrity' if is_thorough else 'quick'}_check(5)") if line != "ok"
+        ]
 
     def close(self) -> None:
         may_checkpoint = self._lock and not self.is_replaced  # The last connection to close does.
-        with self.locked() if may_checkpoint else nullcontext():
+        with self._translated(), self._lock if may_checkpoint else nullcontext():
             self._connection.close()
 
     @property
@@ -240,16 +273,18 @@ class Database:
         return self.path.with_name("backups")
 
     def _prepare_files(self) -> None:
-        from filelock import FileLock
-
         self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        self._lock = FileLock(self.path.with_name("write.lock"), _WRITER_PATIENCE, mode=0o600, thread_local=False)
+        self._lock = write_lock(self.path)
         # Closing any descriptor of an open database would drop this process's SQLite locks on it.
         with self._lock.acquire(poll_interval=_POLL_SECONDS) if not self.path.exists() else nullcontext():
             if not self.path.exists():
                 for suffix in ("-wal", "-shm"):  # Those of a deleted store, which another process may still have open.
                     self.path.with_name(self.path.name + suffix).unlink(missing_ok=True)
                 self.path.touch(0o600)
+
+    def _refuse_replaced(self) -> None:
+        if self.is_replaced:
+            raise StoreError(f"{self.path} was deleted or replaced while it was in use.")
 
     def _refuse_newer(self) -> None:
         if (version := self.version) > len(self._migrations):
@@ -281,7 +316,7 @@ class Database:
         partial.unlink(missing_ok=True)
         partial.touch(0o600)
         with self._translated(), closing(sqlite3.connect(partial)) as copy:
-            self._connection.backup(copy)
+            self.copy_into(copy)
         os.replace(partial, backup)
         return backup
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from dormouse.lean import json
-from dormouse.model.ids import new_id
 from dormouse.store import Store
 
 # In the order of their references, each with the columns that hold JSON. An export names these tables and their
@@ -25,7 +24,7 @@ TABLES: dict[str, tuple[str, ...]] = {
 }
 _BATCH = 1000
 _NAMED = {"sqlite_sequence": "counters"}
-_ONLY = {
+ONLY = {
     "facts": "WHERE name NOT IN ('splitter', 'model', 'revision', 'calibrated') AND name NOT LIKE 'gate:meaning:%'",
     "sqlite_sequence": "WHERE name IN ('events', 'memories', 'changes')",
 }
@@ -35,7 +34,7 @@ def rows(store: Store) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each with its table's name, all from one moment."""
     with store.database.snapshot():
         for table, nested in TABLES.items():
-            for row in store.database.stream(f"SELECT * FROM {table} {_ONLY.get(table, '')}"):
+            for row in store.database.stream(f"SELECT * FROM {table} {ONLY.get(table, '')}"):
                 values = {name: json.loads(row[name]) for name in nested if row[name] is not None}
                 yield _NAMED.get(table, table), dict(row) | values
 
@@ -54,7 +53,7 @@ class Restorer:
         self._columns = {table: set(self._db.columns(table)) for table in TABLES}
         self._sql, self._waiting = "", list[list[Any]]()
         for table in reversed(TABLES):
-            self._db.write(f"DELETE FROM {table} {_ONLY.get(table, '')}")
+            self._db.write(f"DELETE FROM {table} {ONLY.get(table, '')}")
 
     def add(self, name: str, row: Mapping[str, Any]) -> None:
         """Raises ValueError for a table or a column that this version does not have."""
@@ -72,14 +71,12 @@ class Restorer:
     def finish(self) -> None:
         """Reading every event, memory and change back also proves that they are whole."""
         self._flush()
-        self._store.journal.reindex()
-        self._store.memories.reindex()
+        self._store.reindex()
         self._store.audit.rewrite(None, lambda memory: memory)
         self._store.sessions.get(self._db.column("SELECT id FROM sessions"))
         self._store.records.everywhere()
         self._store.edits.everywhere()
         self._store.vectors.queue_all()
-        self._db.set_fact("revision", new_id())
 
     def _flush(self) -> None:
         if self._waiting:

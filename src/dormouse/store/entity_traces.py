@@ -94,7 +94,7 @@ class EntityTraces:
 
     def add_memories(self, entity: str, memories: Iterable[Memory]) -> None:
         rows = [(memory.id, entity, memory.since) for memory in memories]
-        self._db.write_each("INSERT INTO memory_entities VALUES (?, ?, 0, ?) ON CONFLICT DO NOTHING", rows)
+        self._db.write_each("INSERT INTO memory_entities VALUES (?, ?, false, ?) ON CONFLICT DO NOTHING", rows)
 
     def _sweep(self, names: set[tuple[str, str]]) -> None:
         """These entities have each lost a use of a name. One that loses its own name takes its longest alias."""

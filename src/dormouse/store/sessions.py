@@ -5,6 +5,8 @@ from dormouse.model.ids import derive_id
 from dormouse.model.journal import Place, Session
 from dormouse.store.database import Database, Row, listed
 
+_AHEAD = 86400  # A session that is dated so far ahead was recorded before the clock went back, and has gone quiet.
+
 
 def session_id(project: str, session: Session) -> str:
     return derive_id("session", project, session.agent, session.name)
@@ -48,8 +50,9 @@ class Sessions:
         The oldest come first, but a live session does not wait behind imported history.
         """
         rows = self._db.rows(
-            """SELECT * FROM sessions WHERE latest > slept
-               AND (:quiet IS NULL OR ended OR active <= :quiet) AND (:agent IS NULL OR agent = :agent)
+            f"""SELECT * FROM sessions WHERE latest > slept
+               AND (:quiet IS NULL OR ended OR active <= :quiet OR active > :quiet + {_AHEAD})
+               AND (:agent IS NULL OR agent = :agent)
                ORDER BY transcript = '', started, latest LIMIT :limit""",
             {"quiet": quiet_since, "agent": agent, "limit": limit},
         )
@@ -58,8 +61,8 @@ class Sessions:
     def backlog(self, quiet_since: float, limit: int) -> dict[tuple[str, int, int], bool]:
         """The newest unread stretches, each as its session and the seqs at its ends, and whether sleep may read it."""
         rows = self._db.rows(
-            """SELECT id, slept, latest, ended OR active <= ? AS is_due FROM sessions WHERE latest > slept
-               ORDER BY started DESC LIMIT ?""",
+            f"""SELECT id, slept, latest, ended OR active <= ?1 OR active > ?1 + {_AHEAD} AS is_due FROM sessions
+                WHERE latest > slept ORDER BY started DESC LIMIT ?2""",
             (quiet_since, limit),
         )
         return {(row["id"], row["slept"], row["latest"]): bool(row["is_due"]) for row in rows}

@@ -36,6 +36,13 @@ class Vectors:
             self._db.write("INSERT INTO unembedded_memories SELECT seq FROM memories WHERE true ON CONFLICT DO NOTHING")
             self._db.write("DELETE FROM facts WHERE name LIKE 'gate:meaning:%' OR name = 'calibrated'")
 
+    def queue_missing(self) -> None:
+        """Those that have no vector, and are in no queue."""
+        with self._db.transaction():
+            self.queue_all()
+            self._db.write("DELETE FROM unembedded_events WHERE event IN (SELECT event FROM event_vectors)")
+            self._db.write("DELETE FROM unembedded_memories WHERE memory IN (SELECT memory FROM memory_vectors)")
+
     def count(self) -> int:
         sql = "SELECT (SELECT count(*) FROM event_vectors) + (SELECT count(*) FROM memory_vectors)"
         return int(self._db.value(sql))

@@ -150,10 +150,13 @@ class Postgres(Database):
     def call_while_reading(self, function: Callable[[], None]) -> None:
         pass
 
+    def size(self, *, with_free: bool = False) -> int:
+        return 0  # Retention is for laptops.
+
     def purge(self) -> None:
         """Deleted rows leave the disk as the database vacuums, and its log and backups as they expire."""
 
-    def damage(self) -> list[str]:
+    def damage(self, *, is_thorough: bool = False) -> list[str]:
         return []
 
     def close(self) -> None:

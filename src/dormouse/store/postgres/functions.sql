@@ -18,7 +18,6 @@ CREATE OR REPLACE FUNCTION min(anycompatible, anycompatible) RETURNS anycompatib
 AS 'SELECT least($1, $2)';
 CREATE OR REPLACE FUNCTION max(anycompatible, anycompatible) RETURNS anycompatible LANGUAGE sql IMMUTABLE
 AS 'SELECT greatest($1, $2)';
-CREATE COLLATION IF NOT EXISTS nocase (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
 CREATE SEQUENCE IF NOT EXISTS seqs;
 CREATE OR REPLACE FUNCTION next_seq() RETURNS bigint LANGUAGE sql RETURN nextval('dormouse.seqs');
 

@@ -31,8 +31,8 @@ _SCHEMAS = (
     (r"\bINTEGER\b", "bigint"),
     (r"\bREAL\b", "double precision"),
     (r"\bBLOB\b", "bytea"),
-    (r" WITHOUT ROWID| REFERENCES \w+", ""),
-    (r"\bTEXT\b(?! NOT NULL COLLATE)", 'text COLLATE "C"'),
+    (r" COLLATE NOCASE| WITHOUT ROWID| REFERENCES \w+", ""),
+    (r"\bTEXT\b", 'text COLLATE "C"'),
 )
 
 

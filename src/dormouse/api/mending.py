@@ -1,0 +1,82 @@
+"""`doctor --fix`: what can be mended without losing anything."""
+
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import closing, suppress
+
+from dormouse.api import keeping, workers
+from dormouse.api.anchoring import forget_sightings
+from dormouse.api.resources import open_store
+from dormouse.api.workspace import Workspace
+from dormouse.language import models
+from dormouse.model.errors import DormouseError, StoreError
+from dormouse.settings.home import Home
+from dormouse.store import copies
+from dormouse.store.database import is_damage
+from dormouse.store.salvage import salvage
+
+
+def mend(space: Workspace) -> Iterator[str]:
+    """Says what it does."""
+    home = space.home
+    if workers.stop(home):
+        yield "Stopped the worker. It starts again by itself."
+    if count := _make_private(home):
+        yield f"Made {count:,} files and folders readable by you alone."
+    yield from (f"Deleted the damaged {path}." for path in models.remove_damaged())
+    with space.sleep_lock():
+        if _rebuilds(space):
+            yield "The store is sound. Its keyword indexes were built anew."
+        else:
+            space.close()
+            yield _salvage(home)
+    forget_sightings(home)
+
+
+def _rebuilds(space: Workspace) -> bool:
+    """False if the store is damaged. Rebuilding reads every row, which finds what SQLite's check cannot."""
+    try:
+        if space.home.store.exists():
+            with closing(open_store(space.home, writable=False)) as store:  # Nothing is written to a damaged file.
+                if store.database.damage(is_thorough=True) or (not store.database.version and _has_backup(space.home)):
+                    return False
+        space.store.reindex()
+        space.store.vectors.queue_missing()
+    except StoreError as error:
+        if not is_damage(error):
+            raise
+        return False
+    except (ValueError, TypeError, KeyError, AttributeError):
+        return False
+    return True
+
+
+def _salvage(home: Home) -> str:
+    with keeping.workshop(home) as beside, copies.no_writer(home.store):
+        kept = keeping.keep_damaged(home)
+        scratch, backup = shutil.copytree(kept, beside.path / "old"), None
+        with suppress(DormouseError):
+            copies.unpack(keeping.newest_backup(home), scratch / "backup.db")
+            backup = scratch / "backup.db"
+        with closing(open_store(beside, writable=True)) as new:
+            found = salvage(scratch / home.store.name, backup, new)
+        copies.swap(home.store, beside.store)
+    counts = f"{found.saved['memories']:,} memories and {found.saved['events']:,} events"
+    hurt = "all of it" if len(found.hurt) > 10 else ", ".join(sorted(found.hurt))
+    lost = f" Rows were unreadable in {hurt}; a backup gave {found.from_backup:,}." if hurt else " No row was lost."
+    return f"Salvaged {counts} into a new store.{lost} The damaged one is kept in {kept}."
+
+
+def _has_backup(home: Home) -> bool:
+    """An empty file is a new store, unless there has been one before."""
+    return any(home.path.glob(f"{keeping.BACKUPS}/store-*.db"))
+
+
+def _make_private(home: Home) -> int:
+    paths = [home.path, *home.path.rglob("*")] if os.name == "posix" and home.path.exists() else []
+    exposed = [path for path in paths if not path.is_symlink() and path.stat().st_mode & 0o077]
+    for path in exposed:
+        path.chmod(stat.S_IMODE(path.stat().st_mode) & 0o700)
+    return len(exposed)

@@ -1,0 +1,83 @@
+"""Whole copies of the SQLite store: making one, checking one, and putting one in the store's place."""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from dormouse.model.errors import InputError, StoreError
+from dormouse.settings.drafts import replacing
+from dormouse.store.database import Database, address_of, write_lock
+
+_SIDE_FILES = ("-wal", "-shm")
+
+
+def copy(database: Database, target: Path, files: Mapping[str, bytes]) -> None:
+    """Of one moment, while others go on writing. It is one file, which also holds `files`, and it is checked."""
+    with (
+        _explained(f"{target} could not be written"),
+        replacing(target) as (_, draft),
+        closing(sqlite3.connect(draft, isolation_level=None)) as made,
+    ):
+        database.copy_into(made)
+        made.execute("PRAGMA journal_mode = OFF")
+        if (verdict := made.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            raise StoreError(f"{database.path} is damaged, so no backup was made: {verdict}")
+        made.execute("CREATE TABLE backed_up_files (name TEXT PRIMARY KEY, data BLOB NOT NULL)")
+        made.executemany("INSERT INTO backed_up_files VALUES (?, ?)", files.items())
+
+
+def unpack(backup: Path, target: Path) -> dict[str, bytes]:
+    """Make a store of a backup, which is only read. Returns the other files that it held."""
+    target.touch(0o600)
+    with (
+        _explained(f"{backup} is not a whole backup"),
+        closing(sqlite3.connect(f"{address_of(str(backup))}?mode=ro&immutable=1", uri=True)) as source,
+        closing(sqlite3.connect(target, isolation_level=None)) as made,
+    ):
+        tables = {name for (name,) in source.execute("SELECT name FROM sqlite_master")}
+        if not {"memories", "changes", "tombstones"} <= tables:
+            raise InputError(f"{backup} is not a backup of Dormouse's.")
+        source.backup(made)
+        if (verdict := made.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            raise InputError(f"{backup} is damaged: {verdict}")
+        files = dict(made.execute("SELECT * FROM backed_up_files")) if "backed_up_files" in tables else {}
+        made.executescript("PRAGMA secure_delete = ON; DROP TABLE IF EXISTS backed_up_files; PRAGMA journal_mode = WAL")
+    return files
+
+
+@contextmanager
+def no_writer(store: Path) -> Iterator[None]:
+    """The write lock, which can be had even when the store cannot be opened."""
+    with _explained(f"{store} cannot be locked"):
+        held = write_lock(store).acquire()
+    with held:
+        yield
+
+
+def keep(store: Path, folder: Path) -> Path:
+    """Under `no_writer`, and with no connection of this process open: the store and its log, byte for byte."""
+    with _explained(f"{store} could not be copied to {folder}"):
+        folder.mkdir(0o700, parents=True)
+        for old in (store.with_name(store.name + suffix) for suffix in ("", "-wal")):
+            if old.exists():
+                shutil.copy2(old, folder)
+    return folder
+
+
+def swap(store: Path, new: Path) -> None:
+    """Under `no_writer`. Other processes see that the file is another, and open it anew."""
+    with _explained(f"{store} could not be replaced"):
+        for suffix in _SIDE_FILES:
+            store.with_name(store.name + suffix).unlink(missing_ok=True)
+        os.replace(new, store)
+
+
+@contextmanager
+def _explained(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        raise StoreError(f"{what}: {getattr(error, 'strerror', None) or error}.") from error
