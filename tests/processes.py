@@ -52,17 +52,21 @@ def context(reply):
     return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
-def column(sql):
+def rows(sql):
     """Read the store without draining the spool, as a command would."""
     if workspace.open_store is not resources.open_store:  # The test runs on PostgreSQL.
         with closing(workspace.open_store(Home.default(), writable=False)) as held:
-            return held.database.column(sql)
+            return list(map(tuple, held.database.rows(sql)))
     store = Home.default().store
     if not store.exists():
         return []
     with closing(sqlite3.connect(f"{store.as_uri()}?mode=ro", 30, uri=True)) as connection:
         is_made = connection.execute("PRAGMA user_version").fetchone()[0]
-        return [row[0] for row in connection.execute(sql)] if is_made else []
+        return connection.execute(sql).fetchall() if is_made else []
+
+
+def column(sql):
+    return [row[0] for row in rows(sql)]
 
 
 def logged_faults():

@@ -13,7 +13,20 @@ from contextlib import closing
 import pytest
 from filelock import FileLock
 from harness import PROGRAM, Repository, ask, eventually, run
-from processes import HOOK, RULE, column, command, context, event, hook, hook_after, logged_faults, prompt
+from processes import (
+    HOOK,
+    RULE,
+    column,
+    command,
+    context,
+    event,
+    hook,
+    hook_after,
+    is_alive,
+    logged_faults,
+    prompt,
+    worker_pid,
+)
 
 from dormouse.api import workers
 from dormouse.capture import spool
@@ -205,17 +218,26 @@ def test_it_works_from_a_deleted_folder(tmp_path):
     assert texts("walrus")
 
 
-def test_it_serves_itself_when_the_worker_hangs_and_stores_the_event_once(worker, home):
+def test_it_serves_itself_when_the_worker_is_slow_and_stores_the_event_once(worker):
     os.kill(worker, signal.SIGSTOP)
-    os.utime(home / "worker.lock", (0, 0))
     try:
         assert RULE in context(hook(event("SessionStart")))
     finally:
         os.kill(worker, signal.SIGCONT)
-    assert "hangs" in hook(event("SessionStart", "two"))["systemMessage"]
+    assert "systemMessage" not in hook(event("SessionStart", "two"))
+    assert worker_pid() == worker
     run("worker", "stop")
     run("list")
     assert len(column("SELECT text FROM events WHERE text LIKE 'SessionStart%'")) == 2
+
+
+def test_a_worker_that_hangs_is_ended_and_replaced(worker, home):
+    os.kill(worker, signal.SIGSTOP)
+    os.utime(home / "worker.lock", (0, 0))
+    assert RULE in context(hook(event("SessionStart")))
+    eventually(lambda: not is_alive(worker))
+    assert "hung" in hook(event("SessionStart", "two"))["systemMessage"]
+    assert eventually(lambda: hook(prompt("Hello")) is not None and worker_pid()) != worker
 
 
 def test_a_note_before_a_tool_decides_nothing_about_permission():

@@ -29,4 +29,5 @@ def answer_alone(arguments: Sequence[str], payload: bytes, cwd: str, overrides: 
 
 def _ensure_worker(home: str) -> None:
     if not launch.start_worker(home) and time.time() - os.path.getmtime(launch.lock_path(home)) > _HUNG_SECONDS:
-        raise WorkerError("The one that is running hangs; `dormouse worker stop` ends it.")
+        launch.kill_worker(home)  # That is safe at any moment, so a clock that only jumped costs nothing.
+        raise WorkerError("The one that was running hung, and was ended. The next hook starts another.")

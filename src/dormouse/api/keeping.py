@@ -66,6 +66,8 @@ def restore(space: Workspace, backup: Path) -> list[str]:
 
 def look_after(space: Workspace) -> list[str]:
     """Sleep's part: retention, and a backup a day. A failure here stops nothing else, and is returned."""
+    if not space.store.database.is_one_file:
+        return []
     try:
         settings = space.settings_for(None)
         if settings.max_store_mb:

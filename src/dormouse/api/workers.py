@@ -1,9 +1,7 @@
 """Starting, finding and stopping a home's worker."""
 
 import os
-import signal
 import time
-from contextlib import suppress
 
 from dormouse import wire
 from dormouse.model.errors import WorkerError
@@ -56,18 +54,11 @@ def stop(home: Home) -> bool:
         if waited > _STOP_SECONDS:
             raise WorkerError(f"The worker does not stop; its process id is in {launch.lock_path(str(home.path))}.")
         if waited > _GRACE_SECONDS:
-            _kill(home)
+            launch.kill_worker(str(home.path))
         else:
             wire.call(str(home.path), "stop", timeout=0.5)
         time.sleep(0.02)
     return True
-
-
-def _kill(home: Home) -> None:
-    """Its children leave when they find it gone."""
-    with suppress(OSError, ValueError), open(launch.lock_path(str(home.path))) as lock:
-        if (found := int(lock.read())) > 1:
-            os.kill(found, signal.SIGKILL)
 
 
 def _is_running(home: Home) -> bool:

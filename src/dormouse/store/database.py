@@ -65,6 +65,7 @@ class Database:
     """
 
     words = Words()
+    is_one_file = True  # Backups and retention are then Dormouse's own job.
     has_vector_index = False  # Search then keeps one of its own.
 
     def __init__(self, path: "str | Path", *, writable: bool, migrations: Sequence[str] = MIGRATIONS) -> None:

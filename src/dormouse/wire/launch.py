@@ -64,6 +64,16 @@ def sign_lock(lock: int, pid: int) -> None:
     os.write(lock, str(pid).encode())
 
 
+def kill_worker(home: str) -> None:
+    """For one whose lock is held. Its children leave when they find it gone."""
+    import signal
+    from contextlib import suppress
+
+    with suppress(OSError, ValueError), open(lock_path(home)) as lock:
+        if (found := int(lock.read())) > 1:
+            os.kill(found, signal.SIGKILL)
+
+
 def spawn(home: str, module: str, *arguments: str, keep: tuple[int, ...] = (), detach: bool = True) -> "Popen[bytes]":
     """Run one of our modules, with none of this process's pipes."""
     import subprocess

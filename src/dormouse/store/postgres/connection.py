@@ -40,6 +40,7 @@ class Postgres(Database):
     """Writers to one schema take turns, as with SQLite. So seqs are committed in order, and a cursor misses none."""
 
     words = PostgresWords()
+    is_one_file = False
     has_vector_index = True
 
     def __init__(self, url: str, schema: str, home: Path) -> None:
@@ -151,7 +152,7 @@ class Postgres(Database):
         pass
 
     def size(self, *, with_free: bool = False) -> int:
-        return 0  # Retention is for laptops.
+        return 0
 
     def purge(self) -> None:
         """Deleted rows leave the disk as the database vacuums, and its log and backups as they expire."""
