@@ -36,9 +36,11 @@ def ask(*arguments, cwd=None):
     return json.loads(run(*arguments, "--json", cwd=cwd).stdout)
 
 
-def spawn(*arguments, stdin=b"", **options):
+def spawn(*arguments, stdin=b"", timeout=120, **options):
     """Run a command in a process of its own."""
-    return subprocess.run([*PROGRAM, *map(str, arguments)], input=stdin, capture_output=True, timeout=120, **options)
+    return subprocess.run(
+        [*PROGRAM, *map(str, arguments)], input=stdin, capture_output=True, timeout=timeout, **options
+    )
 
 
 def learned(cwd=None):

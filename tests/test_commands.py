@@ -413,7 +413,7 @@ def test_doctor_notices_a_missing_or_damaged_model(repo, monkeypatch):
         with file.path.open("wb") as zeros:
             zeros.truncate(file.size)
 
-    assert checks(status=1)["model"][1].startswith("The embedding model is damaged")
+    assert checks(status=1)["model"][1].endswith("is damaged; `dormouse doctor --fix` fetches it again.")
 
 
 def test_doctor_goes_on_past_a_damaged_store_and_names_an_unknown_setting(repo, home):

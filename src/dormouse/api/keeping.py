@@ -34,6 +34,8 @@ def back_up(space: Workspace, target: Path | None = None, label: str = "manual")
         raise InputError(f"{target} is inside Dormouse's home. Leave the name out, or choose another folder.")
     if target and not target.resolve().parent.is_dir():
         raise InputError(f"{target.parent} is not a folder.")
+    if target and target.exists() and target.stat().st_size and not copies.is_backup(target):
+        raise InputError(f"{target} exists, and is not a backup. Choose another name.")
     with space.sleep_lock():
         space.catch_up()
         return _copied(space.store, space.home, target.resolve() if target else _named(space.home, label))

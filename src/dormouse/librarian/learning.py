@@ -151,7 +151,8 @@ def doubt(desk: Desk, memory: Memory, rival: Memory) -> Memory:
 
 def _settle_conflict(desk: Desk, other: Memory, memory: Memory, *, is_clear: bool) -> Memory:
     """Returns `memory` as it then stands. An import of old history may make it the older of the two."""
-    older, newer = (other, memory) if other.since <= memory.since else (memory, other)
+    is_misdated = memory.since <= desk.now < other.since  # It was said while the clock ran ahead.
+    older, newer = (other, memory) if other.since <= memory.since or is_misdated else (memory, other)
     if older.project != newer.project and older.project is None:
         return memory  # One project's exception leaves the rule of all the others standing.
     is_outranked = older.origin in (Origin.USER, Origin.TEAMMATE) and newer.origin is not Origin.USER

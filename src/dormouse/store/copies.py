@@ -4,7 +4,7 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from dormouse.model.errors import InputError, StoreError
@@ -29,12 +29,18 @@ def copy(database: Database, target: Path, files: Mapping[str, bytes]) -> None:
         made.executemany("INSERT INTO backed_up_files VALUES (?, ?)", files.items())
 
 
+def is_backup(file: Path) -> bool:
+    with suppress(sqlite3.Error), closing(_reading(file)) as source:
+        return bool(source.execute("SELECT 1 FROM sqlite_master WHERE name = 'backed_up_files'").fetchone())
+    return False
+
+
 def unpack(backup: Path, target: Path) -> dict[str, bytes]:
     """Make a store of a backup, which is only read. Returns the other files that it held."""
     target.touch(0o600)
     with (
         _explained(f"{backup} is not a whole backup"),
-        closing(sqlite3.connect(f"{address_of(str(backup))}?mode=ro&immutable=1", uri=True)) as source,
+        closing(_reading(backup)) as source,
         closing(sqlite3.connect(target, isolation_level=None)) as made,
     ):
         tables = {name for (name,) in source.execute("SELECT name FROM sqlite_master")}
@@ -73,6 +79,10 @@ def swap(store: Path, new: Path) -> None:
         for suffix in _SIDE_FILES:
             store.with_name(store.name + suffix).unlink(missing_ok=True)
         os.replace(new, store)
+
+
+def _reading(file: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{address_of(str(file))}?mode=ro&immutable=1", uri=True)
 
 
 @contextmanager

@@ -342,4 +342,6 @@ class Database:
 
     def _explained(self, error: Exception) -> StoreError:
         cause = "another process has held its write lock for too long" if isinstance(error, TimeoutError) else error
-        return StoreError(f"The store at {self.path} cannot be used: {cause}.")
+        is_damaged = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+        advice = " `dormouse doctor --fix` salvages it." * is_damaged
+        return StoreError(f"The store at {self.path} cannot be used: {cause}.{advice}")

@@ -87,10 +87,10 @@ def _around_bad_pages(source: sqlite3.Connection, table: str, wanted: str) -> It
     at, misses = 0, 0
     while misses < _NEAR + 40:
         try:
-            sql = f"SELECT rowid AS place_in_file, * FROM {table} NOT INDEXED {wanted} AND rowid > ? LIMIT 1"
+            sql = f"SELECT rowid AS place_in_file, * FROM {table} NOT INDEXED {wanted} AND rowid >= ? LIMIT 1"
             if (row := source.execute(sql, (at,)).fetchone()) is None:
                 return
-            at, misses = max(at + 1, row[0]), 0
+            at, misses = max(at, row[0]) + 1, 0
             yield row
         except (sqlite3.Error, UnicodeError, MemoryError, OverflowError):
             misses += 1

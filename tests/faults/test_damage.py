@@ -1,0 +1,105 @@
+"""A damaged store or model: hooks stay guests, `doctor` names it, and `doctor --fix` mends it."""
+
+import shutil
+import sqlite3
+from pathlib import Path
+
+import pytest
+from faults.scale import KILLS_EACH, assert_whole, chance
+from fixtures.sources import said, write
+from harness import ask, run
+from processes import RULE, column, context, event, hook, prompt
+
+from dormouse.language import models
+
+PAGE = 4096
+
+
+@pytest.fixture
+def store(repo, home, tmp_path):
+    run("remember", RULE)
+    run(
+        "import",
+        write(tmp_path / "chat.jsonl", *(said(f"Line {n} " + "of text " * 30, role="tool") for n in range(600))),
+    )
+    return home / "store.db"
+
+
+def fix():
+    return " ".join(check["detail"] for check in ask("doctor", "--fix") if check["name"] == "fix")
+
+
+def lines():
+    return column("SELECT count(*) FROM events WHERE text LIKE 'Line %'")[0]
+
+
+def test_a_bad_page_costs_only_its_own_rows_and_the_damaged_file_is_kept(store, home):
+    data = bytearray(store.read_bytes())
+    start = data.index(b"Line 300 of") // PAGE * PAGE
+    lost = data[start : start + PAGE].count(b"Line ")
+    data[start : start + PAGE] = b"\xff" * PAGE
+    store.write_bytes(data)
+    assert "doctor --fix" in run("doctor", status=1).stdout
+
+    assert "unreadable in events" in fix()
+
+    assert (lines(), (next(home.glob("damaged/*/store.db"))).read_bytes()[start]) == (600 - lost, 0xFF)
+    assert RULE in context(hook(event("SessionStart")))
+
+
+@pytest.mark.parametrize("harm", [lambda data: b"", lambda data: data[:5000], lambda data: b"nonsense" + data[8:]])
+def test_a_store_past_reading_comes_back_from_its_backup_with_what_hooks_spooled_meanwhile(store, harm):
+    run("backup")
+    store.write_bytes(harm(store.read_bytes()))
+    hook(prompt("The walrus came meanwhile."))
+    assert "Salvaged" in fix()
+    assert (lines(), ask("list")[0]["text"], len(ask("search", "walrus"))) == (600, RULE, 1)
+
+
+def test_damage_anywhere_is_mended(store, home):
+    run("backup")
+    start, random = shutil.copytree(home, home.with_name("start")), chance("damage")
+    for _ in range(KILLS_EACH * 2):
+        shutil.rmtree(home)
+        shutil.copytree(start, home)
+        data = bytearray(store.read_bytes())
+        for page in random.sample(range(len(data) // PAGE), 5):
+            data[page * PAGE : (page + 1) * PAGE] = random.choice([bytes, random.randbytes])(PAGE)
+        store.write_bytes(data)
+        hook(event("SessionStart"))
+        fix()
+        assert_whole()
+        assert (lines(), [each["text"] for each in ask("list")]) == (600, [RULE])
+
+
+def test_a_sound_store_keeps_its_rows_and_gets_its_indexes_back(store, home):
+    with sqlite3.connect(store) as connection:
+        connection.execute("INSERT INTO event_words (event_words) VALUES ('delete-all')")
+    connection.close()
+    assert ask("search", "line") == []
+    assert "is sound" in fix()
+    assert (bool(ask("search", "line")), lines(), (home / "damaged").exists()) == (True, 600, False)
+
+
+@pytest.mark.parametrize("size", [None, 0, 100_000], ids=["missing", "empty", "cut off"])
+def test_without_a_whole_model_keywords_serve_and_doctor_says_why(repo, with_model, monkeypatch, size):
+    folder = models.WEIGHTS.path.parent
+    shared = folder.resolve()
+    folder.unlink()
+    shutil.copytree(shared, folder)
+    whole = models.WEIGHTS.path.read_bytes()
+    models.WEIGHTS.path.unlink() if size is None else models.WEIGHTS.path.write_bytes(whole[:size])
+
+    def offline(*_, **__):
+        raise OSError("There is no network.")
+
+    monkeypatch.setattr(models, "_fetch", offline)
+    with repo.session() as session:
+        session.prompt(RULE)
+    run("consolidate")
+    assert (RULE in repo.session().briefing, bool(ask("search", "pnpm"))) == (True, True)
+    assert "has not arrived" in run("doctor").stdout
+
+    monkeypatch.setattr(models, "_fetch", lambda file, into: Path(shutil.copy(shared / file.path.name, into)))
+    fix()
+    assert models.WEIGHTS.path.read_bytes() == whole
