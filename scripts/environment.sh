@@ -9,9 +9,10 @@ is_new_enough() {
     "$1" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
 }
 
-# Sets $python. The PYTHON variable chooses one.
+# Sets $python. The PYTHON variable chooses one. Otherwise one for which there is an ONNX Runtime comes first.
 find_python() {
-    for python in ${PYTHON:+"$PYTHON"} python3 python3.14 python3.13 python3.12 python3.11 python; do
+    usual=$(python3 -c 'import sys; print("python3" * (sys.version_info < (3, 15)))' 2>/dev/null || true)
+    for python in ${PYTHON:+"$PYTHON"} $usual python3.14 python3.13 python3.12 python3.11 python3 python; do
         is_new_enough "$python" && return
         [ "$python" != "${PYTHON:-}" ] || fail "$PYTHON is not Python 3.11 or later."
     done

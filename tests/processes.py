@@ -60,7 +60,7 @@ def rows(sql):
     store = Home.default().store
     if not store.exists():
         return []
-    with closing(sqlite3.connect(f"{store.as_uri()}?mode=ro", 30, uri=True)) as connection:
+    with closing(sqlite3.connect(f"{store.as_uri()}?mode=ro", timeout=30, uri=True)) as connection:
         is_made = connection.execute("PRAGMA user_version").fetchone()[0]
         return connection.execute(sql).fetchall() if is_made else []
 

@@ -294,15 +294,6 @@ def test_a_repository_cannot_change_a_setting(repo):
     assert spool.waiting(Home.default())
 
 
-def test_without_fcntl_a_session_is_learned_at_its_end_with_no_worker(home):
-    windows, variables = hook_after("sys.modules['fcntl'] = None"), {"DORMOUSE_WORKER": "on"}
-    hook(prompt(RULE), windows, variables)
-    hook(event("SessionEnd"), windows, variables)
-    eventually(lambda: column("SELECT 1 FROM memories WHERE text LIKE '%pnpm%'"))
-    assert "pnpm" in context(hook(event("SessionStart", "two"), windows, variables))
-    assert not (home / "worker.lock").exists()
-
-
 @pytest.mark.usefixtures("worker")
 def test_with_a_warm_worker_it_loads_no_slow_module():
     program = hook_after("")

@@ -1,19 +1,26 @@
 """What a release stored opens whole. Each fixture was written by that release."""
 
 import gzip
+import json
+import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
+from fixtures.freezing import CART, REMOTE
 from harness import FIXTURES, ask, run
 
-CART = "def total(items):\n    return round(sum(items), 2)\n"
+RELEASES = sorted(path for path in (FIXTURES / "released").iterdir() if path.is_dir())
 
 
 @pytest.fixture
-def released(repo, home):
-    repo.git("remote", "add", "origin", "https://github.com/acme/shop.git")
+def shop(repo):
+    repo.git("remote", "add", "origin", REMOTE)
     repo.commit({"cart.py": CART})
+
+
+@pytest.fixture
+def released(shop, home):
     home.mkdir()
     (home / "store.db").write_bytes(gzip.decompress((FIXTURES / "released" / "store-1.db.gz").read_bytes()))
     return home / "store.db"
@@ -55,3 +62,62 @@ def test_hooks_tell_its_rules_and_check_its_anchors_before_anything_has_migrated
     assert "rounds" not in told()
     assert rows(released, "pragma_user_version")[1] == [(1,)]
     assert not (home / "logs").exists()
+
+
+def releases_with(name):
+    return pytest.mark.parametrize(
+        "release", [each for each in RELEASES if (each / name).exists()], ids=lambda p: p.name
+    )
+
+
+def unpacked(release, name, folder):
+    (folder / name).write_bytes(gzip.decompress((release / f"{name}.gz").read_bytes()))
+    return folder / name
+
+
+def assert_knows_all_of(release):
+    assert {each["id"]: each["text"] for each in ask("list", "--all")} == json.loads(
+        (release / "memories.json").read_text()
+    )
+    assert "pnpm" in ask("search", "npm")[0]["text"]
+    assert "Initech" in run("graph", "Priya Raman").stdout
+
+
+@releases_with("store.db.gz")
+def test_a_released_home_opens_with_its_settings_and_its_spool(shop, repo, home, release):
+    shutil.copytree(release, home)
+    unpacked(release, "store.db", home)
+    assert "pnpm" in repo.session().briefing
+    assert_knows_all_of(release)
+    assert (ask("config")["briefing_tokens"], "secret/**" in ask("config")["exclude"]) == (777, True)
+    assert ask("search", "walrus")[0]["text"] == "The walrus waits in the spool."
+    assert "is sound" in run("doctor", "--fix").stdout
+
+
+@releases_with("export.jsonl")
+def test_a_released_export_is_restored(shop, release):
+    run("import", release / "export.jsonl")
+    assert_knows_all_of(release)
+
+
+@releases_with("backup.db.gz")
+def test_a_released_backup_is_restored(shop, release, tmp_path):
+    run("restore", unpacked(release, "backup.db", tmp_path), "--yes")
+    assert_knows_all_of(release)
+    assert (ask("records", "task")[0]["text"], "Sam" in run("profile").stdout) == ("Fix the cart", True)
+
+
+@releases_with("memory")
+def test_a_released_memory_folder_is_read_and_left_as_it_is(shop, release, tmp_path):
+    folder = shutil.copytree(release / "memory", tmp_path / "memory")
+    run("watch", folder, "--once")
+    assert len(ask("list")) == 3
+    for topic in set(release.glob("memory/*.md")) - {release / "memory/MEMORY.md"}:
+        assert (folder / topic.name).read_text() == topic.read_text()
+
+
+@releases_with("shared")
+def test_what_a_release_shared_through_git_is_read(shop, release):
+    shutil.copytree(release / "shared", ".dormouse")
+    run("trust")
+    assert [(each["author"], each["text"]) for each in ask("list")] == [("Dev", "`total` in cart.py rounds to cents.")]

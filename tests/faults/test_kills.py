@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from faults.scale import KILLS_EACH, assert_whole, chance
+from fixtures.freezing import REMOTE
 from fixtures.sources import said, write
 from harness import FIXTURES, ask, run
 from processes import column, command, logged_faults, rows
@@ -81,7 +82,7 @@ def importing(repo, home):
 
 
 def migration(repo, home):
-    repo.git("remote", "add", "origin", "https://github.com/acme/shop.git")
+    repo.git("remote", "add", "origin", REMOTE)
     home.mkdir()
     (home / "store.db").write_bytes(gzip.decompress((FIXTURES / "released" / "store-1.db.gz").read_bytes()))
     return Work(("status",))

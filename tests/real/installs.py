@@ -65,6 +65,20 @@ def pinned(program: str) -> Path:
     return folder / "node_modules" / ".bin" / program
 
 
+def from_conda_forge(name: str, *packages: str) -> Path:
+    """A folder in `.tools`, which is installed once and kept between runs."""
+    folder = REPOSITORY / ".tools" / name
+    folder.parent.mkdir(exist_ok=True)
+    with FileLock(folder.with_name(f"{name}.lock")):
+        if not (folder / "installed").exists():
+            if not shutil.which("micromamba"):
+                (pytest.fail if os.environ.get("CI") else pytest.skip)(f"Installing {name} needs micromamba.")
+            command = ["micromamba", "create", "-yq", "--always-copy", "-p", folder, "-c", "conda-forge", *packages]
+            subprocess.run(command, check=True, capture_output=True, timeout=900)
+            (folder / "installed").touch()
+    return folder
+
+
 def chromium() -> str:
     """The system's. CI installs Debian's."""
     with FileLock(REPOSITORY / ".tools" / "chromium.lock"):
@@ -75,10 +89,10 @@ def chromium() -> str:
 
 
 def environment_with(folder: Path, python: str, *requirements: str) -> Path:
-    """The Python of a new environment, in which these are installed from wheels as their own bounds allow."""
+    """The Python of an environment, in which these are installed from wheels as their own bounds allow."""
     uv, env = Path(sys.executable).with_name("uv"), os.environ | {"UV_CACHE_DIR": str(REPOSITORY / ".tools" / "uv")}
     inside = ["--python", folder / "bin" / "python", "--reinstall-package", "dormouse-memory"]
-    for step in (["venv", "--python", python, folder], ["pip", "install", *inside, *requirements]):
+    for step in (["venv", "--allow-existing", "--python", python, folder], ["pip", "install", *inside, *requirements]):
         done = subprocess.run([uv, *step], env=env, capture_output=True, text=True, timeout=900)
         assert done.returncode == 0, done.stderr
     return folder / "bin" / "python"

@@ -8,9 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
-import pytest
-from filelock import FileLock
-from real.installs import REPOSITORY
+from real.installs import REPOSITORY, from_conda_forge
 
 from dormouse.api.team.hosting import open_store_of, open_team
 
@@ -40,7 +38,7 @@ class Server:
 
 @contextmanager
 def running(settings="-c fsync=off -c max_connections=300 -c max_locks_per_transaction=256"):
-    _install()
+    from_conda_forge(PROGRAMS.name, "postgresql=18", "pgvector=0.8")
     with tempfile.TemporaryDirectory(dir="/tmp") as name:
         if _AS:
             shutil.chown(name, _AS["user"])
@@ -61,15 +59,3 @@ def store_opener(server):
         return open_store_of(server.url, str(home.path), home)
 
     return open_store
-
-
-def _install():
-    PROGRAMS.parent.mkdir(exist_ok=True)
-    with FileLock(PROGRAMS.with_suffix(".lock")):
-        if not (PROGRAMS / "installed").exists():
-            if not shutil.which("micromamba"):
-                (pytest.fail if os.environ.get("CI") else pytest.skip)("Installing PostgreSQL needs micromamba.")
-            packages = ["postgresql=18", "pgvector=0.8"]
-            command = ["micromamba", "create", "-yq", "--always-copy", "-p", PROGRAMS, "-c", "conda-forge", *packages]
-            subprocess.run(command, check=True, capture_output=True, timeout=900)
-            (PROGRAMS / "installed").touch()

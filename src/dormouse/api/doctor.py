@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 
 from dormouse import connect
@@ -86,6 +87,12 @@ def _store(space: Workspace) -> Iterator[Finding]:
 def _model(space: Workspace) -> Iterator[Finding]:
     """The model is really run, so an endpoint is sent one sentence."""
     settings = space.settings
+    if find_spec("onnxruntime") is None:
+        yield (
+            WARNING,
+            f"This Python has no ONNX Runtime, so {_KEYWORDS_ONLY}. Install Dormouse with Python 3.11 to 3.14.",
+        )
+        return
     if not settings.embeddings:
         yield OK, "Embeddings are switched off, so search uses keywords only."
         return

@@ -41,19 +41,22 @@ def read_lines(file: BinaryIO, offset: int = 0) -> Iterator[Line]:
     encoding = _WIDE.get(start[:2], "utf-8")
     has_only_returns = b"\r" in start and b"\n" not in start
     newline = ("\r" if has_only_returns else "\n").encode(encoding)
-    pending, position, is_too_long = b"", offset, False
+    pending, position, is_too_long = bytearray(), offset, False
     while chunk := _read_at(file, position):
         end, position = position - len(pending), position + len(chunk)
-        *whole, pending = _split(pending + chunk, newline)
+        whole = _split(chunk, newline)
+        if len(whole) > 1:
+            whole[0], pending = bytes(pending) + whole[0], bytearray()
+        pending += whole.pop()
         for line in whole:
             size = len(line) + len(newline)
             end += size
             yield end, None if is_too_long or size > LONGEST_LINE else _decode(line, encoding), True
             is_too_long = False
-        if len(pending) > LONGEST_LINE:
-            pending, is_too_long = b"", True
+        if is_too_long or len(pending) > LONGEST_LINE:
+            pending, is_too_long = bytearray(), True
     if pending or is_too_long:
-        yield position, None if is_too_long else _decode(pending, encoding), False
+        yield position, None if is_too_long else _decode(bytes(pending), encoding), False
 
 
 def fingerprint(file: BinaryIO, offset: int) -> str:

@@ -71,7 +71,7 @@ class TomlEditor:
     def _values(self, data: bytes) -> dict[str, Any]:
         try:
             return tomllib.loads(self._text(data))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             raise HostError(f"Cannot use {self.path}: it is not valid TOML. {error}.") from None
 
     def _text(self, data: bytes) -> str:

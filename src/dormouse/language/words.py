@@ -82,8 +82,12 @@ def _fold(text: str) -> str:
 @cache
 def _stemmer() -> Callable[[str], str]:
     """Loaded late, since a hook that only captures splits no words."""
-    import Stemmer
+    try:
+        import Stemmer
+    except ImportError:  # It has no wheel for this Python. The same algorithm in Python keeps state, so none is shared.
+        from snowballstemmer.english_stemmer import EnglishStemmer
 
+        return lambda word: str(EnglishStemmer().stemWord(word))
     stem: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord
     return stem
 

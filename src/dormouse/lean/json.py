@@ -9,11 +9,13 @@ _SPACE = " \t\n\r"
 
 class _Reading:
     strict = False
-    object_hook = object_pairs_hook = None
     parse_int, parse_float, parse_constant = int, float, float
 
+    def __getattr__(self, _: str) -> None:
+        """No hook is set, whichever ones this Python asks for."""
 
-_scan = _json.make_scanner(_Reading)  # type: ignore[arg-type]
+
+_scan = _json.make_scanner(_Reading())  # type: ignore[arg-type]
 
 
 def loads(text: str) -> Any:

@@ -5,6 +5,7 @@ Nothing is ever read from a repository, so a clone cannot set an endpoint or a c
 
 import codecs
 import os
+import sys
 
 from dormouse.lean import json
 from dormouse.lean.contexts import suppress
@@ -17,6 +18,7 @@ from dormouse.settings.home import CONFIG, Home, read_whole, write_whole
 
 Value = bool | int | str | tuple[str, ...]
 HOME_WIDE = "embedding_"  # One store holds one model's vectors, so no project has its own of these settings.
+_LARGEST = 1 << 20
 _PARSED = "config.parsed.json"
 _SWITCH = dict.fromkeys(("on", "true", "yes", "1"), True) | dict.fromkeys(("off", "false", "no", "0"), False)
 _FORMS = {bool: "on or off", int: "a whole number, 0 or more", str: "text", tuple: "a list of texts"}
@@ -30,7 +32,7 @@ class Settings:
     inject: bool = True
     briefing_tokens: int = 2000
     exclude: tuple[str, ...] = ()
-    embeddings: bool = True
+    embeddings: bool = sys.version_info < (3, 15)  # As far as `pyproject.toml` asks for ONNX Runtime.
     embedding_model: str = ""
     embedding_url: str = ""
     embedding_key_variable: str = ""
@@ -112,7 +114,10 @@ def convert(name: str, value: object, where: str) -> Value:
 
 def config_text(home: Home) -> str:
     try:
-        data = read_whole(home.at(CONFIG))
+        with open(home.at(CONFIG), "rb") as file:
+            if os.fstat(file.fileno()).st_size > _LARGEST:
+                raise InputError(f"{home.config} is larger than {_LARGEST >> 20} MB.")
+            data = file.read()
         is_wide = data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         return data.decode("utf-16" if is_wide else "utf-8").removeprefix("\ufeff")
     except (FileNotFoundError, NotADirectoryError):
@@ -141,7 +146,7 @@ def _read_toml(home: Home, text: str) -> dict[str, Any]:
 
     try:
         document = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:  # A number with thousands of digits is a plain ValueError.
         raise InputError(f"{home.config} is not valid TOML: {error}.") from error
     with suppress(OSError, TypeError):  # JSON has no dates, and nor has any setting.
         write_whole(home.at(_PARSED), json.dumps({derive_id(text): document}).encode())

@@ -79,7 +79,7 @@ class Database:
             address = f"{address_of(self._file)}?mode={'rw' if writable else 'ro'}"
             patience = _WRITER_PATIENCE if writable else _READER_PATIENCE
             self._connection = sqlite3.connect(
-                address, patience, uri=True, isolation_level=None, check_same_thread=False
+                address, timeout=patience, uri=True, isolation_level=None, check_same_thread=False
             )
         self._connection.row_factory = Row
         try:

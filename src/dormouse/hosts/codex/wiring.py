@@ -50,7 +50,7 @@ def _lacks_trust(hooks: Path, config: Path, marker: str) -> bool:
     try:
         events = part_of(json.loads(hooks.read_text("utf-8-sig")), "hooks")
         states = part_of(tomllib.loads(config.read_text("utf-8-sig")), "hooks", "state")
-    except (OSError, ValueError):
+    except (OSError, ValueError, RecursionError):
         return True
     trusted = {
         (os.path.realpath(path), *place): text_of(state, "trusted_hash")
