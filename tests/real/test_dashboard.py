@@ -82,6 +82,7 @@ def test_every_view_shows_a_story_and_its_buttons_work(installed, repo, home, wi
         expect(page.locator("a.item").first).to_contain_text("terraform destroy")
         for key in ("Escape", "j", "Enter"):
             page.keyboard.press(key)
+        expect(page.get_by_label("Search memories")).to_have_value("terraform destroy")
         detail = page.get_by_label("Memory", exact=True)
         for button, then in (("Pin", "Unpin"), ("Guard", "Lift guard"), ("Archive", "Restore"), ("Undo", "Archive")):
             click(detail, button)

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 import psycopg
 import pytest
 from harness import ask, eventually, files_holding, run, write_profile
+from manual import blocks, follow
 from real.test_schema import drive
 from serving import Server, served
 from test_sharing import RULE, people
@@ -218,6 +219,14 @@ def test_a_store_is_moved_verified_and_served(repo, home, server, client, databa
     assert ada.call("POST", "memories", {"text": "One more."})["id"]
     assert "zanzibarian" not in everything_in(database)
     assert "already" in run("move", "Ada", status=1).stderr
+
+
+def test_the_manuals_commands_run(repo, server, client, monkeypatch):
+    repo.git("remote", "add", "origin", f"https://{SHOP}.git")
+    monkeypatch.setenv("DORMOUSE_TEAM_TOKEN", client("Ben", "--write", SHOP).token)
+    for block in blocks("teams.md", "sh"):
+        follow(block, {"58dd56de": ask("remember", RULE)["id"], "https://memory.example.com": server.address})
+    assert RULE in client("Cy", "--read", SHOP).call("GET", "briefing")["text"]
 
 
 def test_a_wrong_address_is_named_without_its_password(repo):

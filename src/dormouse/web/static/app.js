@@ -43,7 +43,8 @@ function switchTheme() {
 }
 
 function onKey(event) {
-  if (event.key === "Escape") return document.activeElement.blur();
+  // A browser would also empty a search box, and leave its list filtered.
+  if (event.key === "Escape") return event.preventDefault(), document.activeElement.blur();
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, textarea, select")) return;
   const items = [...document.querySelectorAll("main a.item")];
   const step = { j: 1, k: -1 }[event.key];

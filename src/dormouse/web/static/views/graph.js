@@ -33,7 +33,7 @@ function draw(canvas, { entities, links }, chosen) {
   canvas.add(edges.map(([id, { source, target, type, until }]) => ({ data: { id, source, target, label: type.replace("_", " "), ended: !!until } })));
   canvas.elements().removeClass("chosen near");
   canvas.$id(chosen).addClass("chosen").connectedEdges().addClass("near");
-  const spacing = { idealEdgeLength: 40, nodeDimensionsIncludeLabels: true, componentSpacing: 40 };
+  const spacing = { idealEdgeLength: 70, nodeRepulsion: 20000, initialTemp: 100, coolingFactor: 0.98, nodeDimensionsIncludeLabels: true, componentSpacing: 40 };
   if (fresh.length) canvas.layout({ name: "cose", animate: false, numIter: 250, randomize: !old, padding: 30, ...spacing }).run();
 }
 
