@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import socket
 import subprocess
 import sys
 import textwrap
@@ -23,11 +24,13 @@ def shell(script, instead=()):
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     words = shlex.split(script, comments=True)
     if words[1:2] == ["serve"] or ("--port" in words and "--config" not in words):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = str(free.getsockname()[1])
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        with subprocess.Popen([*words, "--port", "0"], env=env, **pipes) as server:
+        with subprocess.Popen([*words, "--port", port], env=env, **pipes) as server:
             said = server.stdout.readline()
             server.terminate()
-        assert "http://127.0.0.1:" in said
+        assert f"http://127.0.0.1:{port}" in said, said
         return said
     done = subprocess.run(["sh", "-ec", script], env=env, input="y\n", capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, f"{script}\n{done.stdout}{done.stderr}"

@@ -12,7 +12,7 @@ from dormouse.model.errors import InputError, ModelError
 from dormouse.model.journal import Event, Origin, Session
 from dormouse.model.memory import EPISODES
 from dormouse.settings import faults
-from dormouse.store.database import blames_the_data
+from dormouse.store.failures import blames_the_data
 
 _BATCH = 32  # Messages, or changes to memories.
 

@@ -12,7 +12,7 @@ from dormouse.hosts.contract import Record, part_of, text_of
 from dormouse.model.errors import InputError
 from dormouse.settings.drafts import replacing
 from dormouse.store import dumping
-from dormouse.store.database import blames_the_data
+from dormouse.store.failures import blames_the_data
 
 FORMAT, VERSION = "dormouse-export", 1
 

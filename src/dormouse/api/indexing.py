@@ -21,7 +21,7 @@ from dormouse.project.history import ignore_files
 from dormouse.project.places import locate
 from dormouse.redact import DEFAULT_EXCLUDES
 from dormouse.settings import faults
-from dormouse.store.database import blames_the_data
+from dormouse.store.failures import blames_the_data
 
 MOST_FILES = 200_000
 MOST_FILES_UNASKED = 20_000

@@ -14,7 +14,7 @@ from dormouse.language import models
 from dormouse.model.errors import DormouseError, StoreError
 from dormouse.settings.home import Home
 from dormouse.store import copies
-from dormouse.store.database import is_damage
+from dormouse.store.failures import is_damage
 from dormouse.store.salvage import salvage
 
 

@@ -20,12 +20,6 @@ def open_store(home: Home, *, writable: bool) -> Store:
     return Store(home.at(STORE), SPLITTER, writable=writable)
 
 
-def has_model(settings: Settings) -> bool:
-    from dormouse.language import embedders
-
-    return embedders.ready(settings) is not None
-
-
 def load_meaning(home: Home, settings: Settings, patience: float | None = None) -> "Meaning | None":
     """None until the model is ready, or if it is damaged. Keywords serve meanwhile."""
     from dormouse.language import embedders

@@ -22,7 +22,7 @@ from dormouse.settings import faults, scratch
 from dormouse.sleep.refining import OutOfTokensError, refine
 from dormouse.sleep.replay import replay
 from dormouse.sleep.settling import follow_merges, is_due, settle
-from dormouse.store.database import blames_the_data
+from dormouse.store.failures import blames_the_data
 
 _SESSIONS_AT_ONCE = 20
 _LLM_FAILURES = 3

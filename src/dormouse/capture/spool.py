@@ -66,7 +66,7 @@ def set_aside(home: Home) -> list["Path"]:
 def _take(home: Home, store: "Store", path: "Path") -> None:
     from dormouse.capture.recording import record  # Loaded late, since a hook that only spools needs no store.
     from dormouse.settings.faults import report
-    from dormouse.store.database import blames_the_data
+    from dormouse.store.failures import blames_the_data
 
     try:
         with store.database.attempt():

@@ -43,7 +43,7 @@ class Membership:
         try:
             with httpx2.Client(timeout=_SECONDS, trust_env=self.url.startswith("https:")) as client:
                 response = client.request(method, address, json=body, headers=headers, params={"project": self.name})
-            if response.status_code >= 500:
+            if response.status_code >= 500 or response.status_code == 429:  # A proxy may limit the rate.
                 raise UnreachableError(f"{self.url} is not working at the moment ({response.status_code}).")
             if not response.is_success:
                 raise ForbiddenError(f"{self.url} refused: {str(response.json()['error']['message'])[:300]}")
@@ -82,6 +82,7 @@ def memberships(home: Home) -> dict[str, Membership]:
 
 def keep(home: Home, project: str, membership: Membership | None) -> None:
     kept = {id: asdict(each) for id, each in (memberships(home) | {project: membership}).items() if each}
-    write_whole(home.make() / MEMBERSHIPS, json.dumps(kept).encode()) if kept else (home.path / MEMBERSHIPS).unlink(
-        True
-    )
+    if kept:
+        write_whole(home.make() / MEMBERSHIPS, json.dumps(kept).encode())
+    else:
+        (home.path / MEMBERSHIPS).unlink(missing_ok=True)

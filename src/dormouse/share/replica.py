@@ -126,6 +126,5 @@ class Replica:
     def _forget(self, shared: Shared) -> None:
         share = self.store.shares.of(SERVER, self.project).get(shared.id)
         if share and (memory := self.store.memories.get(share.memory)):
-            forgetting.forget(self.store, memory) if share.memory == share.id else forgetting.forget_copy(
-                self.store, memory
-            )
+            forget = forgetting.forget if share.memory == share.id else forgetting.forget_copy
+            forget(self.store, memory)

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, nullcont
 from dormouse.lean import json
 from dormouse.lean.hints import TYPE_CHECKING, Any, Callable, Iterable, Iterator, Sequence
 from dormouse.model.errors import StoreError
+from dormouse.store.failures import explained
 from dormouse.store.schema import MIGRATIONS, OLDEST_READABLE, new_tables
 from dormouse.store.words import Words
 
@@ -26,23 +27,6 @@ _READER_PATIENCE = 0.25  # A reader may be a hook.
 def listed(values: Iterable[object]) -> str:
     """A parameter for `IN (SELECT value FROM json_each(?))`, which takes a list of any length."""
     return json.dumps(list(values))
-
-
-def blames_the_data(error: Exception) -> bool:
-    """Whether one piece of work is at fault, and not the store, so that other work may go on."""
-    refusals = (sqlite3.IntegrityError, sqlite3.ProgrammingError, sqlite3.InterfaceError, sqlite3.DataError)
-    is_refused = isinstance(error.__cause__, refusals) or str(getattr(error.__cause__, "sqlstate", ""))[:2] in (
-        "22",
-        "23",
-    )
-    return not isinstance(error, StoreError) or is_refused
-
-
-def is_damage(error: StoreError) -> bool:
-    """Whether the file's content is at fault, and not the disk, a lock or its version."""
-    code = getattr(error.__cause__, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
-    is_sqlites = isinstance(error.__cause__, sqlite3.Error)
-    return is_sqlites and code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 def address_of(path: str) -> str:
@@ -129,14 +113,14 @@ class Database:
         try:
             return self._connection.execute(sql, parameters).fetchall()
         except sqlite3.Error as error:
-            raise self._explained(error) from error
+            raise explained(self._file, error) from error
 
     def stream(self, sql: str) -> "Iterator[Row]":
         """In flat memory."""
         try:
             yield from self._connection.execute(sql)
         except sqlite3.Error as error:
-            raise self._explained(error) from error
+            raise explained(self._file, error) from error
 
     @contextmanager
     def snapshot(self) -> "Iterator[None]":
@@ -338,10 +322,4 @@ class Database:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            raise self._explained(error) from error
-
-    def _explained(self, error: Exception) -> StoreError:
-        cause = "another process has held its write lock for too long" if isinstance(error, TimeoutError) else error
-        is_damaged = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-        advice = " `dormouse doctor --fix` salvages it." * is_damaged
-        return StoreError(f"The store at {self.path} cannot be used: {cause}.{advice}")
+            raise explained(self._file, error) from error

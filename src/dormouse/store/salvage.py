@@ -13,8 +13,8 @@ from dormouse.model.errors import StoreError
 from dormouse.model.journal import Place
 from dormouse.model.plain import event_from, memory_from
 from dormouse.store import Store
-from dormouse.store.database import blames_the_data
 from dormouse.store.dumping import ONLY, TABLES
+from dormouse.store.failures import blames_the_data
 from dormouse.store.records import record_from
 
 _NEAR = 5000  # Past a bad page, so many rows are tried one by one before the steps grow.
