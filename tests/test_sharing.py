@@ -181,7 +181,7 @@ def test_a_policy_shares_by_kind_and_a_public_repository_takes_only_what_is_publ
 def test_a_file_cannot_overwrite_a_private_memory_and_a_bad_one_is_named(repo):
     id = ask("remember", "The cache lives in Redis.")["id"]
     front = "Kind: Fact\r\nauthor: Eve\r\ndate: 14 March 2026\r\nanchors: [../../etc/passwd]\r\n"
-    good = f"\ufeff---\r\n{front}---\r\nInvoices go monthly.\r\n"
+    good = f"\ufeff---\r\n{front}---\r\n\x1b[32mInvoices\xa0go\x1b[0m monthly.\U000e0041\r\n"
     repo.commit({f".dormouse/{id}.md": good, ".dormouse/bad.md": "No front matter."})
     assert "bad.md was not read" in run("trust").stderr
     theirs, own = sorted(ask("list"), key=lambda memory: memory["origin"])

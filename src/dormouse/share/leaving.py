@@ -24,6 +24,8 @@ _PERSONAL = {
     r"|\b[a-z]:[\\/]+Users[\\/]+\w",
     "a private span": r"\[private\]",
 }
+# Terminal codes, controls and Unicode's tags: an agent would read them, and the reviewer of a pull request would not.
+_UNSEEN = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]|[\x01-\x08\x0e-\x1f\x7f\u202a-\u202e\U000e0000-\U000e007f]")
 _CARD = re.compile(r"(?<![\w.-])[2-6]\d{3}(?:[ -]?\d){9,15}(?![\w-])")
 
 
@@ -58,6 +60,7 @@ def checked(shared: Shared) -> Shared:
         return shared
     if shared.kind not in KINDS or shared.sensitivity not in (TEAM, PUBLIC):
         raise InputError(f"its kind must be one of {', '.join(KINDS)}, and its sensitivity team or public")
+    shared = replace(shared, text=_UNSEEN.sub("", shared.text).replace("\xa0", " "))
     if not any(map(str.isalnum, shared.text)) or len(shared.text) > MAX_TEXT or not 0 <= shared.since < _LAST_SECOND:
         raise InputError(f"it needs a date, and a text of at most {MAX_TEXT:,} characters")
     cues = {name: _cues(name, shared.cues[name]) for name in CUES if name in shared.cues}
