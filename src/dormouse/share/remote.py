@@ -49,7 +49,9 @@ class Membership:
                 raise ForbiddenError(f"{self.url} refused: {str(response.json()['error']['message'])[:300]}")
             return response.json()
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-            raise UnreachableError(f"{self.url} cannot be reached ({type(error).__name__}).") from None
+            is_untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
+            cause = "its certificate is not trusted; SSL_CERT_FILE can name its authority" if is_untrusted else ""
+            raise UnreachableError(f"{self.url} cannot be reached ({cause or type(error).__name__}).") from None
         except (ValueError, KeyError, TypeError):
             raise self._strange() from None
 
