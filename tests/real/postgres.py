@@ -2,28 +2,28 @@
 
 import os
 import shutil
+import stat
 import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
-from real.installs import REPOSITORY, from_conda_forge
+from real.installs import from_conda_forge
 
 from dormouse.api.team.hosting import open_store_of, open_team
 
-PROGRAMS = REPOSITORY / ".tools" / "postgres"
 _AS = {"user": "nobody"} if os.geteuid() == 0 else {}  # PostgreSQL refuses to run as root.
 
 
 class Server:
-    def __init__(self, folder, settings):
-        self.folder, self._settings, self._count = folder, settings, 0
+    def __init__(self, folder, programs, settings):
+        self.folder, self._programs, self._settings, self._count = folder, programs, settings, 0
         self.url = self._url("postgres")
 
     def control(self, *arguments):
         options = f"-k {self.folder} -c listen_addresses= {self._settings}"
-        command = [PROGRAMS / "bin/pg_ctl", "-D", self.folder / "data", "-l", self.folder / "log", "-o", options, "-w"]
+        command = [self._programs / "bin/pg_ctl", "-D", "data", "-l", "log", "-o", options, "-w"]
         subprocess.run([*command, *arguments], check=True, stdout=subprocess.DEVNULL, cwd=self.folder, **_AS)
 
     def new_database(self):
@@ -38,13 +38,15 @@ class Server:
 
 @contextmanager
 def running(settings="-c fsync=off -c max_connections=300 -c max_locks_per_transaction=256"):
-    from_conda_forge(PROGRAMS.name, "postgresql=18", "pgvector=0.8")
+    programs = from_conda_forge("postgres", "postgresql=18", "pgvector=0.8")
     with tempfile.TemporaryDirectory(dir="/tmp") as name:
         if _AS:
             shutil.chown(name, _AS["user"])
-        command = [PROGRAMS / "bin/initdb", "-D", f"{name}/data", "-U", "dormouse", "-E", "UTF8", "--locale=C", "-N"]
+        if _AS and not all(folder.stat().st_mode & stat.S_IXOTH for folder in programs.parents):
+            programs = shutil.copytree(programs, Path(name, "programs"), symlinks=True)  # Where that user can run them.
+        command = [programs / "bin/initdb", "-D", f"{name}/data", "-U", "dormouse", "-E", "UTF8", "--locale=C", "-N"]
         subprocess.run(command, check=True, capture_output=True, cwd=name, **_AS)
-        server = Server(Path(name), settings)
+        server = Server(Path(name), programs, settings)
         server.control("start")
         try:
             open_team(server.url).close()
