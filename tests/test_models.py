@@ -76,7 +76,7 @@ def test_a_folders_model_takes_over_and_status_follows_the_rebuild(repo, tmp_pat
     choose(model=tmp_path / "tiny")
     assert (ask("status")["model"], found("postgresql")) == ("missing", [DATABASE])
 
-    assert model_check()["detail"] == f"{tmp_path / 'tiny'}; 0 texts are embedded, and 2 wait"
+    assert model_check()["detail"] == f"{tmp_path / 'tiny'}; texts embedded: 0, waiting: 2"
     assert "2 texts to embed (0% done)" in run("status").stdout
     assert ask("consolidate")["embedded"] == 2
 

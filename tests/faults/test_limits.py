@@ -9,6 +9,7 @@ import pytest
 from fixtures.sources import lines, said
 from harness import run, spawn
 from processes import HOOK, column, command, hook, logged_faults, prompt
+from serving import served
 
 MB = 1 << 20
 DEEP = "[" * 100_000
@@ -85,3 +86,21 @@ def test_a_hooks_input_past_a_limit(repo, stdin, fault):
     assert [fault in each for each in logged_faults()] == [True] * bool(fault)
     run("status")
     assert column("SELECT max(length(text)) <= 16000 FROM events") == [1]
+
+
+def test_too_many_shared_files_are_refused(repo):
+    Path(".dormouse").mkdir()
+    for number in range(10_001):
+        Path(".dormouse", f"{number}.md").touch()
+    assert "10,000" in said_by("trust")
+
+
+def test_a_request_past_a_limit_is_refused_and_the_server_goes_on(repo):
+    message, version = {"role": "user", "text": "Hello"}, {"id": "a", "state": "live", "counter": 1, "writer": "w"}
+    with served(preexec_fn=capped) as server:
+        server.call("POST", "events", {"session": "a", "messages": [message] * 1001}, 422)
+        server.call("POST", "sync", {"sent": [version] * 201}, 422)
+        for body, status in ((DEEP, 400), ('{"text": ' + "[" * 500 + "]" * 500 + "}", 422), (" " * 5 * MB, 413)):
+            sent = server.post("/v1/memories", content=body, headers={"Content-Type": "application/json"})
+            assert (sent.status_code, list(sent.json())) == (status, ["error"])
+        assert server.call("POST", "events", {"session": "a", "messages": [message] * 1000}) == {"stored": 1000}

@@ -11,6 +11,7 @@ import pytest
 from filelock import FileLock
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+TOOLS = REPOSITORY / ".tools"
 PACKAGES = {
     "claude": ("claude-code", "@anthropic-ai/claude-code", "2.1.358"),
     "codex": ("codex", "@openai/codex", "0.177.3"),
@@ -44,7 +45,7 @@ def pinned(program: str) -> Path:
     if lacking := [tool for tool in ("npm", "unshare") if not shutil.which(tool)]:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"Driving {program} needs {' and '.join(lacking)}.")
     name, package, version = PACKAGES[program]
-    folder = REPOSITORY / ".tools" / f"{name}-{version}"
+    folder = TOOLS / f"{name}-{version}"
     folder.mkdir(parents=True, exist_ok=True)
     # An interrupted npm leaves the program's name in place, so the name alone proves nothing.
     finished = folder / "installed"
@@ -65,9 +66,9 @@ def pinned(program: str) -> Path:
     return folder / "node_modules" / ".bin" / program
 
 
-def from_conda_forge(name: str, *packages: str) -> Path:
-    """A folder in `.tools`, which is installed once and kept between runs."""
-    folder = REPOSITORY / ".tools" / name
+def from_conda_forge(name: str, *packages: str, under: Path = TOOLS) -> Path:
+    """Its folder, which is installed once and kept between runs."""
+    folder = under / name
     folder.parent.mkdir(exist_ok=True)
     with FileLock(folder.with_name(f"{name}.lock")):
         if not (folder / "installed").exists():
@@ -81,7 +82,7 @@ def from_conda_forge(name: str, *packages: str) -> Path:
 
 def chromium() -> str:
     """The system's. CI installs Debian's."""
-    with FileLock(REPOSITORY / ".tools" / "chromium.lock"):
+    with FileLock(TOOLS / "chromium.lock"):
         if not shutil.which("chromium") and os.environ.get("CI"):
             for step in (["update"], ["install", "--yes", "--no-install-recommends", "chromium", "fonts-dejavu-core"]):
                 subprocess.run(["apt-get", "-qq", *step], check=True, capture_output=True, timeout=900)
@@ -90,7 +91,7 @@ def chromium() -> str:
 
 def environment_with(folder: Path, python: str, *requirements: str) -> Path:
     """The Python of an environment, in which these are installed from wheels as their own bounds allow."""
-    uv, env = Path(sys.executable).with_name("uv"), os.environ | {"UV_CACHE_DIR": str(REPOSITORY / ".tools" / "uv")}
+    uv, env = Path(sys.executable).with_name("uv"), os.environ | {"UV_CACHE_DIR": str(TOOLS / "uv")}
     inside = ["--python", folder / "bin" / "python", "--reinstall-package", "dormouse-memory"]
     for step in (["venv", "--allow-existing", "--python", python, folder], ["pip", "install", *inside, *requirements]):
         done = subprocess.run([uv, *step], env=env, capture_output=True, text=True, timeout=900)
@@ -104,7 +105,7 @@ def install(home: Path, *arguments: str, checkout: Path = REPOSITORY, status: in
         "HOME": str(home),
         "PATH": os.defpath,
         "PYTHON": str(Path(sys.base_prefix, "bin", f"python3.{sys.version_info.minor}")),
-        "UV_CACHE_DIR": str(REPOSITORY / ".tools" / "uv"),
+        "UV_CACHE_DIR": str(TOOLS / "uv"),
         "HF_HUB_OFFLINE": "1",
     }
     command = [checkout / "scripts" / "install", *arguments]

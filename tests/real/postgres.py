@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
-from real.installs import from_conda_forge
+from real.installs import TOOLS, from_conda_forge
 
 from dormouse.api.team.hosting import open_store_of, open_team
 
@@ -38,12 +38,13 @@ class Server:
 
 @contextmanager
 def running(settings="-c fsync=off -c max_connections=300 -c max_locks_per_transaction=256"):
-    programs = from_conda_forge("postgres", "postgresql=18", "pgvector=0.8")
     with tempfile.TemporaryDirectory(dir="/tmp") as name:
         if _AS:
             shutil.chown(name, _AS["user"])
-        if _AS and not all(folder.stat().st_mode & stat.S_IXOTH for folder in programs.parents):
-            programs = shutil.copytree(programs, Path(name, "programs"), symlinks=True)  # Where that user can run them.
+        # PostgreSQL knows the path that it was installed at, so a checkout that `nobody` cannot enter will not do.
+        is_shut_out = _AS and not all(folder.stat().st_mode & stat.S_IXOTH for folder in TOOLS.parents)
+        under = Path(name) if is_shut_out else TOOLS
+        programs = from_conda_forge("postgres", "postgresql=18", "pgvector=0.8", under=under)
         command = [programs / "bin/initdb", "-D", f"{name}/data", "-U", "dormouse", "-E", "UTF8", "--locale=C", "-N"]
         subprocess.run(command, check=True, capture_output=True, cwd=name, **_AS)
         server = Server(Path(name), programs, settings)

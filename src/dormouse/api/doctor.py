@@ -103,7 +103,7 @@ def _model(space: Workspace) -> Iterator[Finding]:
     if embedders.ready(settings):
         embedders.load(settings).embed("Does the model answer?")
         found = overview.embedding(space)
-        waiting = f"; {found['embedded']:,} texts are embedded, and {found['unembedded']:,} wait"
+        waiting = f"; texts embedded: {found['embedded']:,}, waiting: {found['unembedded']:,}"
         yield OK, found["model_name"] + waiting * bool(found["unembedded"])
 
 

@@ -94,9 +94,9 @@ def doctor(fix: bool, as_json: bool) -> None:
 @click.command()
 @click.argument("file", required=False, type=click.Path(path_type=Path, dir_okay=False))
 def backup(file: Path | None) -> None:
-    """Copy the store, the settings and the profile into one file, while agents go on working.
+    """Copy the store, settings and profile into one file.
 
-    With no FILE, it goes to the home's backups folder.
+    Agents can go on working meanwhile. With no FILE, it goes to the home's backups folder.
     """
     click.echo(f"Backed up to {keeping.back_up(workspace(), file)}.")
 

@@ -51,9 +51,9 @@ def revoke(id: str, database: str) -> None:
 @database_option(required=True)
 @json_option
 def move(user: str, database: str, as_json: bool) -> None:
-    """Copy this home's store to PostgreSQL, as USER's private store there, and verify it.
+    """Copy this home's store to PostgreSQL, and verify it.
 
-    The store here is left as it is.
+    It becomes USER's private store there. The store here is left as it is.
     """
     moved = admin.move(workspace(), database, user)
     if as_json:

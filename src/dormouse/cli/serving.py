@@ -98,7 +98,10 @@ def mcp(agent: str, port: int | None, prints_config: bool) -> None:
 @click.option("--host", default=_LOOPBACK, help="With --database, the address to listen on.")
 @click.option("--name", "names", multiple=True, help="With --database, a host name that the server goes by.")
 def serve(port: int, opens: bool | None, database: str | None, host: str, names: tuple[str, ...]) -> None:
-    """Serve the dashboard, REST and MCP over HTTP: your own memory, or with --database a team's."""
+    """Serve the dashboard, REST and MCP over HTTP.
+
+    It serves your own memory, or with --database a team's.
+    """
     if database:
         from dormouse.api.team.hosting import TeamDoorway
 

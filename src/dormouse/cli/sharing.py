@@ -20,8 +20,9 @@ from dormouse.model.memory import LIVE
 @click.option("--retract", is_flag=True, help="Make them private again.")
 @json_option
 def share(ids: tuple[str, ...], public: bool, by_git: bool, retract: bool, as_json: bool) -> None:
-    """Share memories: through .dormouse/ in the repository, or the team's server if you have joined one.
+    """Share memories with your team.
 
+    They go into .dormouse/ in the repository, or to the team's server if you have joined one.
     With no ID, it shares what the share_kinds setting chooses, and brings the files of shared memories up to date.
     """
     if retract and not ids:
@@ -35,7 +36,10 @@ def share(ids: tuple[str, ...], public: bool, by_git: bool, retract: bool, as_js
 @click.command()
 @click.option("--revoke", is_flag=True, help="Stop, and archive what was read.")
 def trust(revoke: bool) -> None:
-    """Take in the memories that teammates share in this repository, now and after each pull."""
+    """Take in the memories shared in this repository.
+
+    They are read now, and after each pull.
+    """
     space = workspace()
     for cause in repository.trust(space, revokes=revoke):
         warn(cause)
@@ -86,5 +90,7 @@ def _print(outcome: sharing.Outcome, as_json: bool) -> None:
         warn(f"{outcome.waiting} It will be sent at the next sync.")
     elif outcome.files:
         click.echo("Commit and push that, and teammates who have run `dormouse trust` will have it.")
+    elif not (outcome.sent or outcome.received):
+        click.echo("There is nothing new to share or take in.")
     else:
         click.echo(f"Sent {counted(outcome.sent, 'change')}, and received {outcome.received:,}.")
