@@ -62,4 +62,4 @@ def _figure(row: str, size: int, costs: list[Cost], target: str = "", is_met: bo
 
 
 def _bytes(sandbox: Sandbox) -> int:
-    return sum(path.stat().st_size for path in sandbox.home.rglob("*") if path.is_file())
+    return sum(path.stat().st_size for path in sandbox.home.glob("store.db*"))

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 ISOLATED = ("-E", "-P")
 PYTHON = (sys.executable, *ISOLATED)
 ONE_CORE = {"OPENBLAS_NUM_THREADS": "1"}  # Our matrices are small, and further threads would only spin.
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}  # With a heap for each thread, glibc keeps 15 MB more of what was freed.
 WORKER, CHORES = "dormouse.worker", "dormouse.worker.chores"
 
 
@@ -110,4 +111,4 @@ def _spawn_worker(home: str, lock: int) -> int:
 
 
 def _environment(home: str) -> dict[str, str]:
-    return os.environ | {"DORMOUSE_HOME": home} | ONE_CORE
+    return os.environ | {"DORMOUSE_HOME": home} | ONE_CORE | _ONE_HEAP
