@@ -8,7 +8,7 @@ import pytest
 from faults.scale import KILLS_EACH, assert_whole, chance
 from fixtures.sources import said, write
 from harness import ask, run
-from processes import RULE, column, context, event, hook, prompt
+from processes import RULE, column, command, context, event, hook, prompt
 
 from dormouse.language import models
 
@@ -79,6 +79,19 @@ def test_a_sound_store_keeps_its_rows_and_gets_its_indexes_back(store, home):
     assert ask("search", "line") == []
     assert "is sound" in fix()
     assert (bool(ask("search", "line")), lines(), (home / "damaged").exists()) == (True, 600, False)
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_guards_and_notes_on_files_work_after_a_repair(store, repo, is_damaged):
+    repo.commit({"tax.py": "def vat_rate():\n    return 1\n"})
+    run("guard", ask("list")[0]["id"])
+    run("remember", "--kind", "fact", "vat_rate in tax.py rounds down.")
+    run("backup")
+    if is_damaged:
+        store.write_bytes(b"nonsense")
+    fix()
+    assert hook(command("npm install", "PreToolUse"))["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert "rounds down" in repo.session(start=False).read("tax.py")
 
 
 @pytest.mark.parametrize("size", [None, 0, 100_000], ids=["missing", "empty", "cut off"])
