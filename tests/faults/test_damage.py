@@ -85,7 +85,7 @@ def test_a_sound_store_keeps_its_rows_and_gets_its_indexes_back(store, home):
 def test_guards_and_notes_on_files_work_after_a_repair(store, repo, is_damaged):
     repo.commit({"tax.py": "def vat_rate():\n    return 1\n"})
     run("guard", ask("list")[0]["id"])
-    run("remember", "--kind", "fact", "vat_rate in tax.py rounds down.")
+    run("remember", "--kind", "discovery", "vat_rate in tax.py rounds down.")
     run("backup")
     if is_damaged:
         store.write_bytes(b"nonsense")
