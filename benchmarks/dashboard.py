@@ -4,9 +4,7 @@ python -m benchmarks.dashboard [--events 100000] [--work DIR]
 """
 
 import argparse
-import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 from statistics import median
@@ -15,7 +13,7 @@ from playwright.sync_api import sync_playwright
 
 from .suite import stores
 from .suite.bench import Bench
-from .suite.sandbox import DORMOUSE
+from .suite.processes import serving
 
 VIEWS = ("memories", "review", "sessions", "graph", "profile", "overview")
 ROUNDS, TARGET_MS = 15, 300
@@ -48,13 +46,8 @@ def main() -> None:
     parser.add_argument("--work", type=Path, default=Path.home() / ".cache" / "dormouse-benchmark")
     given = parser.parse_args()
     bench = Bench(Path(), given.work.resolve(), (given.events,))
-    with bench.scratch(stores.ready(bench, given.events)) as sandbox:
-        command = [DORMOUSE, "serve", "--port", "0"]
-        with subprocess.Popen(command, env=sandbox.env, cwd=sandbox.project, stdout=subprocess.PIPE, text=True) as run:
-            try:
-                times = measure(re.search(r"http\S+#token=\S+", run.stdout.readline())[0])
-            finally:
-                run.terminate()
+    with bench.scratch(stores.ready(bench, given.events)) as sandbox, serving(sandbox) as address:
+        times = measure(address)
     for view, each in times.items():
         print(f"{view:10} first {each[0]:4.0f} ms, median {median(each):4.0f}, slowest {max(each):4.0f}")
     sys.exit(max(map(max, times.values())) > TARGET_MS)

@@ -6,14 +6,12 @@ python -m benchmarks.team load --database URL --restart 'pg_ctl restart -m immed
 
 import argparse
 import json
-import re
 import subprocess
 import sys
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import groupby, islice
 from pathlib import Path
@@ -28,21 +26,13 @@ from dormouse.store.postgres.connection import schema_of
 from .suite import corpus, quality
 from .suite.bench import Bench
 from .suite.metric import LIMIT, Hit, load_sets, read_lines, score
-from .suite.sandbox import DORMOUSE, Sandbox
+from .suite.processes import serving
+from .suite.sandbox import Sandbox
 
 CLIENTS, SERVERS = 50, 2
 WRITES_A_SEARCH = 5
 MOST_LOSS = 0.02
 PROJECT = "github.com/acme/shop"
-
-
-@contextmanager
-def serving(sandbox: Sandbox) -> Iterator[str]:
-    with subprocess.Popen([DORMOUSE, "serve", "--port", "0"], env=sandbox.env, stdout=subprocess.PIPE) as process:
-        try:
-            yield re.search(r"http://[\d.:]+", process.stdout.readline().decode())[0]
-        finally:
-            process.terminate()
 
 
 def client_for(sandbox: Sandbox, user: str, project: str) -> httpx2.Client:

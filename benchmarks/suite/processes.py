@@ -7,11 +7,12 @@ import resource
 import select
 import subprocess
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from .sandbox import Sandbox
+from .sandbox import DORMOUSE, Sandbox
 
 _CALM_SECONDS = 1.5  # The worker looks for chores each second.
 
@@ -34,6 +35,17 @@ def cost_of(sandbox: Sandbox, *command: str | Path) -> Cost:
     if process.returncode:
         raise SystemExit(f"{command} failed.")
     return Cost(time.perf_counter() - started, _children_cpu() - cpu, peak)
+
+
+@contextmanager
+def serving(sandbox: Sandbox) -> Iterator[str]:
+    """The address that `dormouse serve` prints."""
+    command = [DORMOUSE, "serve", "--port", "0"]
+    with subprocess.Popen(command, env=sandbox.env, cwd=sandbox.project, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline().split()[-1]
+        finally:
+            process.terminate()
 
 
 def start_worker(sandbox: Sandbox) -> int:

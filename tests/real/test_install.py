@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from harness import Repository, eventually
 from processes import RULE, context, event, hook, logged_faults, prompt
-from real.installs import REPOSITORY, environment_with, from_conda_forge, install
+from real.installs import REPOSITORY, TOOLS, environment_with, from_conda_forge, install
 
 pytestmark = pytest.mark.real
 NEWEST_PYTHON = "3.15"
@@ -61,7 +61,7 @@ def test_a_wheel_does_the_main_job_and_its_hooks_survive_an_upgrade_from_git(
     """Every dependency must come as a wheel, so no compiler is needed."""
     clone, folder = Repository.create(tmp_path / "clone"), tmp_path / "environment"
     copy_of_the_checkout(clone.root)
-    monkeypatch.setenv("UV_CACHE_DIR", str(REPOSITORY / ".tools" / "uv"))
+    monkeypatch.setenv("UV_CACHE_DIR", str(TOOLS / "uv"))
     output_of(Path(sys.executable).with_name("uv"), "build", "--wheel", "--out-dir", tmp_path, clone.root)
     is_ours = sys.version.startswith(f"{version}.")
     python = sys.executable if is_ours else from_conda_forge(f"python{version}", f"python={version}") / "bin/python"

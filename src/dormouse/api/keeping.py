@@ -43,7 +43,7 @@ def back_up(space: Workspace, target: Path | None = None, label: str = "manual")
 
 def newest_backup(home: Home) -> Path:
     """Not one that a restore left, or restoring twice would go back and forth."""
-    if not (found := [path for path in _backups(home) if "before-restore" not in path.name]):
+    if not (found := [path for path in backups(home) if "before-restore" not in path.name]):
         raise NotFoundError(f"There is no backup in {home.at(BACKUPS)}.")
     return found[-1]
 
@@ -86,7 +86,7 @@ def set_aside(home: Home) -> list[str]:
 
 
 def keep_damaged(home: Home) -> Path:
-    return copies.keep(home.store, home.make(DAMAGED) / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}")
+    return copies.keep(home.store, home.make(DAMAGED) / _stamp())
 
 
 @contextmanager
@@ -100,10 +100,10 @@ def workshop(home: Home) -> Iterator[Home]:
 
 def _rotate(space: Workspace, kept: int) -> None:
     """A new one is made and checked before an old one goes."""
-    daily = _backups(space.home, "daily")
+    daily = backups(space.home, "daily")
     if kept and not any(abs(time.time() - path.stat().st_mtime) < _DAY for path in daily):
-        newest = back_up(space, label="daily")
-        for old in [path for path in daily if path != newest][::-1][kept - 1 :]:
+        back_up(space, label="daily")
+        for old in daily[::-1][kept - 1 :]:
             old.unlink()
 
 
@@ -121,7 +121,7 @@ def _keep_within(space: Workspace, limit: int) -> None:
                 excess -= 3 * (size + _ROW_BYTES)
             for start in range(0, len(seqs), _AT_ONCE):
                 _drop(store, seqs[start : start + _AT_ONCE])
-            store.database.compact(shrinks=False)
+            store.database.merge_indexes()
         if store.database.size() < _HEADROOM * store.database.size(with_free=True) or store.database.size() <= limit:
             store.database.compact()
 
@@ -168,10 +168,14 @@ def _tombstones(space: Workspace) -> frozenset[str]:
     return frozenset()
 
 
-def _backups(home: Home, label: str = "") -> list[Path]:
+def backups(home: Home, label: str = "") -> list[Path]:
     """Oldest first."""
     return sorted(home.path.glob(f"{BACKUPS}/store-{label}*.db"), key=lambda path: path.stat().st_mtime)
 
 
 def _named(home: Home, label: str) -> Path:
-    return home.make(BACKUPS) / f"store-{label}-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.db"
+    return home.make(BACKUPS) / f"store-{label}-{_stamp()}.db"
+
+
+def _stamp() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"

@@ -40,7 +40,8 @@ def _rebuilds(space: Workspace) -> bool:
     try:
         if space.home.store.exists():
             with closing(open_store(space.home, writable=False)) as store:  # Nothing is written to a damaged file.
-                if store.database.damage(is_thorough=True) or (not store.database.version and _has_backup(space.home)):
+                was_emptied = not store.database.version and keeping.backups(space.home)  # Otherwise it is new.
+                if store.database.damage(is_thorough=True) or was_emptied:
                     return False
         space.store.reindex()
         space.store.vectors.queue_missing()
@@ -67,11 +68,6 @@ def _salvage(home: Home) -> str:
     hurt = "all of it" if len(found.hurt) > 10 else ", ".join(sorted(found.hurt))
     lost = f" Rows were unreadable in {hurt}; a backup gave {found.from_backup:,}." if hurt else " No row was lost."
     return f"Salvaged {counts} into a new store.{lost} The damaged one is kept in {kept}."
-
-
-def _has_backup(home: Home) -> bool:
-    """An empty file is a new store, unless there has been one before."""
-    return any(home.path.glob(f"{keeping.BACKUPS}/store-*.db"))
 
 
 def _make_private(home: Home) -> int:

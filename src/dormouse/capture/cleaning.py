@@ -3,7 +3,7 @@
 import os
 
 from dormouse.capture.exclusion import EXCLUDED, carries_content, without_excluded_files
-from dormouse.language.words import count_tokens, storable
+from dormouse.language.words import TERMINAL_CODE, count_tokens, storable
 from dormouse.lean.caching import lru_cache
 from dormouse.lean.hints import Callable, Sequence
 from dormouse.lean.patterns import pattern
@@ -22,7 +22,6 @@ OUTPUT_LIMIT = 1500
 TARGET_LIMIT = 2000
 LABEL_LIMIT = 200
 
-_TERMINAL_CODE = pattern(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
 _INLINE_DATA = pattern(r"data:([\w.+-]{1,40}/[\w.+-]{1,40});base64,[A-Za-z0-9+/=]+")
 _OWN_TOOL = pattern(
     r"^(?:mcp_\w*|MCP:)?dormouse[-_:]"
@@ -132,7 +131,7 @@ def _outside_excluded(raw: Event, cwd: str, place: Place, patterns: tuple[str, .
     if names_excluded(raw.target, patterns, folder):
         return EXCLUDED if carries_content(raw.target) else raw.target, EXCLUDED
     if raw.act in (EventType.SEARCH, EventType.COMMAND_RUN):
-        return raw.target, without_excluded_files(_TERMINAL_CODE.sub("", raw.text), folder, patterns)
+        return raw.target, without_excluded_files(TERMINAL_CODE.sub("", raw.text), folder, patterns)
     return raw.target, raw.text
 
 
@@ -149,7 +148,7 @@ def _cut(text: str, limit: int) -> str:
     if not text:
         return ""
     if "\x1b" in text:
-        text = _TERMINAL_CODE.sub("", text)
+        text = TERMINAL_CODE.sub("", text)
     if ";base64," in text:
         text = _INLINE_DATA.sub(lambda data: f"[{data[1]}]", text)
     for opening, closing in _OWN_BLOCKS:

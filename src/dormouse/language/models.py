@@ -34,6 +34,9 @@ class ModelFile:
         except OSError:
             return False
 
+    def matches(self, path: Path) -> bool:
+        return hashlib.sha256(path.read_bytes()).hexdigest() == self.sha256
+
 
 WEIGHTS = ModelFile(
     "onnx/model_quantized.onnx", 22_972_370, "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
@@ -47,8 +50,7 @@ def is_downloaded() -> bool:
 
 def remove_damaged() -> list[Path]:
     """Those whose checksum is wrong, so that they are fetched again."""
-    there = [file for file in (TOKENIZER, WEIGHTS) if file.path.exists()]
-    damaged = [file.path for file in there if hashlib.sha256(file.path.read_bytes()).hexdigest() != file.sha256]
+    damaged = [file.path for file in (TOKENIZER, WEIGHTS) if file.path.exists() and not file.matches(file.path)]
     for path in damaged:
         path.unlink()
     return damaged
@@ -95,6 +97,6 @@ def _fetch(file: ModelFile, folder: str) -> Path:
     # With no network the download itself retries for half a minute, and this does not.
     get_hf_file_metadata(hf_hub_url(REPOSITORY, file.name, revision=REVISION), token=False)
     path = Path(hf_hub_download(REPOSITORY, file.name, revision=REVISION, local_dir=folder, token=False))
-    if hashlib.sha256(path.read_bytes()).hexdigest() != file.sha256:
+    if not file.matches(path):
         raise ValueError(f"{file.name} has the wrong checksum")
     return path

@@ -9,6 +9,7 @@ from dormouse.lean.patterns import pattern
 VERSION = 1
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, kana, Han and Hangul.
+TERMINAL_CODE = pattern(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
 _WORD = pattern(r"[^\W_]+(?:(?:\+\+|#)(?!\w))?")
 _UNSPACED_RUN = pattern(f"([{UNSPACED}]+)")
 _PART = pattern(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+")

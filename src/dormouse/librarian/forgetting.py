@@ -50,10 +50,7 @@ def forget(store: Store, target: Memory | Event) -> Forgotten:
             _rewrite(store, event, replace(event, text="", target="", replaced=""))
         touched = _scrub_events(store, project, erase)
         emptied, elsewhere = _scrub_memories(store, project, others, erase, {memory.id for memory in doomed})
-        store.entities.traces.scrub(project, erase)
-        store.entities.documents.scrub(project, erase)
-        store.showings.scrub(project, {memory.id for memory in doomed}, erase)
-        records = scrub_layers(store, project, {target.id, *(memory.id for memory in doomed)}, erase)
+        records = _scrub_the_rest(store, project, {target.id, *(memory.id for memory in doomed)}, erase)
         store.audit.bury(tombstone(project, phrase) for phrase in erased)
     store.database.purge()
     return Forgotten(len(doomed) + emptied, len(events) + touched, elsewhere, records)
@@ -87,10 +84,7 @@ def forget_again(store: Store, stones: frozenset[str]) -> None:
             doomed |= {record.id for record in store.records.everywhere() if tombstone(None, record.id) in stones}
             _scrub_events(store, project, erase)
             _scrub_memories(store, None, own, erase, doomed)
-            store.entities.traces.scrub(project, erase)
-            store.entities.documents.scrub(project, erase)
-            store.showings.scrub(project, doomed, erase)
-            scrub_layers(store, project, doomed, erase)
+            _scrub_the_rest(store, project, doomed, erase)
     store.database.purge()
 
 
@@ -103,6 +97,14 @@ def forget_record(store: Store, record: Record) -> Forgotten:
         store.audit.bury([tombstone(None, record.id)])
     store.database.purge()
     return Forgotten(0, 0, 0, records)
+
+
+def _scrub_the_rest(store: Store, project: str | None, gone: set[str], erase: Callable[[str], str]) -> int:
+    """All that holds text, other than events and memories. Returns how many records that touched."""
+    store.entities.traces.scrub(project, erase)
+    store.entities.documents.scrub(project, erase)
+    store.showings.scrub(project, gone, erase)
+    return scrub_layers(store, project, gone, erase)
 
 
 def _doomed(target: Memory | Event, everything: list[Memory]) -> list[Memory]:

@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import replace
 
-from dormouse.language.words import shorten, storable
+from dormouse.language.words import TERMINAL_CODE, shorten, storable
 from dormouse.model.errors import InputError
 from dormouse.model.memory import EPISODES, MAX_TEXT, PUBLIC, TEAM, Kind, Memory
 from dormouse.model.sharing import CUES, FORGOTTEN, LIVE, RETRACTED, Shared
@@ -25,7 +25,7 @@ _PERSONAL = {
     "a private span": r"\[private\]",
 }
 # Terminal codes, controls and Unicode's tags: an agent would read them, and the reviewer of a pull request would not.
-_UNSEEN = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]|[\x01-\x08\x0e-\x1f\x7f\u202a-\u202e\U000e0000-\U000e007f]")
+_UNSEEN = re.compile(TERMINAL_CODE.pattern + r"|[\x01-\x08\x0e-\x1f\x7f\u202a-\u202e\U000e0000-\U000e007f]")
 _CARD = re.compile(r"(?<![\w.-])[2-6]\d{3}(?:[ -]?\d){9,15}(?![\w-])")
 
 

@@ -9,9 +9,7 @@ from pathlib import Path
 
 from dormouse.model.errors import InputError, StoreError
 from dormouse.settings.drafts import replacing
-from dormouse.store.database import Database, address_of, write_lock
-
-_SIDE_FILES = ("-wal", "-shm")
+from dormouse.store.database import Database, address_of, remove_side_files, write_lock
 
 
 def copy(database: Database, target: Path, files: Mapping[str, bytes]) -> None:
@@ -76,8 +74,7 @@ def keep(store: Path, folder: Path) -> Path:
 def swap(store: Path, new: Path) -> None:
     """Under `no_writer`. Other processes see that the file is another, and open it anew."""
     with _explained(f"{store} could not be replaced"):
-        for suffix in _SIDE_FILES:
-            store.with_name(store.name + suffix).unlink(missing_ok=True)
+        remove_side_files(store)
         os.replace(new, store)
 
 

@@ -35,6 +35,11 @@ def address_of(path: str) -> str:
     return "file:///" + escaped.replace(os.sep, "/").removeprefix("/")
 
 
+def remove_side_files(store: "Path") -> None:
+    for suffix in ("-wal", "-shm"):
+        store.with_name(store.name + suffix).unlink(missing_ok=True)
+
+
 def write_lock(store: "Path") -> "BaseFileLock":
     from filelock import FileLock
 
@@ -217,22 +222,25 @@ class Database:
     def purge(self) -> None:
         """Leave no trace of deleted text in the indexes, the file, its log or its backups."""
         with self.locked():
-            self.compact()
-            if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            if not self.compact():
                 raise StoreError(f"Another program holds {self.path} open for reading, so its log keeps the old text.")
             if stale := list(self._backups.glob("store-*")):
                 fresh = self._back_up()
                 for backup in set(stale) - {fresh}:
                     backup.unlink()
 
-    def compact(self, *, shrinks: bool = True) -> None:
-        """Deleted rows leave the keyword indexes only when those are merged."""
+    def merge_indexes(self) -> None:
+        """Deleted rows leave the keyword indexes only then."""
         with self.locked():
             for index in ("event_words", "memory_words"):
                 self.write(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
-            if shrinks:
-                self.rows("VACUUM")
-                self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def compact(self) -> bool:
+        """False if a reader kept the log from being emptied."""
+        with self.locked():
+            self.merge_indexes()
+            self.rows("VACUUM")
+            return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def size(self, *, with_free: bool = False) -> int:
         """In bytes."""
@@ -263,8 +271,7 @@ class Database:
         # Closing any descriptor of an open database would drop this process's SQLite locks on it.
         with self._lock.acquire(poll_interval=_POLL_SECONDS) if not self.path.exists() else nullcontext():
             if not self.path.exists():
-                for suffix in ("-wal", "-shm"):  # Those of a deleted store, which another process may still have open.
-                    self.path.with_name(self.path.name + suffix).unlink(missing_ok=True)
+                remove_side_files(self.path)  # Those of a deleted store, which another process may still have open.
                 self.path.touch(0o600)
 
     def _refuse_replaced(self) -> None:

@@ -42,8 +42,8 @@ def salvage(damaged: Path, backup: Path | None, store: Store) -> Salvage:
     with store.transaction():
         for table in TABLES:
             found.saved[table] = _copy(damaged, table, store, found.hurt)
-        for table in [table for table in TABLES if backup and table in found.hurt]:
-            found.from_backup += _copy(backup or damaged, table, store, set())
+        if backup:
+            found.from_backup = sum(_copy(backup, table, store, set()) for table in TABLES if table in found.hurt)
         _adopt_orphans(store)
         store.reindex()
         store.vectors.queue_all()

@@ -5,7 +5,8 @@ from dormouse.model.ids import derive_id
 from dormouse.model.journal import Place, Session
 from dormouse.store.database import Database, Row, listed
 
-_AHEAD = 86400  # A session that is dated so far ahead was recorded before the clock went back, and has gone quiet.
+# A session that is dated a day ahead was recorded before the clock went back, and has gone quiet.
+_IS_DUE = "(ended OR active <= :quiet OR active > :quiet + 86400)"
 
 
 def session_id(project: str, session: Session) -> str:
@@ -51,8 +52,7 @@ class Sessions:
         """
         rows = self._db.rows(
             f"""SELECT * FROM sessions WHERE latest > slept
-               AND (:quiet IS NULL OR ended OR active <= :quiet OR active > :quiet + {_AHEAD})
-               AND (:agent IS NULL OR agent = :agent)
+               AND (:quiet IS NULL OR {_IS_DUE}) AND (:agent IS NULL OR agent = :agent)
                ORDER BY transcript = '', started, latest LIMIT :limit""",
             {"quiet": quiet_since, "agent": agent, "limit": limit},
         )
@@ -61,9 +61,9 @@ class Sessions:
     def backlog(self, quiet_since: float, limit: int) -> dict[tuple[str, int, int], bool]:
         """The newest unread stretches, each as its session and the seqs at its ends, and whether sleep may read it."""
         rows = self._db.rows(
-            f"""SELECT id, slept, latest, ended OR active <= ?1 OR active > ?1 + {_AHEAD} AS is_due FROM sessions
-                WHERE latest > slept ORDER BY started DESC LIMIT ?2""",
-            (quiet_since, limit),
+            f"""SELECT id, slept, latest, {_IS_DUE} AS is_due FROM sessions
+                WHERE latest > slept ORDER BY started DESC LIMIT :limit""",
+            {"quiet": quiet_since, "limit": limit},
         )
         return {(row["id"], row["slept"], row["latest"]): bool(row["is_due"]) for row in rows}
 
