@@ -17,7 +17,7 @@ from dormouse.model.ids import short
 from dormouse.model.journal import Showing, Trigger
 from dormouse.model.memory import LIVE, Change, Kind, State
 from dormouse.model.plain import Plain
-from dormouse.model.scores import is_candidate
+from dormouse.model.scores import is_graduating
 from dormouse.recall import notes
 from dormouse.search.neighbours import matching
 from dormouse.settings import faults
@@ -119,7 +119,7 @@ def review(space: Workspace) -> Plain:
         "conflicts": overview.conflicts(space, doubted),
         "more_conflicts": conflicts - len(doubted),
         "stale": list(stale.values())[:_MOST_REVIEWED],
-        "candidates": viewed(space, filter(is_candidate, helpful))[:_MOST_REVIEWED],
+        "candidates": viewed(space, filter(is_graduating, helpful))[:_MOST_REVIEWED],
     }
 
 

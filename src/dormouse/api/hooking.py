@@ -13,7 +13,7 @@ from dormouse.lean.caching import cached_property
 from dormouse.lean.hints import TYPE_CHECKING, Mapping, Sequence
 from dormouse.lean.records import frozen, replace
 from dormouse.model.errors import InputError
-from dormouse.model.journal import Entry, Event, Origin, Session
+from dormouse.model.journal import PROMPTS, Entry, Event, Session
 from dormouse.project.places import locate
 from dormouse.settings import values
 from dormouse.settings.home import Home
@@ -117,20 +117,23 @@ class Hooks:
         answer = Answer()
         if events and settings.capture and call.moment is not Moment.BEFORE_TOOL:
             with troubles.caught("saving an event"):
-                self._save(call, events, session)
+                events = self._save(call, events, session)
         if settings.inject and _calls_for_recall(host, call, events):
             with troubles.caught("recalling"):
                 meaning = self.meaning if settings.embeddings else None
                 telling = self.teller.tell(host, call, events, session, settings, meaning)
                 answer = telling.answer
-                if telling.showings and settings.capture:
-                    spool.put(self.home, Entry(session, (), telling.showings, told=answer.context or answer.denial))
+                if (telling.showings or telling.asked) and settings.capture:
+                    told = answer.context or answer.denial
+                    spool.put(self.home, Entry(session, (), telling.showings, told=told, asked=telling.asked))
         return answer
 
-    def _save(self, call: Call, events: list[Event], session: Session) -> None:
+    def _save(self, call: Call, events: list[Event], session: Session) -> list[Event]:
+        """Returns the events with their ids."""
         scratch = Scratch(self.home, session.agent, session.name, "")
         named = tuple(identify(event, (session.agent, session.name), scratch.occurrence) for event in events)
         spool.put(self.home, Entry(session, named, (), ended=call.moment is Moment.END))
+        return list(named)
 
 
 def _hear(arguments: Sequence[str], payload: bytes, cwd: str) -> tuple[Host, Call, str] | None:
@@ -161,7 +164,7 @@ def _calls_for_recall(host: Host, call: Call, events: list[Event]) -> bool:
     if call.moment is Moment.AFTER_TOOL:
         return Moment.BEFORE_TOOL in host.deaf_at or any(event.failed for event in events)
     if call.moment is Moment.PROMPT:
-        return (host.briefs_late and not call.subagent) or any(event.origin is Origin.USER for event in events)
+        return (host.briefs_late and not call.subagent) or any(event.origin in PROMPTS for event in events)
     return call.moment not in (Moment.END, Moment.OTHER)
 
 

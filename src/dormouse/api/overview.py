@@ -10,7 +10,7 @@ from dormouse.language import embedders
 from dormouse.model.anchors import WITHHELD
 from dormouse.model.memory import LIVE, RULES, Kind, Memory, State
 from dormouse.model.plain import Plain
-from dormouse.model.scores import MISLEADING, is_candidate
+from dormouse.model.scores import MISLEADING, is_graduating
 
 _TOP = 5
 
@@ -70,7 +70,7 @@ def review(space: Workspace) -> Plain:
     live = space.store.memories.of_project(space.project, LIVE)
     return {
         "conflicts": conflicts(space, [memory for memory in live if memory.state is State.DOUBTED]),
-        "candidates": viewed(space, filter(is_candidate, live)),
+        "candidates": viewed(space, filter(is_graduating, live)),
         "drifted": drifted(space, [memory for memory in live if memory.pinned]),
     }
 

@@ -12,13 +12,14 @@ from dormouse.language.words import count_tokens
 from dormouse.lean.hints import TYPE_CHECKING, Iterator
 from dormouse.lean.records import frozen, replace
 from dormouse.model.errors import StoreError
-from dormouse.model.journal import Event, Origin, Session, Showing
+from dormouse.model.journal import PROMPTS, Event, Origin, Session, Showing
 from dormouse.recall import guards, notes
 from dormouse.recall.audience import Audience, Message
 from dormouse.recall.briefing import briefing, without_a_store
 from dormouse.recall.checkout import Checkout
 from dormouse.recall.profile import Profile
-from dormouse.recall.wording import fits
+from dormouse.recall.request import REQUEST, is_worth_asking
+from dormouse.recall.wording import fits, wrapped
 from dormouse.search.cueing import matches
 from dormouse.settings.home import STORE, Home
 from dormouse.settings.scratch import Scratch
@@ -38,6 +39,7 @@ _ANY_PROMPT = "The first run is the slowest."
 class Telling:
     answer: Answer
     showings: tuple[Showing, ...] = ()
+    asked: str = ""  # The id of the prompt about which the agent is asked for a note.
 
 
 class Teller:
@@ -81,7 +83,9 @@ class Teller:
             if briefs:
                 scratch.mark_briefed(time.time())
             scratch.tell([told.memory.id for told in message.told])
-            return Telling(Answer(message.text), _showings(message))
+            asked = _prompt_to_ask_about(host, call, events, settings, meaning)
+            context = f"{message.text}\n{wrapped([REQUEST])}".strip() if asked else message.text
+            return Telling(Answer(context), _showings(message), asked)
 
     def warm_up(self, meaning: "Meaning") -> None:
         """Do now what would slow the first prompt, for the project that is likeliest to send it."""
@@ -127,6 +131,14 @@ def _is_time_to_brief(host: Host, call: Call, scratch: Scratch) -> bool:
     return host.briefs_late and not call.subagent and scratch.briefed_at() is None
 
 
+def _prompt_to_ask_about(
+    host: Host, call: Call, events: list[Event], settings: Settings, meaning: "Meaning | None"
+) -> str:
+    if call.moment is not Moment.PROMPT or call.moment in host.deaf_at or not (settings.ask_agent and settings.capture):
+        return ""
+    return next((e.id for e in events if e.origin is Origin.USER and is_worth_asking(e.text, meaning)), "")
+
+
 def _objection(audience: Audience, call: Call) -> Message:
     events = call.events if call.moment is Moment.BEFORE_TOOL else ()
     return next((found for event in events if (found := guards.objection(audience, event, call.cwd)).text), Message())
@@ -148,7 +160,7 @@ def _with_notes(
     if call.moment is Moment.SUBAGENT_START:
         add(briefing(audience, min(tokens, _SUBAGENT_TOKENS), only_rules=True))
     for event in events[:_MOST_FILES]:
-        if call.moment is Moment.PROMPT and event.origin is Origin.USER:
+        if call.moment is Moment.PROMPT and event.origin in PROMPTS:
             add(_late_rules(audience, tokens, scratch))
             add(notes.for_prompt(audience, event.text))
         if call.moment is Moment.AFTER_TOOL and event.failed:

@@ -29,6 +29,7 @@ IMPORTANCE = {
     Kind.UNFINISHED: 0.6,
     Kind.EPISODE: 0.2,
 }
+_OPEN = (*LIVE, State.CANDIDATE)
 _MOST_EVIDENCE = 20
 _MOST_SITUATIONS = 4
 _MOST_CUES = 8
@@ -55,7 +56,7 @@ def learn(desk: Desk, meaning: Meaning | None, project: str, proposal: Proposal,
         refreshed=desk.store.projects.clock(project),
     )
     if known := desk.store.memories.get(memory.id):
-        return desk.put(absorbed(known, memory), "learned again") if known.state in LIVE else known
+        return desk.put(absorbed(known, memory), "learned again") if known.state in _OPEN else known
     apart = proposal.siblings | {apart_from}
     near = [n for n in neighbours(desk.store, meaning, project, memory) if n.memory.id not in apart]
     relations = {n.memory: relation_of(*_in_order(n.memory, memory), meaning, proposal.retired) for n in near}
@@ -117,7 +118,7 @@ def absorbed(keeper: Memory, repeat: Memory) -> Memory:
         replace(keeper, kind=repeat.kind, origin=repeat.origin, text=repeat.text) if is_promoted else keeper,
         evidence=_union(keeper.evidence, repeat.evidence, _MOST_EVIDENCE),
         cues=cues,
-        state=State.ACTIVE if keeper.state is State.ARCHIVED else keeper.state,
+        state=repeat.state if keeper.state in (State.ARCHIVED, State.CANDIDATE) else keeper.state,
         branch=keeper.branch if keeper.branch == repeat.branch else "",
         confidence=scores.confirmed(max(keeper.confidence, repeat.confidence)),
         weight=max(keeper.weight, repeat.weight) if repeat.origin is Origin.USER else keeper.weight,

@@ -32,6 +32,7 @@ class Origin(StrEnum):
     """Whose words these are, which decides what may be learned from them."""
 
     USER = "user"
+    SCRIPT = "script"  # The prompt of a session that no person attends.
     AGENT = "agent"
     COMMIT = "commit"
     DOCUMENT = "document"
@@ -41,10 +42,12 @@ class Origin(StrEnum):
     HOST = "host"
 
 
-SPOKEN = (Origin.USER, Origin.AGENT, Origin.COMMIT, Origin.DOCUMENT, Origin.TEAMMATE)
+PROMPTS = (Origin.USER, Origin.SCRIPT)
+SPOKEN = (*PROMPTS, Origin.AGENT, Origin.COMMIT, Origin.DOCUMENT, Origin.TEAMMATE)
 ELSEWHERE = "/dev/null/elsewhere"
 TASK_PREFIX = "task:"
 GUARD_OPENING = "Stopped by a guard that the user set."
+NOTED = "Noted for next time:"  # What an agent that is asked for a note starts it with.
 REFUSED = "[refused by the user]"
 
 
@@ -148,6 +151,7 @@ class Entry:
     showings: tuple[Showing, ...] = ()
     ended: bool = False
     told: str = ""  # The words in which the showings were put.
+    asked: str = ""  # The id of the prompt whose context asked the agent for a note.
 
 
 @frozen

@@ -30,6 +30,7 @@ EPISODES = (Kind.EPISODE, Kind.UNFINISHED)
 
 
 class State(StrEnum):
+    CANDIDATE = "candidate"  # It has not earned a place: it is never briefed, and retires nothing.
     ACTIVE = "active"
     DOUBTED = "doubted"
     SUPERSEDED = "superseded"

@@ -20,6 +20,7 @@ def entry_from(plain: Plain) -> Entry:
         tuple(Showing(**showing | {"trigger": Trigger(showing["trigger"])}) for showing in plain["showings"]),
         plain["ended"],
         plain.get("told", ""),
+        plain.get("asked", ""),
     )
 
 

@@ -39,7 +39,7 @@ def standing(memory: Memory) -> float:
     return 1 + 0.6 * (memory.weight - NEUTRAL_WEIGHT)
 
 
-def is_candidate(memory: Memory) -> bool:
+def is_graduating(memory: Memory) -> bool:
     """It has helped, and is on its way into the briefing."""
     is_in_briefing = memory.graduated or memory.pinned or memory.kind in RULES
     return memory.helped > 0 and memory.weight > NEUTRAL_WEIGHT and not is_in_briefing and memory.kind not in EPISODES

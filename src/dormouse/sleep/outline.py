@@ -7,7 +7,7 @@ from dormouse.language.embedder import Embedder
 from dormouse.language.sentences import joined, own_sentences, prose
 from dormouse.language.speech import Sentence, classify
 from dormouse.language.words import content_terms, shorten
-from dormouse.model.journal import FILE_CHANGES, Event, EventType, Origin, Session
+from dormouse.model.journal import FILE_CHANGES, PROMPTS, Event, EventType, Origin, Session
 from dormouse.sleep.markers import as_declared, is_for_one_occasion
 
 _GIST = 240
@@ -32,7 +32,7 @@ class Turn:
     @cached_property
     def answered(self) -> list[tuple[Event, list[Sentence]]]:
         read = (classify("agent", prose(answer.text), is_edge=True, embedder=self.embedder) for answer in self.answers)
-        return [(answer, list(map(as_declared, said))) for answer, said in zip(self.answers, read, strict=True)]
+        return [(answer, said) for answer, said in zip(self.answers, read, strict=True)]
 
     @cached_property
     def ask(self) -> str:
@@ -91,7 +91,7 @@ def outline(session: Session, events: list[Event], embedder: Embedder | None) ->
     turns: list[Turn] = []
     narration: list[Event] = []
     for event in events:
-        is_prompt = event.origin in (Origin.USER, Origin.COMMIT)
+        is_prompt = event.origin in PROMPTS
         if is_prompt or (not turns and event.origin is not Origin.HOST):
             turns.append(Turn(embedder, turns[-1] if turns else None, event if is_prompt else None))
         if event.origin is Origin.AGENT and not event.subagent:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from dormouse.code.shell import parse
 from dormouse.language.words import content_terms, overlap, shorten
-from dormouse.model.journal import FILE_ACTS, FILE_CHANGES, Event, EventType
+from dormouse.model.journal import FILE_ACTS, FILE_CHANGES, Event, EventType, Origin
 from dormouse.model.memory import Cues, Kind
 from dormouse.sleep.drafting import Claim, distinct
 from dormouse.sleep.markers import is_for_one_occasion
@@ -17,7 +17,9 @@ _MOST_TERMS = 6
 
 def redirections(turn: Turn) -> Iterator[Claim]:
     before, prompt = turn.before, turn.prompt
-    if not (before and prompt and before.topic) or any(map(is_for_one_occasion, turn.said)):
+    if not (before and prompt and prompt.origin is Origin.USER and before.topic) or any(
+        map(is_for_one_occasion, turn.said)
+    ):
         return
     if not _REJECTION.search(prompt.text) or len(content_terms(prompt.text)) > _MOST_TERMS:
         return

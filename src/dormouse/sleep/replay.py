@@ -10,6 +10,7 @@ from dormouse.model.journal import Origin, Session
 from dormouse.model.memory import EPISODES, LIVE, Change, Memory
 from dormouse.search.meaning import Meaning
 from dormouse.settings.values import Settings
+from dormouse.sleep.agent_notes import noted
 from dormouse.sleep.drafting import Claim, draft
 from dormouse.sleep.episodes import episode, file_episode
 from dormouse.sleep.findings import findings
@@ -19,6 +20,7 @@ from dormouse.sleep.outline import Outline, outline
 from dormouse.sleep.promotion import promotions
 from dormouse.sleep.redirections import redirections
 from dormouse.sleep.teachings import teachings
+from dormouse.sleep.withdrawals import withdraw
 from dormouse.store import Store
 
 ACTOR = "replay"
@@ -33,12 +35,15 @@ def replay(store: Store, meaning: Meaning | None, session: Session, settings: Se
     shown = [
         memory for showing in store.showings.of_session(session.id) if (memory := store.memories.get(showing.memory))
     ]
-    proposals = [draft(claim, story) for claim in _claims(story, settings) if story.is_new(claim.evidence[0])]
+    claims = _claims(story, store.showings.requests(session.id), settings)
+    proposals = [draft(claim, story) for claim in claims if story.is_new(claim.evidence[0])]
     summary = episode(story) if story.new_turns else None
     with desk(store, ACTOR) as batch:
         if _is_first_sleep_with_the_user(story):
             store.projects.tick(session.project)
         learned = take_in(batch, meaning, session.project, [p for p in proposals if not _is_echo(p.memory, shown)])
+        for turn in story.new_turns:
+            withdraw(batch, meaning, session.project, turn)
         if summary:
             file_episode(batch, summary, story)
             earlier = store.memories.of_project(session.project, LIVE, EPISODES, _EPISODES_COMPARED)
@@ -61,9 +66,9 @@ def take_in(batch: Desk, meaning: Meaning | None, project: str, proposals: list[
     return learned
 
 
-def _claims(story: Outline, settings: Settings) -> Iterator[Claim]:
+def _claims(story: Outline, asked: set[str], settings: Settings) -> Iterator[Claim]:
     for turn in story.new_turns:
-        stated = list(teachings(turn))
+        stated = list(noted(turn, asked)) or list(teachings(turn))
         taught = [claim for claim in stated if not claim.is_tentative]
         yield from stated
         yield from () if taught else redirections(turn)

@@ -9,7 +9,7 @@ from dormouse.librarian.desk import Desk, desk
 from dormouse.librarian.learning import merge, relation_of
 from dormouse.model.journal import Origin
 from dormouse.model.memory import EPISODES, LIVE, PRIVATE, Change, Memory, State
-from dormouse.model.scores import is_candidate, strength
+from dormouse.model.scores import is_graduating, strength
 from dormouse.project.history import is_merged
 from dormouse.project.places import locate
 from dormouse.search.meaning import Meaning
@@ -75,7 +75,7 @@ def follow_merges(store: Store, project: str) -> list[Change]:
 
 
 def _graduate(batch: Desk, memory: Memory | None) -> None:
-    if memory and is_candidate(memory) and memory.helped >= GRADUATES_AFTER and memory.weight >= GRADUATE_WEIGHT:
+    if memory and is_graduating(memory) and memory.helped >= GRADUATES_AFTER and memory.weight >= GRADUATE_WEIGHT:
         batch.put(replace(memory, graduated=True), f"helped {memory.helped} times, so it joins the briefing")
     elif memory and memory.graduated and memory.weight < 0.5:
         batch.put(replace(memory, graduated=False), "stopped helping, so it leaves the briefing")

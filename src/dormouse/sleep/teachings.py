@@ -26,19 +26,17 @@ _REBUKE = re.compile(r"(?:no|nope|wrong|stop|don['’]?t)\b", re.IGNORECASE)
 
 
 def teachings(turn: Turn) -> Iterator[Claim]:
-    if turn.prompt is None:
+    if turn.prompt is None or turn.prompt.origin is not Origin.USER:
         return
-    is_commit = turn.prompt.origin is Origin.COMMIT
     found = passages(turn)
     for passage in found:
-        kind = Kind.DECISION if is_commit else _kind(passage, turn)
+        kind = _kind(passage, turn)
         text = _standing_alone(passage, turn, kind)
-        has_reason = passage.last > passage.first or _BECAUSE.search(text)
-        if (len(content_terms(text)) >= 2 or names(text)) and (has_reason or not is_commit):
+        if len(content_terms(text)) >= 2 or names(text):
             yield replace(_claim(kind, text, passage.core, turn.prompt, turn), gist=_gist(passage, turn, kind, text))
     taken = {at for passage in found for at in range(passage.first, passage.last + 1)}
     for at, sentence in enumerate(turn.said):
-        if at not in taken and not is_commit and could_be_update(sentence, turn):
+        if at not in taken and could_be_update(sentence, turn):
             yield replace(
                 _claim(Kind.FACT, joined([trimmed(sentence.text)]), sentence, turn.prompt, turn), is_tentative=True
             )

@@ -19,7 +19,7 @@ TABLES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("entities", "entity_names", "entity_mentions", "entity_links"), ()),
     **dict.fromkeys(("memory_nodes", "memory_entities", "code_moves", "code_anchors", "code_anchor_lines"), ()),
     "records": ("fields",),
-    **dict.fromkeys(("edits", "link_ends", "folder_lines", "tellings", "shares"), ()),
+    **dict.fromkeys(("edits", "link_ends", "folder_lines", "tellings", "shares", "note_requests"), ()),
     "sqlite_sequence": (),
 }
 _BATCH = 1000
