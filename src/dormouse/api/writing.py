@@ -19,7 +19,7 @@ from dormouse.language.speech import classify
 from dormouse.language.stance import stance
 from dormouse.language.words import count_tokens, storable
 from dormouse.librarian.desk import FEEDBACK, UNDO, Desk, checked_text, desk, series_of
-from dormouse.librarian.learning import Proposal, learn, supersede
+from dormouse.librarian.learning import Proposal, learn, promote, supersede
 from dormouse.librarian.routing import FACTUAL, route
 from dormouse.model.errors import InputError, ModelError, NotFoundError
 from dormouse.model.ids import new_id, short
@@ -30,6 +30,7 @@ from dormouse.project.places import relative
 from dormouse.recall.guards import COMMAND, PATH, suggested_guards
 from dormouse.search.calibration import calibrate
 from dormouse.search.embedding import embed_memories
+from dormouse.search.meaning import Meaning
 from dormouse.share import arriving
 from dormouse.sleep.drafting import anchors_on_disk
 
@@ -106,9 +107,10 @@ def edit(
     archived: bool | None = None,
     agents: Iterable[str] | None = None,
 ) -> Memory:
-    """New words make a memory the user's own."""
+    """New words make a memory the user's own. They confirm a candidate, as does pinning or restoring it."""
+    meaning = _meaning_for(space, id)
     with desk(space.store, USER) as batch:
-        memory = find_memory(space, id)
+        memory = before = find_memory(space, id)
         if text is not None and text.strip() != memory.text:
             memory = _reworded(space, memory, text)
         if archived is not None:
@@ -116,11 +118,25 @@ def edit(
             restored = replace(memory, state=State.ACTIVE, until=None, rival="", refreshed=clock)
             memory = replace(memory, state=State.ARCHIVED, rival="") if archived else restored
         memory = replace(memory, kind=kind or memory.kind, pinned=memory.pinned if pinned is None else pinned)
-        memory = batch.put(memory if agents is None else only_for(memory, agents), "edited by the user")
-    if text is not None:
+        memory = memory if agents is None else only_for(memory, agents)
+        is_confirmed = not archived and (memory.text != before.text or pinned or archived is False)
+        if before.state is State.CANDIDATE and is_confirmed:
+            memory = _confirm(space, batch, meaning, memory)
+        else:
+            memory = batch.put(memory, "edited by the user")
+    if text is not None or before.state is State.CANDIDATE:
         anchor(space, [memory])
         make_findable(space)
     return memory
+
+
+def _meaning_for(space: Workspace, id: str) -> Meaning | None:
+    """Only a candidate is compared with others. The model is loaded before the store is locked."""
+    return space.meaning if find_memory(space, id).state is State.CANDIDATE else None
+
+
+def _confirm(space: Workspace, batch: Desk, meaning: Meaning | None, candidate: Memory) -> Memory:
+    return promote(batch, meaning, space.project, replace(candidate, confidence=1.0), "confirmed by the user")
 
 
 def _reworded(space: Workspace, old: Memory, text: str) -> Memory:
@@ -143,17 +159,20 @@ def _reworded(space: Workspace, old: Memory, text: str) -> Memory:
 
 
 def guard(space: Workspace, id: str, commands: list[str], paths: list[str], *, off: bool = False) -> Memory:
+    meaning = _meaning_for(space, id)
     with desk(space.store, USER) as batch:
         memory = find_memory(space, id)
         if off:
             return batch.put(replace(memory, guards=()), "guard lifted")
-        if memory.state not in LIVE:
+        if memory.state not in (*LIVE, State.CANDIDATE):
             raise InputError(f"Memory {short(memory.id)} is {memory.state}, so a guard on it would never act.")
         given = [COMMAND + storable(each).strip() for each in commands]
         given += [PATH + _as_the_project_knows(space, storable(each).strip()) for each in paths]
         guards = tuple(each for each in given or suggested_guards(memory) if each not in (COMMAND, PATH))
         if not guards:
             raise InputError("That memory names no command or path to stop; say which with --command or --path.")
+        if memory.state is State.CANDIDATE:
+            return _confirm(space, batch, meaning, replace(memory, guards=guards))
         return batch.put(replace(memory, guards=guards), "guarded")
 
 
@@ -162,21 +181,37 @@ def _as_the_project_knows(space: Workspace, pattern: str) -> str:
     return relative(pattern, space.folder, space.place) if is_placed else pattern
 
 
-def resolve(space: Workspace, id: str, *, both: bool) -> list[Change]:
-    """Settle a memory's conflicts in its favour, or by finding that both sides hold."""
-    store = space.store
+def resolve(space: Workspace, id: str, *, both: bool, against: str | None = None) -> list[Change]:
+    """Settle one conflict in a memory's favour, or by finding that both sides hold. Or confirm a candidate."""
+    store, meaning = space.store, _meaning_for(space, id)
     with desk(store, USER) as batch:
         memory = find_memory(space, id)
+        if memory.state is State.CANDIDATE and not (both or against):
+            _confirm(space, batch, meaning, memory)
+            return batch.changes
         doubted = store.memories.of_project(space.project, [State.DOUBTED])
-        conflicts = [other for other in doubted if memory.id in (other.id, other.rival)]
-        if not conflicts:
-            raise InputError(f"Memory {short(memory.id)} is in no conflict.")
-        for conflict in conflicts:
-            batch.put(replace(conflict, state=State.ACTIVE, rival=""), "the user settled its conflict")
-            loser = store.memories.get(conflict.rival if conflict.id == memory.id else conflict.id)
-            if loser and loser.state in LIVE and not both:
-                supersede(batch, loser, find_memory(space, memory.id))
+        rival = _rival_meant(memory, doubted, find_memory(space, against).id if against else None)
+        loser = None if both else store.memories.get(rival)
+        for each in doubted:
+            if {each.id, each.rival} == {memory.id, rival}:
+                batch.put(replace(each, state=State.ACTIVE, rival=""), "the user settled its conflict")
+            elif loser and each.rival == loser.id:
+                batch.put(replace(each, state=State.ACTIVE, rival=""), "its rival was superseded")
+        if loser and loser.state in LIVE:
+            supersede(batch, loser, find_memory(space, memory.id))
     return batch.changes
+
+
+def _rival_meant(memory: Memory, doubted: list[Memory], named: str | None) -> str:
+    """The id of the other side, which is empty where only an agent's say-so stands against the memory."""
+    rivals = {each.id for each in doubted if each.rival == memory.id}
+    rivals |= {memory.rival} if memory.state is State.DOUBTED else set()
+    if not rivals or (named and named not in rivals):
+        raise InputError(f"Memory {short(memory.id)} is in no conflict{f' with {short(named)}' if named else ''}.")
+    if named is None and len(rivals) > 1 and "" not in rivals:
+        others = " and ".join(sorted(map(short, rivals)))
+        raise InputError(f"Memory {short(memory.id)} conflicts with {others}; say which you mean with --against.")
+    return named or min(rivals)
 
 
 def undo(space: Workspace, id: str | None = None) -> list[Plain]:

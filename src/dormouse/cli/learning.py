@@ -80,20 +80,23 @@ def consolidate(dry_run: bool, agent: str | None, as_json: bool) -> None:
 
 
 @click.command()
-@click.option("--keep", metavar="ID", help="Settle a conflict: this memory holds, and its rival does not.")
+@click.option("--keep", metavar="ID", help="This memory holds, and its rival does not. Or: confirm this candidate.")
 @click.option("--both", metavar="ID", help="Settle a conflict: this memory and its rival both hold.")
+@click.option("--against", metavar="ID", help="The rival that you mean, where the memory has several.")
 @json_option
-def review(keep: str | None, both: str | None, as_json: bool) -> None:
+def review(keep: str | None, both: str | None, against: str | None, as_json: bool) -> None:
     """List conflicts, briefing candidates and drifted pins."""
     from dormouse.api import overview
 
     space = workspace()
     if keep and both:
         raise click.UsageError("Give --keep or --both, not the two.")
+    if against and not (keep or both):
+        raise click.UsageError("--against goes with --keep or --both.")
     if chosen := keep or both:
         from dormouse.api import writing
 
-        changes = [change_view(change) for change in writing.resolve(space, chosen, both=bool(both))]
+        changes = list(map(change_view, writing.resolve(space, chosen, both=bool(both), against=against)))
         return print_json(changes) if as_json else terminal.change_rows(changes)
     found = overview.review(space)
     if as_json:

@@ -14,7 +14,7 @@ from dormouse.model.ids import new_id, short
 from dormouse.model.journal import Origin
 from dormouse.model.memory import LIVE, PRIVATE, RULES, Cues, Kind, Memory, State
 from dormouse.search.meaning import Meaning
-from dormouse.search.neighbours import neighbours
+from dormouse.search.neighbours import Neighbour, dormant_neighbours, neighbours
 
 IMPORTANCE = {
     Kind.CORRECTION: 1.0,
@@ -40,7 +40,7 @@ class Proposal:
     memory: Memory
     reason: str
     retired: frozenset[str] = frozenset()  # Values that the session was seen to stop using.
-    is_tentative: bool = False  # It is worth keeping only if it updates a memory, or repeats a ban.
+    is_tentative: bool = False  # It is kept only if it bears on a memory, and is a candidate unless it is news of it.
     siblings: frozenset[str] = frozenset()  # The ids of its document's other memories, which all hold together.
 
 
@@ -51,30 +51,60 @@ def learn(desk: Desk, meaning: Meaning | None, project: str, proposal: Proposal,
     memory = replace(
         proposal.memory,
         text=text,
+        state=State.CANDIDATE if proposal.is_tentative else proposal.memory.state,
         favours=taken.favours,
         rejects=tuple(dict.fromkeys((*proposal.memory.rejects, *taken.rejects))),
         refreshed=desk.store.projects.clock(project),
     )
-    if known := desk.store.memories.get(memory.id):
-        return desk.put(absorbed(known, memory), "learned again") if known.state in _OPEN else known
-    apart = proposal.siblings | {apart_from}
-    near = [n for n in neighbours(desk.store, meaning, project, memory) if n.memory.id not in apart]
-    relations = {n.memory: relation_of(*_in_order(n.memory, memory), meaning, proposal.retired) for n in near}
-    bearings = {relation for other, relation in relations.items() if other.state in LIVE}
-    is_repeated_ban = Relation.SAME in bearings and bool(memory.rejects)
-    is_update = Relation.REPLACES in bearings and (bool(memory.favours) or announces_change(text))
-    if proposal.is_tentative and not (is_update or is_repeated_ban):
-        raise InputError("It changes nothing that is known.")
-    if twin := next((old for old in relations if relations[old] is Relation.SAME and _covers(old, memory)), None):
-        return desk.put(absorbed(twin, memory), "learned again")
-    novelty = 1 - max((neighbour.likeness for neighbour in near), default=0)
-    memory = desk.put(replace(memory, salience=scores.salience(IMPORTANCE[memory.kind], novelty)), proposal.reason)
+    proposal = replace(proposal, memory=memory, siblings=proposal.siblings | {apart_from})
+    known = desk.store.memories.get(memory.id)
+    if known is None:
+        return _place(desk, meaning, project, proposal)
+    if known.state is State.CANDIDATE and memory.state in LIVE:
+        earned = replace(memory, evidence=_union(known.evidence, memory.evidence, _MOST_EVIDENCE))
+        return _place(desk, meaning, project, replace(proposal, memory=replace(earned, repeats=known.repeats)))
+    return desk.put(absorbed(known, memory), "learned again") if known.state in _OPEN else known
+
+
+def promote(desk: Desk, meaning: Meaning | None, project: str, memory: Memory, reason: str) -> Memory:
+    """Make a stored candidate active, and compare it as if it were new. Returns the memory that holds its claim."""
+    earned = replace(memory, state=State.ACTIVE, refreshed=desk.store.projects.clock(project))
+    return _place(desk, meaning, project, Proposal(earned, reason))
+
+
+def _place(desk: Desk, meaning: Meaning | None, project: str, proposal: Proposal) -> Memory:
+    memory = proposal.memory
+
+    def compared(found: list[Neighbour]) -> dict[Memory, Relation]:
+        others = (each.memory for each in found if each.memory.id not in proposal.siblings)
+        return {other: relation_of(*_in_order(other, memory), meaning, proposal.retired) for other in others}
+
+    near = neighbours(desk.store, meaning, project, memory)
+    relations = compared(near)
+    if proposal.is_tentative:
+        if set(relations.values()) <= {Relation.APART}:
+            raise InputError("It changes nothing that is known.")
+        if Relation.REPLACES in relations.values() and announces_change(memory.text):
+            memory = replace(memory, state=State.ACTIVE)
+    if memory.state in LIVE:
+        relations |= compared(dormant_neighbours(desk.store, meaning, project, memory))
+    twins = (old for old in relations if relations[old] is Relation.SAME and _covers(desk, old, memory))
+    if twin := next(twins, None):
+        is_stored = desk.store.memories.get(memory.id) is not None
+        held = merge(desk, twin, memory) if is_stored else desk.put(absorbed(twin, memory), "learned again")
+    else:
+        novelty = 1 - max((neighbour.likeness for neighbour in near), default=0)
+        held = desk.put(replace(memory, salience=scores.salience(IMPORTANCE[memory.kind], novelty)), proposal.reason)
     for other, relation in relations.items():
-        if other.state in LIVE and relation in (Relation.REPLACES, Relation.UNCLEAR) and memory.state in LIVE:
-            memory = _settle_conflict(desk, other, memory, is_clear=relation is Relation.REPLACES)
-        elif relation is Relation.SAME and other.origin is Origin.TEAMMATE and other.state in LIVE:
-            memory = merge(desk, memory, other)
-    return memory
+        if memory.state not in LIVE or held.state not in LIVE:
+            break
+        if other.state is State.CANDIDATE:
+            held = _settle_candidate(desk, other, held, relation, said=memory)
+        elif other.state in LIVE and not twin and relation in (Relation.REPLACES, Relation.UNCLEAR):
+            held = _settle_conflict(desk, other, held, is_clear=relation is Relation.REPLACES)
+        elif other.state in LIVE and not twin and relation is Relation.SAME and other.origin is Origin.TEAMMATE:
+            held = merge(desk, held, other)
+    return held
 
 
 def relation_of(old: Memory, new: Memory, meaning: Meaning | None, retired: frozenset[str] = frozenset()) -> Relation:
@@ -113,12 +143,14 @@ def absorbed(keeper: Memory, repeat: Memory) -> Memory:
         _union(ours.sources, theirs.sources, _MOST_CUES),
     )
     # The words of a shared memory never give way to ones that were not shared.
-    is_promoted = repeat.origin is Origin.USER and keeper.origin is not Origin.USER and keeper.sensitivity == PRIVATE
+    has_earned = repeat.state is not State.CANDIDATE
+    is_outranked = has_earned and repeat.origin is Origin.USER and keeper.origin is not Origin.USER
+    is_reworded = is_outranked and keeper.sensitivity == PRIVATE
     return replace(
-        replace(keeper, kind=repeat.kind, origin=repeat.origin, text=repeat.text) if is_promoted else keeper,
+        replace(keeper, kind=repeat.kind, origin=repeat.origin, text=repeat.text) if is_reworded else keeper,
         evidence=_union(keeper.evidence, repeat.evidence, _MOST_EVIDENCE),
         cues=cues,
-        state=repeat.state if keeper.state in (State.ARCHIVED, State.CANDIDATE) else keeper.state,
+        state=repeat.state if has_earned and keeper.state not in LIVE else keeper.state,
         branch=keeper.branch if keeper.branch == repeat.branch else "",
         confidence=scores.confirmed(max(keeper.confidence, repeat.confidence)),
         weight=max(keeper.weight, repeat.weight) if repeat.origin is Origin.USER else keeper.weight,
@@ -156,7 +188,7 @@ def _settle_conflict(desk: Desk, other: Memory, memory: Memory, *, is_clear: boo
     older, newer = (other, memory) if other.since <= memory.since or is_misdated else (memory, other)
     if older.project != newer.project and older.project is None:
         return memory  # One project's exception leaves the rule of all the others standing.
-    is_outranked = older.origin in (Origin.USER, Origin.TEAMMATE) and newer.origin is not Origin.USER
+    is_outranked = _outranks(older, newer)
     if is_clear and not (older.pinned or is_outranked):
         winner = supersede(desk, older, newer)
         return winner if newer is memory else desk.store.memories.get(memory.id) or memory
@@ -165,17 +197,35 @@ def _settle_conflict(desk: Desk, other: Memory, memory: Memory, *, is_clear: boo
     return doubted if doubted.id == memory.id else memory
 
 
+def _settle_candidate(desk: Desk, candidate: Memory, memory: Memory, relation: Relation, said: Memory) -> Memory:
+    """Returns `memory` as it then stands. It holds the claim that was just `said`."""
+    if memory.project not in (None, candidate.project):
+        return memory
+    if relation is Relation.SAME:
+        return merge(desk, memory, candidate)
+    if relation is Relation.REPLACES and candidate.since <= said.since and not _outranks(candidate, said):
+        superseded = replace(candidate, state=State.SUPERSEDED, until=said.since, rival=memory.id)
+        desk.put(superseded, f"superseded by {short(memory.id)}")
+    return memory
+
+
+def _outranks(older: Memory, newer: Memory) -> bool:
+    return older.origin in (Origin.USER, Origin.TEAMMATE) and newer.origin is not Origin.USER
+
+
 def _in_order(known: Memory, proposed: Memory) -> tuple[Memory, Memory]:
     """Documents are read in any order, and the later of two says what has changed."""
     is_earlier = proposed.origin is Origin.DOCUMENT and proposed.since < known.since
     return (proposed, known) if is_earlier else (known, proposed)
 
 
-def _covers(old: Memory, new: Memory) -> bool:
-    """A repeat must not be lost in a memory of narrower scope, in one that was merged away, or in a teammate's."""
+def _covers(desk: Desk, old: Memory, new: Memory) -> bool:
+    """A repeat must not be lost in a memory of narrower scope, in a teammate's, or in one that never had a place."""
     if old.origin is Origin.TEAMMATE and new.origin is Origin.USER:
         return False
-    return old.project in (None, new.project) and not (old.state is State.ARCHIVED and old.rival)
+    if old.state is State.CANDIDATE or old.project not in (None, new.project):
+        return False
+    return old.state in LIVE or any(change.after.state in LIVE for change in desk.store.audit.of_memory(old.id))
 
 
 def _gives_other_value(old: Memory, new: Memory) -> bool:

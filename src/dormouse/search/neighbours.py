@@ -36,16 +36,32 @@ def matching(
 
 
 def neighbours(store: Store, meaning: "Meaning | None", project: str, memory: Memory) -> list[Neighbour]:
-    """Nearest first. Archived ones count too, so that a repeat wakes a memory and does not copy it."""
-    states = (*LIVE, State.ARCHIVED)
+    """The live ones, nearest first."""
+    return _nearest(store, meaning, project, memory, LIVE)
+
+
+def dormant_neighbours(store: Store, meaning: "Meaning | None", project: str, memory: Memory) -> list[Neighbour]:
+    """Candidates, and archived memories that a repeat may wake. They are many, and so are sought apart."""
+    return _nearest(store, meaning, project, memory, (State.CANDIDATE, State.ARCHIVED))
+
+
+def _nearest(
+    store: Store, meaning: "Meaning | None", project: str, memory: Memory, states: tuple[State, ...]
+) -> list[Neighbour]:
     wanted = content_terms(" ".join((memory.text, *rival_tools(memory.favours))))[:48]
-    keyword = store.memories.matching(project, wanted, 2 * _NOMINEES, states)
-    cosines = {}
-    with suppress(ModelError):
-        cosines = meaning.near_memories(store, project, memory.text, 2 * _NOMINEES, keyword) if meaning else {}
+    keyword, cosines = store.memories.matching(project, wanted, 2 * _NOMINEES, states), {}
+    if meaning:
+        with suppress(ModelError):
+            cosines = meaning.near_memories(
+                store, project, memory.text, 2 * _NOMINEES, keyword, only_live=states == LIVE
+            )
     found = [
         Neighbour(other, max(cosines.get(seq, 0), overlap(memory.text, other.text)))
         for seq, other in store.memories.at({*keyword, *(seq for seq in cosines if cosines[seq] >= _NEAR)}).items()
-        if other.id != memory.id and other.kind not in EPISODES and other.state in states
+        if other.id != memory.id and other.kind not in EPISODES and other.state in states and not _was_merged(other)
     ]
     return sorted(found, key=lambda neighbour: -neighbour.likeness)[:_NOMINEES]
+
+
+def _was_merged(memory: Memory) -> bool:
+    return memory.state is State.ARCHIVED and bool(memory.rival)
