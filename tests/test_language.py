@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dormouse.language.authorship import own_sentences
 from dormouse.language.dates import anchored
 from dormouse.language.failures import SAME_ERROR, resemblance, signature
-from dormouse.language.sentences import addresses_an_ai, own_sentences, prose, split
+from dormouse.language.sentences import addresses_an_ai, prose, split
 from dormouse.language.stance import are_rivals, is_negative, numbers, stance
 from dormouse.language.words import terms
 from dormouse.model import scores

@@ -1,9 +1,10 @@
 """What of a conversation belongs in the graph."""
 
 from dormouse.graph.reading import Reading
+from dormouse.language.authorship import own_sentences
 from dormouse.language.entities import Extraction, Mention, Passage
 from dormouse.language.entities.types import ORGANISATION, PERSON
-from dormouse.language.sentences import addresses_an_ai, own_sentences, prose
+from dormouse.language.sentences import addresses_an_ai, prose
 from dormouse.model.journal import Event, Origin
 
 _MOST_SENTENCES = 60

@@ -3,7 +3,8 @@
 import re
 from itertools import pairwise
 
-from dormouse.language.sentences import addresses_an_ai, own_sentences, prose
+from dormouse.language.authorship import own_sentences
+from dormouse.language.sentences import addresses_an_ai, prose
 from dormouse.language.stance import is_negative, stance, values
 from dormouse.language.words import overlap, terms
 from dormouse.model.journal import SPOKEN, Event, Origin

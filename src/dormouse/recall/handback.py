@@ -1,6 +1,7 @@
 """What a session needs back after its context was compacted: its goal, its decisions and its open work."""
 
-from dormouse.language.sentences import own_sentences, prose
+from dormouse.language.authorship import own_sentences
+from dormouse.language.sentences import prose
 from dormouse.language.speech import classify
 from dormouse.language.words import content_terms, shorten
 from dormouse.model.journal import FILE_CHANGES, Event, EventType, Origin

@@ -15,7 +15,7 @@ REQUEST = (
 
 
 def is_worth_asking(prompt: str, meaning: "Meaning | None") -> bool:
-    from dormouse.language.sentences import own_sentences
+    from dormouse.language.authorship import own_sentences
     from dormouse.language.speech import classify
 
     said = classify("user", own_sentences(prompt), is_edge=False, embedder=None)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from dormouse.language.authorship import own_sentences
 from dormouse.language.embedder import Embedder
-from dormouse.language.sentences import joined, own_sentences, prose
+from dormouse.language.sentences import joined, prose
 from dormouse.language.speech import Sentence, classify
 from dormouse.language.words import content_terms, shorten
 from dormouse.model.journal import FILE_CHANGES, PROMPTS, Event, EventType, Origin, Session
