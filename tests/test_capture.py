@@ -87,7 +87,7 @@ def test_the_types_that_the_recording_lacks_occur_too(repo):
         ("decision", "tool", "", "Split the cart."),
         ("image", "tool", "logo.png", ""),
         ("notification", "host", "", "Claude needs your permission"),
-        ("task", "host", "", "[completed] Fix the total"),
+        ("task", "host", "", "[completed] #1 Fix the total"),
     ]
     play_hooks(repo)
     assert set(ask("status")["events"]) == set(EventType) - {EventType.PASSAGE, EventType.RECORD}

@@ -2,13 +2,12 @@
 
 from dormouse.hosts.contract import text_of
 from dormouse.hosts.patches import edits_in
+from dormouse.hosts.todos import TODO_TOOLS, is_whole_list, task_lines
 from dormouse.lean import json
 from dormouse.lean.hints import Mapping
 from dormouse.lean.records import replace
 from dormouse.model.journal import Event, EventType, Origin
-from dormouse.model.tasks import PENDING, task_line
 
-_WHOLE_LISTS = ("todowrite", "write_todos", "update_plan")
 _SHELLS = ("bash", "powershell", "shell", "run_shell_command", "exec_command", "shell_command", "run_in_terminal")
 _FINDERS = ("grep", "glob", "ls", "lsp", "rg", "list", "list_directory", "grep_search", "search_file_content")
 _WEB_SEARCHES = ("websearch", "web_search", "google_web_search")
@@ -20,7 +19,7 @@ _ACTS = {
     **dict.fromkeys((*_FINDERS, *_WEB_SEARCHES), EventType.SEARCH),
     **dict.fromkeys(("webfetch", "web_fetch"), EventType.WEB_FETCH),
     **dict.fromkeys(("agent", "task", "invoke_agent", "spawn_agent", "collaborationspawn_agent"), EventType.SUBAGENT),
-    **dict.fromkeys((*_WHOLE_LISTS, "taskcreate", "taskupdate"), EventType.TASK),
+    **dict.fromkeys(TODO_TOOLS, EventType.TASK),
     **dict.fromkeys(("exitplanmode", "askuserquestion"), EventType.DECISION),
 }
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
@@ -103,7 +102,7 @@ def _target(name: str, act: EventType, given: object) -> str:
         case EventType.SEARCH:
             return f"{target} {text_of(given, 'path', 'dir_path')} {text_of(given, 'glob')}".strip()
         case EventType.TASK:
-            return "" if name.lower() in _WHOLE_LISTS else name
+            return "" if is_whole_list(name, given) else name
         case EventType.OTHER:
             return f"{name} {target or text_of(given, 'path')}".strip()
     return target
@@ -143,17 +142,8 @@ def _outcome(act: EventType, given: object, response: object) -> str:
         case EventType.IMAGE:
             return ""
         case EventType.TASK:
-            return _tasks(given)
+            return task_lines(given, response)
     return text_of(given, "plan") or output_text(response)
-
-
-def _tasks(given: object) -> str:
-    todos = given.get("todos", given.get("plan")) if isinstance(given, dict) else None
-    if isinstance(todos, list):
-        named = ((text_of(todo, "status"), text_of(todo, "content", "description", "step")) for todo in todos)
-        return "\n".join(task_line(status, name) for status, name in named)
-    subject = text_of(given, "subject")
-    return task_line(text_of(given, "status") or PENDING, subject) if subject else text_of(given, "status")
 
 
 def _edited(given: object, *names: str) -> str:

@@ -73,6 +73,7 @@ def _events(name: str, payload: Record, turn: str, now: float, subagent: str) ->
         case "Notification":
             return mark(EventType.NOTIFICATION, f"{text_of(payload, 'title')}\n{text_of(payload, 'message')}")
         case "TaskCompleted":
-            task = f"{task_line(COMPLETED, text_of(payload, 'task_subject'))}\n{text_of(payload, 'task_description')}"
-            return mark(EventType.TASK, task, f"task:{text_of(payload, 'task_id')}")
+            id = text_of(payload, "task_id")
+            task = task_line(COMPLETED, text_of(payload, "task_subject"), id)
+            return mark(EventType.TASK, f"{task}\n{text_of(payload, 'task_description')}", f"task:{id}")
     return mark(EventType.OTHER, f"{name} {text_of(payload, 'source', 'reason', 'trigger')}")
