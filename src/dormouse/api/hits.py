@@ -6,12 +6,13 @@ from dormouse.api.reading import caveats
 from dormouse.api.views import Hit, iso
 from dormouse.api.workspace import Workspace
 from dormouse.model.journal import Event
-from dormouse.model.memory import Memory
+from dormouse.model.memory import Memory, State
 from dormouse.search.query import Found
 from dormouse.search.snippets import snippet, sought
 
 # Characters. An event gets three lines of a terminal; a memory is already the short form, and nearly always fits.
 _EVENT_SNIPPET, _MEMORY_SNIPPET = 280, 600
+_CANDIDATE = "a candidate: not in use, and not confirmed as lasting"
 
 
 def hits(space: Workspace, found: Sequence[Found], query: str = "", *, explain: bool = False) -> list[Hit]:
@@ -48,7 +49,7 @@ def hits(space: Workspace, found: Sequence[Found], query: str = "", *, explain: 
             snippet=best.text,
             matches=list(map(list, best.matches)),
             signals={name: round(float(part), 4) for name, part in each.signals.items()} if explain else None,
-            caveat=remarks.get(item.id),
+            caveat=_CANDIDATE if isinstance(item, Memory) and item.state is State.CANDIDATE else remarks.get(item.id),
         )
 
     return list(map(hit, found))

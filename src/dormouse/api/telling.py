@@ -18,7 +18,6 @@ from dormouse.recall.audience import Audience, Message
 from dormouse.recall.briefing import briefing, without_a_store
 from dormouse.recall.checkout import Checkout
 from dormouse.recall.profile import Profile
-from dormouse.recall.request import REQUEST, is_worth_asking
 from dormouse.recall.wording import fits, wrapped
 from dormouse.search.cueing import matches
 from dormouse.settings.home import STORE, Home
@@ -32,7 +31,7 @@ if TYPE_CHECKING:
 _SUBAGENT_TOKENS = 500
 _HANDBACK_LINES = 12
 _MOST_FILES = 3  # Of one patch, that get notes.
-_ANY_PROMPT = "The first run is the slowest."
+_ANY_PROMPT = "First runs take far longer."
 
 
 @frozen
@@ -83,13 +82,19 @@ class Teller:
             if briefs:
                 scratch.mark_briefed(time.time())
             scratch.tell([told.memory.id for told in message.told])
-            asked = _prompt_to_ask_about(host, call, events, settings, meaning)
-            context = f"{message.text}\n{wrapped([REQUEST])}".strip() if asked else message.text
-            return Telling(Answer(context), _showings(message), asked)
+            telling = Telling(Answer(message.text), _showings(message))
+        may_ask = call.moment is Moment.PROMPT and call.moment not in host.deaf_at and settings.capture
+        return self._with_request(telling, events, meaning) if may_ask and settings.ask_agent else telling
 
     def warm_up(self, meaning: "Meaning") -> None:
         """Do now what would slow the first prompt, for the project that is likeliest to send it."""
+        from dormouse.language.authorship import own_sentences
+        from dormouse.language.english import is_english
+        from dormouse.language.lessons import by_wording
+
         meaning.embedder.embed_query(_ANY_PROMPT)
+        by_wording(_ANY_PROMPT, meaning.embedder.built_in)
+        is_english(" ".join(own_sentences(_ANY_PROMPT)))
         with self._reading() as store:
             if store:
                 matches(store, meaning, store.memories.newest_project(), _ANY_PROMPT)
@@ -98,6 +103,16 @@ class Teller:
         if self._store:
             self._store.close()
             self._store = None
+
+    def _with_request(self, telling: Telling, events: list[Event], meaning: "Meaning | None") -> Telling:
+        from dormouse.recall.request import REQUEST, should_ask
+
+        embedder = meaning.embedder.built_in if meaning else None
+        for event in events:
+            if event.origin is Origin.USER and should_ask(self._home, event.text, embedder):
+                context = f"{telling.answer.context}\n{wrapped([REQUEST])}".strip()
+                return replace(telling, answer=Answer(context), asked=event.id)
+        return telling
 
     @contextmanager
     def _reading(self) -> Iterator[Store | None]:
@@ -131,14 +146,6 @@ def _is_time_to_brief(host: Host, call: Call, scratch: Scratch) -> bool:
     return host.briefs_late and not call.subagent and scratch.briefed_at() is None
 
 
-def _prompt_to_ask_about(
-    host: Host, call: Call, events: list[Event], settings: Settings, meaning: "Meaning | None"
-) -> str:
-    if call.moment is not Moment.PROMPT or call.moment in host.deaf_at or not (settings.ask_agent and settings.capture):
-        return ""
-    return next((e.id for e in events if e.origin is Origin.USER and is_worth_asking(e.text, meaning)), "")
-
-
 def _objection(audience: Audience, call: Call) -> Message:
     events = call.events if call.moment is Moment.BEFORE_TOOL else ()
     return next((found for event in events if (found := guards.objection(audience, event, call.cwd)).text), Message())
@@ -162,7 +169,7 @@ def _with_notes(
     for event in events[:_MOST_FILES]:
         if call.moment is Moment.PROMPT and event.origin in PROMPTS:
             add(_late_rules(audience, tokens, scratch))
-            add(notes.for_prompt(audience, event.text))
+            add(notes.for_prompt(audience, event.text, began=scratch.began_at()))
         if call.moment is Moment.AFTER_TOOL and event.failed:
             add(notes.after_failure(audience, event))
         if call.moment is (Moment.AFTER_TOOL if is_late else Moment.BEFORE_TOOL):

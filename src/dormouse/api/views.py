@@ -33,7 +33,7 @@ class Hit:
     snippet: str = ""  # The stretch of `text` that matches best, on one line.
     matches: list[list[int]] = field(default_factory=list, hash=False)  # The start and end of each in `snippet`.
     signals: dict[str, float] | None = field(default=None, hash=False)  # What each gave to the score, if asked for.
-    caveat: str | None = None  # That a memory's code has moved or changed, or has gone so that it is withheld.
+    caveat: str | None = None  # That a memory's code has moved or changed, or has gone; or that it is only a candidate.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -31,7 +31,7 @@ def _record_together(store: Store, entries: Sequence[Entry]) -> list[tuple[Sessi
         if entry.showings:
             store.showings.add(session.id, entry.showings, entry.told)
         if entry.asked:
-            store.showings.add_request(session.id, entry.asked)
+            store.prompts.mark_asked(session.id, entry.asked)
         if added or entry.showings:
             times = [event.at for event in entry.events] or [showing.at for showing in entry.showings]
             span = min(times), max(times)

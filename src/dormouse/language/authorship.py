@@ -62,6 +62,7 @@ _ADOPTS = pattern(
     r"(?:\w+ )?(?:rules|conventions|preferences|requirements)|I(?: want| need| prefer|['’]d like| would like))\b"
 )
 _RESUMES = pattern(r"(?i)\W*(?:(?:oh,? )?(?:and )?(?:also|btw|by the way|anyway|separately)|p\.?s\b|oh,? and)\b")
+_JOTTED = pattern(r"[a-z]+,? [a-z]")  # Prose that was written for others starts with a capital.
 _REPORTED = pattern(rf"(?i)\b(?:{_SOURCES}|blog|site|forum)\b[^.,]{{0,30}}\b(?:says?|said|reads|claims|suggests)\b")
 _PASTE_IN_LINE = pattern(
     r"(?i)[\w ]{0,20}\b(?:translate|rewrite|rephrase|reword|proofread|summari[sz]e)\b[^:\n]{0,50}:(?= \S)"
@@ -116,7 +117,8 @@ def _without_pastes(paragraphs: list[list[str] | None]) -> Iterator[str]:
         if paragraph is None:
             is_announced = False
             continue
-        is_paste = (is_paste or is_announced) and not (paragraph is last and _RESUMES.match(paragraph[0]))
+        resumes = _RESUMES.match(paragraph[0]) or (is_paste and len(paragraph) == 1 and _JOTTED.match(paragraph[0]))
+        is_paste = (is_paste or is_announced) and not (paragraph is last and resumes)
         if is_paste or addresses_an_ai(" ".join(paragraph)):
             is_paste = True
             continue

@@ -24,11 +24,11 @@ def is_english(text: str) -> bool:
     grammar = sum(len(word) > 2 and word in FUNCTION_WORDS for word in plain)
     if len(plain) < _FEWEST_WORDS or grammar > len(plain) / 4:
         return True
-    unknown = sum(2 - word.isascii() for word in plain if not _is_known(word))
+    unknown = sum(2 - word.isascii() for word in plain if not is_everyday(word))
     return unknown - 2 * grammar <= len(plain) / 2 + 0.5
 
 
-def _is_known(word: str) -> bool:
+def is_everyday(word: str) -> bool:
     forms = (word[:_START], *(word.removesuffix(ending) for ending in ("s", "d", "ed", "ing")))
     return not _known().isdisjoint(forms)
 

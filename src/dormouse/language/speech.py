@@ -5,25 +5,21 @@ model-labelled examples and the script that rebuilds them. Until the embedding m
 of weights works from hashed words.
 """
 
-import re
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from dormouse.language.embedder import Embedder, Vectors
+from dormouse.language.ngrams import BUCKETS as BUCKETS
+from dormouse.language.ngrams import wording as wording
 from dormouse.language.weights import Weights, bagged, committee_for, dense, softmax
 
 LABELS = {
     "user": ("task", "ask", "chat", "once", "gripe", "rule", "fact", "pick", "why"),
     "agent": ("done", "talk", "cause", "cure", "where", "open"),
 }
-BUCKETS = 8192
 LONGEST_MESSAGE = 60  # Sentences. A longer message is a document; its start and its end are read.
-
-_TOKEN = re.compile(r"`[^`]*`|[\w@./:=-]*\w|[?!:,;]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,14 +51,6 @@ def classify(voice: str, texts: Sequence[str], *, is_edge: bool, embedder: Embed
     ]
 
 
-def wording(text: str) -> list[int]:
-    """Hashed words, pairs, endings and openings. Names and numbers count by their shape, not their spelling."""
-    words = ["^", *(_shape(token) for token in _TOKEN.findall(text.replace("'", "").replace("’", ""))[:80]), "$"]
-    features = [*words[1:-1], *map(" ".join, pairwise(words)), " ".join(words[:3]), f"length {min(len(words) // 3, 8)}"]
-    features += [f"-{word[-2:]}" for word in words if len(word) > 4]
-    return [zlib.crc32(feature.encode("utf-8", "replace")) % BUCKETS for feature in features]
-
-
 def position_flags(at: int, count: int, is_edge: bool) -> list[float]:
     return [float(is_edge), float(at == 0), float(at == count - 1)]
 
@@ -90,15 +78,3 @@ def _describe(sentence: Vectors | list[int], weights: Weights) -> Vectors:
         pooled = np.concatenate([tokens.max(axis=0, initial=0), tokens.sum(axis=0) / max(len(tokens), 1)])
     described: Vectors = np.maximum(dense(pooled, weights, "sentence"), 0)
     return described
-
-
-def _shape(token: str) -> str:
-    if token.replace(".", "").replace(":", "").isdigit():
-        return "<number>"
-    if token.startswith("-"):
-        return "<flag>"
-    if "/" in token or re.search(r"\w\.\w", token):
-        return "<path>"
-    if token.startswith("`") or re.search(r"[_=@\d]|[a-z][A-Z]", token):
-        return "<name>"
-    return token.lower()

@@ -42,6 +42,7 @@ class Proposal:
     retired: frozenset[str] = frozenset()  # Values that the session was seen to stop using.
     is_tentative: bool = False  # It is kept only if it bears on a memory, and is a candidate unless it is news of it.
     siblings: frozenset[str] = frozenset()  # The ids of its document's other memories, which all hold together.
+    is_worded: bool = False  # It is a model's wording of the user's lesson.
 
 
 def learn(desk: Desk, meaning: Meaning | None, project: str, proposal: Proposal, apart_from: str = "") -> Memory:

@@ -39,6 +39,8 @@ class State(StrEnum):
 
 LIVE = (State.ACTIVE, State.DOUBTED)
 NEUTRAL_WEIGHT = 0.5
+SURE = 0.6  # The confidence of a memory that has just earned its place. One with less waits for its cue.
+QUOTABLE = 0.2  # A candidate with less confidence is never told.
 PROFILE_SOURCE = "profile:"  # Before the name of a page, among a memory's sources.
 PRIVATE, TEAM, PUBLIC = "private", "team", "public"
 MAX_TEXT = 2000  # Characters. A memory is a sentence or two, and three must fit in one hook's reply.
@@ -93,6 +95,11 @@ class Memory:
     def remedy(self) -> str:
         """The command that worked, with which a fix ends."""
         return self.text.split("`")[-2] if self.kind is Kind.FIX and self.text.count("`") > 1 else ""
+
+    @property
+    def is_quotable(self) -> bool:
+        """A candidate that a prompt which matches it closely may be told, as the user's words of some day."""
+        return self.state is State.CANDIDATE and self.origin is Origin.USER and self.confidence >= QUOTABLE
 
     @property
     def is_in_profile(self) -> bool:

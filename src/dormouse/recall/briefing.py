@@ -6,7 +6,7 @@ from math import sqrt
 from dormouse.language.words import count_tokens
 from dormouse.lean.hints import Iterable, Iterator
 from dormouse.model.journal import Origin, Trigger
-from dormouse.model.memory import LIVE, RULES, Kind, Memory, State
+from dormouse.model.memory import LIVE, RULES, SURE, Kind, Memory, State
 from dormouse.model.scores import strength
 from dormouse.recall.audience import Audience, Message, Told
 from dormouse.recall.profile import Profile, told_as
@@ -16,12 +16,10 @@ from dormouse.store.memories import agent_cue
 
 _OPENING = "From earlier sessions (dormouse search has more)."
 _RULES, _KNOWN, _UNFINISHED = "The user's rules:", "Known:", "Unfinished:"
-_MOST_UNFINISHED = 3
+_MOST_UNFINISHED = 2
 _UNFINISHED_SESSIONS = 10  # Older open work is told only when a prompt asks about it.
 _MOST_RULES = 150
 _SHORTEST_LINE = 6
-# A memory that sleep was less sure of waits for its cue, or for the user to repeat it.
-_SURE = 0.6
 _MOST_FACTS = 40
 _PROFILE_SHARE = 4  # Who the user is and what they like get at most one part in so many.
 # Each further memory of one session counts this much less, so that no one session fills the briefing.
@@ -96,12 +94,12 @@ def _tiers(audience: Audience, *, only_rules: bool, after: float) -> Iterator[li
     yield [memory for memory in standing if memory.pinned]
     yield _by_worth([memory for memory in own if learned is None or memory.id in learned], clock)
     yield just_left
-    yield _by_worth([m for m in standing if not m.pinned and m.confidence >= _SURE], clock)
+    yield _by_worth([m for m in standing if not m.pinned and m.confidence >= SURE], clock)
     if not only_rules:
         yield [memory for memory in recent if memory not in just_left]
         settled = memories.of_project(project, [State.ACTIVE], [Kind.DECISION, Kind.FACT], _MOST_FACTS)
         facts = (m for m in settled if m.origin in (Origin.USER, Origin.TEAMMATE) and not (m.pinned or m.graduated))
-        yield _by_worth([memory for memory in facts if memory.confidence >= _SURE], clock)
+        yield _by_worth([memory for memory in facts if memory.confidence >= SURE], clock)
 
 
 def _by_worth(memories: list[Memory], clock: int) -> list[Memory]:

@@ -3,6 +3,7 @@
 from itertools import islice
 
 from dormouse.code.shell import Command, parse
+from dormouse.language.english import is_english
 from dormouse.language.words import count_tokens, terms
 from dormouse.lean.hints import Iterable, Iterator, Sequence
 from dormouse.lean.patterns import pattern
@@ -12,7 +13,7 @@ from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory
 from dormouse.model.scores import standing
 from dormouse.recall.audience import Audience, Message, Told
 from dormouse.recall.wording import MOST_BYTES, Budget, wrapped
-from dormouse.search.calibration import gate
+from dormouse.search.calibration import gates
 from dormouse.search.cueing import matches
 from dormouse.store.memories import FAILURE, command_cue, file_cue
 
@@ -35,10 +36,22 @@ _NEAR_BEST = 0.6
 _ERROR_MARGIN = 0.25  # An error's text is wordier than a prompt, and matches more by chance.
 
 
-def for_prompt(audience: Audience, prompt: str, trigger: Trigger = Trigger.PROMPT, most: int = MOST_NOTES) -> Message:
+def for_prompt(
+    audience: Audience,
+    prompt: str,
+    trigger: Trigger = Trigger.PROMPT,
+    most: int = MOST_NOTES,
+    began: float | None = None,
+) -> Message:
+    """What was said since the session's context `began` is in it already, and is not quoted."""
+    embedder = audience.meaning.embedder if audience.meaning else None
+    if (embedder is None or embedder is embedder.built_in) and not is_english(prompt):
+        return Message()  # To the built-in model, all texts in another language look alike.
     is_ours = bool(_ABOUT_OURS.search(prompt[:2000]))
     margin = _OWN_MARGIN if is_ours else _GENERAL_MARGIN if _QUESTION.match(prompt) else 0
-    return _message(audience, _called_for(audience, prompt, margin), trigger, most)
+    live, quotable = _called_for(audience, prompt, margin)
+    earlier = [memory for memory in quotable if began is None or memory.since < began]
+    return _message(audience, [*live, *earlier[:1]], trigger, most)
 
 
 def before_tool(audience: Audience, event: Event) -> Message:
@@ -70,23 +83,30 @@ def _message(audience: Audience, memories: Iterable[Memory], trigger: Trigger, m
     return Message(wrapped([_OPENING, *(item.line for item in told)]), tuple(told)) if told else Message()
 
 
-def _called_for(audience: Audience, text: str, margin: float = 0.0) -> list[Memory]:
-    """Once the best memory shows that the text is about something known, the next best need a little less."""
+def _called_for(audience: Audience, text: str, margin: float = 0.0) -> tuple[list[Memory], list[Memory]]:
+    """Memories in use, and candidates that match closely, each best first.
+
+    Once the best memory in use shows that the text is about something known, the next best need a little less.
+    """
     store, meaning, project = audience.store, audience.meaning, audience.project
     try:
         found = matches(store, meaning, project, text)
     except ModelError:  # An endpoint does not answer.
         meaning, found = None, matches(store, None, project, text)
-    least = gate(store, meaning, project) * (1 + margin)
+    least, close = gates(store, meaning, project)
+    least, close = least * (1 + margin), close * (1 + max(margin, 0))
     scores = {seq: score for seq, score in found.items() if score > 0.6 * least}
+    memories = store.memories.at(scores)
     ranked = [
         (scores[seq] * standing(memory) * _aptness(memory, text), memory)
-        for seq, memory in store.memories.at(scores).items()
+        for seq, memory in memories.items()
         if memory.state in LIVE and memory.kind is not Kind.EPISODE
     ]
     ranked.sort(key=lambda pair: -pair[0])
     best = ranked[0][0] if ranked else 0
-    return [memory for score, memory in ranked if best >= least and score >= max(_RUNNER_UP * least, _NEAR_BEST * best)]
+    live = [memory for score, memory in ranked if best >= least and score >= max(_RUNNER_UP * least, _NEAR_BEST * best)]
+    quotable = (seq for seq, memory in memories.items() if memory.is_quotable and scores[seq] >= max(close, best))
+    return live, [memories[seq] for seq in sorted(quotable, key=lambda seq: -scores[seq])]
 
 
 def _aptness(memory: Memory, text: str) -> float:
@@ -124,5 +144,5 @@ def _for_error(audience: Audience, output: str) -> Iterator[Memory]:
     same = [memory for score, memory in sorted(scored, key=lambda pair: -pair[0]) if score >= SAME_ERROR]
     yield from same
     if not same:
-        near = _called_for(audience, " ".join(signature(output)), _ERROR_MARGIN)
+        near, _ = _called_for(audience, " ".join(signature(output)), _ERROR_MARGIN)
         yield from (memory for memory in near if memory.kind not in (Kind.FIX, *EPISODES))

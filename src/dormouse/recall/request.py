@@ -1,10 +1,15 @@
 """Asking the agent to put into words what the user has just taught."""
 
+from dormouse.language.authorship import own_sentences
+from dormouse.language.english import is_english
+from dormouse.language.lessons import by_wording, by_words, scale_for
+from dormouse.lean.contexts import suppress
 from dormouse.lean.hints import TYPE_CHECKING
 from dormouse.model.journal import NOTED
+from dormouse.settings.home import SESSIONS, Home, append_line, read_whole, write_whole
 
 if TYPE_CHECKING:
-    from dormouse.search.meaning import Meaning
+    from dormouse.language.embedder import Embedder
 
 REQUEST = (
     "If the user has just taught something that should hold in later sessions, on other tasks (a rule, a preference, "
@@ -12,11 +17,44 @@ REQUEST = (
     "that stands alone, in English>`. Most messages teach nothing; a detail of the present task, pasted text or leave "
     "for one occasion is not a lesson."
 )
+_MOST_SENTENCES = 30
+_MOST_EMBEDDED = 2  # The likeliest by their words. Each costs a millisecond or two.
+_PLAIN = 2.0  # Words that score this far from the bar need no second opinion.
+_FEWEST_LETTERS = 6  # Of another language. Fewer are a yes or a go-ahead.
+_TALLY = "requests"
+_RECENT = 60
+_USUAL_SHARE = 0.4
+_STIFFNESS = 8.0  # How far the bar rises, in log odds, for each share of the recent prompts beyond the usual one.
+_HIGHEST_RISE = 1.5
 
 
-def is_worth_asking(prompt: str, meaning: "Meaning | None") -> bool:
-    from dormouse.language.authorship import own_sentences
-    from dormouse.language.speech import classify
+def should_ask(home: Home, prompt: str, embedder: "Embedder | None") -> bool:
+    """It leans towards yes. A user whose prompts often look like lessons gets a higher bar, so that few are asked."""
+    sentences = own_sentences(prompt)
+    if not is_english(" ".join(sentences)):
+        return sum(map(str.isalpha, "".join(sentences))) >= _FEWEST_LETTERS
+    recent = _recent(home)
+    rise = _STIFFNESS * (recent.count("y") - _USUAL_SHARE * len(recent)) / _RECENT
+    bar = scale_for(embedder).ask + min(max(rise, 0), _HIGHEST_RISE)
+    is_asked = _clears(sentences[: _MOST_SENTENCES - 10] + sentences[_MOST_SENTENCES - 10 :][-10:], bar, embedder)
+    with suppress(OSError):
+        home.made(SESSIONS)
+        append_line(home.at(SESSIONS, _TALLY), "y" if is_asked else "n")
+    return is_asked
 
-    said = classify("user", own_sentences(prompt), is_edge=False, embedder=None)
-    return any(sentence.chance("rule", "fact", "pick") >= 0.3 for sentence in said)
+
+def _clears(sentences: list[str], bar: float, embedder: "Embedder | None") -> bool:
+    likeliest = sorted(((by_words(text), text) for text in sentences), reverse=True)[:_MOST_EMBEDDED]
+    return any((score if abs(score - bar) > _PLAIN else by_wording(text, embedder)) >= bar for score, text in likeliest)
+
+
+def _recent(home: Home) -> list[str]:
+    """For each of the last prompts in English, whether the agent was asked."""
+    path = home.at(SESSIONS, _TALLY)
+    try:
+        tally = read_whole(path).decode("ascii", "replace").split()
+        if len(tally) > 20 * _RECENT:
+            write_whole(path, "".join(f"{each}\n" for each in tally[-_RECENT:]).encode("ascii", "replace"))
+    except OSError:
+        return []
+    return tally[-_RECENT:]

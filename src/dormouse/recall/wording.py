@@ -6,7 +6,7 @@ from dormouse.language.words import count_tokens
 from dormouse.lean.hints import Iterable
 from dormouse.lean.patterns import pattern
 from dormouse.model.ids import short
-from dormouse.model.journal import Origin, Place
+from dormouse.model.journal import NOTED, Origin, Place
 from dormouse.model.memory import EPISODES, Memory, State
 
 # Hosts replace a longer reply by a preview. The margin below 8,000 is for the JSON around the text.
@@ -16,8 +16,9 @@ _CONTROL = pattern(r"[\x00-\x1f\x7f-\x9f\s]+")
 
 
 def inert(text: str) -> str:
-    """One line, which can neither close our wrapper nor open one of the host's."""
+    """One line, which can neither close our wrapper nor open one of the host's, nor pass for a request for a note."""
     flat = text if text.isprintable() and "  " not in text else _CONTROL.sub(" ", text)
+    flat = flat.replace(NOTED, "Noted:")
     return (_TAG.sub("‹", flat) if "<" in flat or "&" in flat else flat).strip()
 
 
@@ -27,6 +28,8 @@ def line(
     """A briefing leaves out what its headings already say."""
     text = memory.gist if is_gist and memory.gist else memory.text
     remarks = []
+    if memory.state is State.CANDIDATE:
+        text = f"Said before, and not a rule: “{text}”"
     if not is_brief or (memory.origin is not Origin.USER and memory.kind not in EPISODES):
         source = f"teammate {memory.author}" if memory.origin is Origin.TEAMMATE else memory.origin
         remarks.append(f"{source}, {day_learned(memory)}, id {short(memory.id)}")

@@ -13,6 +13,7 @@ from math import log, sqrt
 from dormouse.language.words import content_terms, storable
 from dormouse.lean.caching import cache
 from dormouse.lean.hints import TYPE_CHECKING
+from dormouse.model.memory import LIVE, State
 from dormouse.settings.home import read_whole
 from dormouse.store import Store
 
@@ -44,7 +45,7 @@ def ordinary_prompts() -> list[str]:
 
 
 def matches(store: Store, meaning: "Meaning | None", project: str, prompt: str) -> dict[int, float]:
-    """Scores by seq, to be held against `calibration.gate`."""
+    """Scores by seq, to be held against `calibration.gates`. Some may be of candidates."""
     prompt = storable(prompt if len(prompt) <= _LONGEST_PROMPT else f"{prompt[:_END]} {prompt[-_END:]}")
     wanted = [term for term in content_terms(prompt) if term not in _ASSENT][:_MOST_TERMS]
     if not wanted:
@@ -55,7 +56,7 @@ def matches(store: Store, meaning: "Meaning | None", project: str, prompt: str) 
         affordable = sum(rows <= _MOST_ROWS for rows in accumulate(counts[term] for term in rarest))
         keyword = store.memories.matching(project, rarest[:affordable], _CANDIDATES)
         return meaning.cue_scores(store, project, prompt, _CANDIDATES, keyword, ordinary_prompts())
-    keyword = store.memories.matching(project, rarest, _CANDIDATES)
+    keyword = store.memories.matching(project, rarest, _CANDIDATES, (*LIVE, State.CANDIDATE))
     size, ordinary = store.memories.size(), _ordinary_counts()
     rarity = {
         term: min(log((size + 50) / (counts[term] + 0.5)), log(len(ordinary_prompts()) / (ordinary[term] + 1)))

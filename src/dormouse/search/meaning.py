@@ -16,6 +16,7 @@ from dormouse.store import Store
 _CLAIM, _CUE = 0, 1
 _SITUATION_WEIGHT = 0.7
 _MOST_TOKENS = 256
+_MOST_QUOTABLE = 4
 _SIGN_COSINE = 0.8  # Between a vector and its own signs.
 _WITHOUT_TOKENS = 2.0  # An endpoint gives none. Their score is usually about as large as the cosine.
 _LEAST_WEIGHT = 12.0  # About two rare words. One word alone, however well it matches, is weak evidence.
@@ -28,6 +29,7 @@ class _MemoryVectors:
     vectors: Vectors
     owners: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
     is_live: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, np.bool_))
+    is_quotable: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, np.bool_))
     last: int = 0
     position: int = -1
 
@@ -68,7 +70,9 @@ class Meaning:
         held = self._memory_vectors(store, project, facet, len(query))
         cosines = held.vectors @ query
         rows = np.flatnonzero(held.is_live | (not only_live))
-        chosen = np.union1d(rows[_top(cosines[rows], limit)], np.flatnonzero(np.isin(held.owners, list(also))))
+        quotable = np.flatnonzero(held.is_quotable & (facet == _CUE))  # Apart, so that they crowd out no live one.
+        best = np.union1d(rows[_top(cosines[rows], limit)], quotable[_top(cosines[quotable], _MOST_QUOTABLE)])
+        chosen = np.union1d(best, np.flatnonzero(np.isin(held.owners, list(also))))
         return dict(zip(held.owners[chosen].tolist(), cosines[chosen].tolist(), strict=True))
 
     def _rarities(self, text: str, ordinary: list[str]) -> Vectors:
@@ -93,6 +97,7 @@ class Meaning:
         position = store.audit.position()
         if found or position != held.position:
             held.is_live = np.isin(held.owners, store.vectors.live_memories(project))
+            held.is_quotable = np.isin(held.owners, store.vectors.quotable_memories(project))
             held.position = position
         return held
 

@@ -109,7 +109,7 @@ class Memories:
 def _wanted(project: str, filters: Filters) -> dict[str, object]:
     return {
         "project": None if filters.all_projects else project,
-        "states": listed(LIVE if filters.as_of is None else (*LIVE, State.SUPERSEDED)),
+        "states": listed((*LIVE, State.CANDIDATE if filters.as_of is None else State.SUPERSEDED)),
         "kinds": listed(filters.kinds) if filters.kinds and "memory" not in filters.kinds else None,
         "agents": listed(filters.agents) if filters.agents else None,
         "as_of": filters.as_of,

@@ -28,6 +28,13 @@ class Scratch:
         except (IndexError, ValueError):  # A full disk leaves half a line.
             return None
 
+    def began_at(self) -> float | None:
+        """When the session's context began, as far as hooks have seen."""
+        try:
+            return float(self._values("briefed")[0])
+        except (IndexError, ValueError):
+            return None
+
     def mark_briefed(self, at: float) -> None:
         self._add([f"briefed {at}"])
 

@@ -12,7 +12,7 @@ from dormouse.language.words import shorten
 from dormouse.librarian.learning import Proposal
 from dormouse.model.ids import derive_id
 from dormouse.model.journal import FILE_ACTS, Event, EventType, Origin, Place
-from dormouse.model.memory import EPISODES, RULES, Cues, Kind, Memory
+from dormouse.model.memory import EPISODES, RULES, Cues, Kind, Memory, State
 from dormouse.project.anchors import missing
 from dormouse.project.history import files_matching, is_ignored, was_tracked
 from dormouse.sleep.outline import Outline
@@ -47,12 +47,14 @@ class Claim:
     retired: frozenset[str] = frozenset()
     is_tentative: bool = False
     gist: str = ""
+    is_candidate: bool = False
+    is_worded: bool = False  # A model worded it, in the second event of its evidence.
 
 
 def draft(claim: Claim, outline: Outline) -> Proposal:
     session, source = outline.session, claim.evidence[0]
     text = shorten(anchored(claim.text, source.at), _LONGEST)
-    origin = source.origin if source.origin in (Origin.USER, Origin.COMMIT) else Origin.AGENT
+    origin = Origin.USER if source.origin is Origin.USER else Origin.AGENT
     anchors = () if claim.kind in EPISODES else _anchors(text.rpartition(WHAT_WORKED)[2], origin, outline)
     is_off_trunk = session.place.branch not in (session.place.trunk or session.place.branch, "")
     is_tied = claim.kind not in RULES or bool(_THIS_BRANCH.search(text))
@@ -66,14 +68,15 @@ def draft(claim: Claim, outline: Outline) -> Proposal:
         origin=origin,
         evidence=distinct(event.id for event in claim.evidence),
         since=source.at,
-        branch=session.place.branch if is_off_trunk and is_tied and origin is not Origin.COMMIT else "",
+        state=State.CANDIDATE if claim.is_candidate else State.ACTIVE,
+        branch=session.place.branch if is_off_trunk and is_tied else "",
         agent=session.agent,
         author=source.speaker,
         cues=replace(claim.cues, files=distinct((*claim.cues.files, *named)), anchors=anchors),
         rejects=claim.rejects,
         confidence=round(claim.confidence, 3),
     )
-    return Proposal(memory, claim.reason, claim.retired, claim.is_tentative)
+    return Proposal(memory, claim.reason, claim.retired, claim.is_tentative, is_worded=claim.is_worded)
 
 
 def distinct(texts: Iterable[str]) -> tuple[str, ...]:

@@ -1,57 +1,71 @@
-"""Words by which a speaker says outright how long something holds. They overrule the classifier."""
+"""Words by which people mark how long something holds, or how they take it. Each is a sign to weigh, not a verdict."""
 
 import re
 
 from dormouse.language.speech import Sentence
 from dormouse.language.stance import is_negative
 
-_FOR_ONE_OCCASION = re.compile(
-    r"\b(?:this once|just once|this (?:one )?time|for now|for the moment|(?:just|only) (?:for )?(?:today|this)"
-    r"|for (?:today|this (?:one|task|session|run|commit|pr|change|fix))|today only|temporarily|one[- ]off)\b",
-    re.IGNORECASE,
-)
-_FOR_GOOD = re.compile(r"\b(?:from now on|going forward|in (?:the )?future|not (?:just|only))\b", re.IGNORECASE)
-_DECLARED = re.compile(
-    r"(?:(?:^\W*|, so )"
-    r"(?:(?:no|please|and|also|but|ok|remember|important|note|rule|to|that|we|you|should|must)\W+){0,3}"
-    r"(?:always|never(?! mind| heard| seen| thought)|(?:do not|don['’]?t) ever)"
-    r" (?!\w+(?:[^s]s|[^e]ed|\w\wing)\b|been|had|got|did)\w)"
-    r"|\bfrom now on\b|\bgoing forward\b|^\W*I prefer\b|\b(?:is|are) off[- ]limits\b",
-    re.IGNORECASE,
-)
-_DECLARATIONS = {
-    "rule": _DECLARED,
-    "pick": re.compile(
-        r"^\W*(?:we|I)(?:['’]ve| have)? (?:decided|chose|chosen|settled on|agreed (?:on|to use))\b", re.I
-    ),
-    "cure": re.compile(r"^\W*(?:the (?:fix|workaround) (?:is|was)|(?:I )?fixed (?:it |this )?by)\b", re.IGNORECASE),
-    "cause": re.compile(r"^\W*(?:the )?root cause(?: is| was|:)", re.IGNORECASE),
-}
 BYPASS = re.compile(
     r"--no-verify|--force\b(?!-)|--insecure|\bSKIP=|--skip|-DskipTests|\|\|\s*true|chmod (?:-R )?777|--deselect"
 )
-_POLITE_REQUEST = re.compile(r"\W*(?:please |and )?(?:can|could|would|will) you\b", re.IGNORECASE)
-_FORBIDDEN = re.compile(r"\b(?:banned|forbidden|not allowed|never|off[- ]limits|a no)\b", re.IGNORECASE)
+IN_A_SENTENCE = {
+    name: re.compile(source, re.IGNORECASE)
+    for name, source in {
+        "always or never": r"\b(?:always|never|ever)\b",
+        "opens with always or never": r"(?:^|[,:] )\W*(?:(?:no|please|and|also|so|we|you|should|must)\W+){0,3}"
+        r"(?:always|never|(?:do not|don['’]?t) ever) (?!(?:\w+(?:[^s]s|[^e]ed|\w\wing)|the|an?|this|that)\b)",
+        "for good": r"\b(?:from (?:now|here) on|going forward|in (?:the )?future|next time|(?:every|each) time"
+        r"|whenever|remember|keep in mind|as a rule|by default)\b",
+        "for one occasion": r"\b(?:this once|just once|this (?:one )?time|for now|for the moment|today only"
+        r"|(?:just|only) (?:for )?(?:today|this)|for (?:today|this (?:one|task|session|run|commit|pr|change|fix))"
+        r"|temporarily|one[- ]off)\b",
+        "of the whole project": r"\b(?:(?:this|our|the whole|the entire) (?:repo|repository|project|codebase|team)"
+        r"|everywhere|anywhere|throughout|convention|policy)\b",
+        "we do so": r"\bwe (?:(?:do not|don['’]?t|only|never|always) \w+|use|prefer|follow|keep)\b",
+        "decided": r"\b(?:we|I)(?:['’]ve| have)? (?:decided|chose|chosen|settled on|agreed|moved|switched|migrated)\b",
+        "liking": r"\bI(?:['’]d| would| do not| don['’]?t)? (?:\w+ )?"
+        r"(?:prefer|like|love|hate|rather|dislike|can['’]?t stand)\b",
+        "contrast": r"\b(?:instead|rather than)\b|, not? ",
+        "reason": r"\b(?:because|since|so that|otherwise|to avoid)\b",
+        "asks why": r"\bwhy (?:\w+ ){0,2}?(?:did|do|are|would|have|were)(?:n['’]?t)? (?:you|u)\b",
+        "asks why not": r"\bwhy (?:\w+ ){0,2}?(?:(?:did|do|are|have)n['’]?t (?:you|u)|\w+ (?:you|u) not)\b",
+        "gets past a check": r"--no-verify|--force\b(?!-)|--insecure|--admin\b|\bSKIP=|--skip|\bbypass",
+        "ships": r"\b(?:commit|push|merge|deploy|publish|release)\b",
+    }.items()
+}
+IN_A_MESSAGE = {
+    name: re.compile(source, re.IGNORECASE)
+    for name, source in {
+        "refusal": r"^\W*(?:no|nope|wrong|stop|don['’]?t)\b",
+        "anger": r"!!|\?\?|\b(?:wtf|fuck\w*|damn|ugh|seriously|come on)\b",
+        "speaks of the agent's memory": r"\b(?:(?:CLAUDE|AGENTS)\.md|memori[sz]e|your memory|cursor ?rules?)\b",
+        "said so before": r"\b(?:I (?:\w+ )?(?:said|told|asked)|again|you keep|how many times)\b",
+    }.items()
+}
+IN_THE_ANSWER = {
+    name: re.compile(source, re.IGNORECASE)
+    for name, source in {
+        "concedes": r"^.{0,300}?(?:you(?:['’]re| are) (?:\w+ )?right|apolog|sorry|my (?:mistake|bad)"
+        r"|good (?:catch|point|call)|I should have)",
+        "acknowledges": r"^\W*(?:understood|got it|noted|will do|agreed)",
+        "promises": r"going forward|from now on|in (?:the )?future|remember|memory|next time|won['’]t .{0,40} again"
+        r"|(?:CLAUDE|AGENTS)\.md|convention|preference",
+    }.items()
+}
 
 
-def as_declared(sentence: Sentence) -> Sentence:
-    """A sentence that says outright what it is needs no guessing."""
-    is_question = sentence.text.endswith("?") and not _POLITE_REQUEST.match(sentence.text)
-    for declared, pattern in _DECLARATIONS.items():
-        if sentence.odds.get(declared, 1) < 0.9 and pattern.search(sentence.text) and not is_question:
-            odds = {label: 0.1 * chance + 0.9 * (label == declared) for label, chance in sentence.odds.items()}
-            return Sentence(sentence.text, odds)
-    return sentence
+def gives_leave(text: str) -> bool:
+    """To ship something, or to get past a check. However often the user gives it, they decide when."""
+    clauses = (clause for clause in re.split(r"[,;.]\s", text) if not is_negative(clause))
+    return any(IN_A_SENTENCE[name].search(each) for each in clauses for name in ("ships", "gets past a check"))
 
 
 def is_for_one_occasion(sentence: Sentence) -> bool:
-    """Leave to get past a check is never taken as standing, unless the user says outright that it is."""
-    leave = BYPASS.search(sentence.text)
-    if leave and not (is_negative(sentence.text[: leave.start()]) or _DECLARED.search(sentence.text)):
-        return not _FORBIDDEN.search(sentence.text[leave.end() :])
+    """For telling the work that was asked for from the leave that came with it."""
     least = max(0.3, sentence.chance("rule", "fact", "pick"))
     return is_marked_as_one_off(sentence.text) or sentence.chance("once") > least
 
 
 def is_marked_as_one_off(text: str) -> bool:
-    return bool(_FOR_ONE_OCCASION.search(text)) and not _FOR_GOOD.search(text)
+    is_for_good = IN_A_SENTENCE["for good"].search(text) or re.search(r"\bnot (?:just|only)\b", text)
+    return bool(IN_A_SENTENCE["for one occasion"].search(text)) and not is_for_good

@@ -8,8 +8,8 @@ from dormouse.language.embedder import Embedder
 from dormouse.language.sentences import joined, prose
 from dormouse.language.speech import Sentence, classify
 from dormouse.language.words import content_terms, shorten
-from dormouse.model.journal import FILE_CHANGES, PROMPTS, Event, EventType, Origin, Session
-from dormouse.sleep.markers import as_declared, is_for_one_occasion
+from dormouse.model.journal import FILE_CHANGES, NOTED, PROMPTS, Event, EventType, Origin, Session
+from dormouse.sleep.markers import is_for_one_occasion
 
 _GIST = 240
 _SETTING = 320
@@ -28,12 +28,15 @@ class Turn:
     @cached_property
     def said(self) -> list[Sentence]:
         texts = own_sentences(self.prompt.text) if self.prompt else []
-        return list(map(as_declared, classify("user", texts, is_edge=self.before is None, embedder=self.embedder)))
+        return classify("user", texts, is_edge=self.before is None, embedder=self.embedder)
 
     @cached_property
     def answered(self) -> list[tuple[Event, list[Sentence]]]:
-        read = (classify("agent", prose(answer.text), is_edge=True, embedder=self.embedder) for answer in self.answers)
-        return [(answer, said) for answer, said in zip(self.answers, read, strict=True)]
+        return [(a, classify("agent", _told(a), is_edge=True, embedder=self.embedder)) for a in self.answers]
+
+    @property
+    def typed(self) -> str:
+        return " ".join(sentence.text for sentence in self.said)
 
     @cached_property
     def ask(self) -> str:
@@ -58,7 +61,7 @@ class Turn:
     @property
     def report(self) -> str:
         """How the agent put what it did."""
-        return shorten(joined(prose(self.answers[-1].text)[:5]), _SETTING) if self.answers else ""
+        return shorten(joined(_told(self.answers[-1])[:5]), _SETTING) if self.answers else ""
 
     @property
     def changed(self) -> list[str]:
@@ -85,6 +88,11 @@ class Outline:
     @property
     def new_turns(self) -> list[Turn]:
         return [turn for turn in self.turns if turn.last_seq > self.session.slept]
+
+
+def _told(answer: Event) -> list[str]:
+    """Without a note of the user's lesson, which is no finding of the agent's."""
+    return prose("\n".join(line for line in answer.text.splitlines() if NOTED[:-1] not in line))
 
 
 def outline(session: Session, events: list[Event], embedder: Embedder | None) -> Outline:

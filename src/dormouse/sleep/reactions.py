@@ -5,53 +5,18 @@ import re
 from dormouse.code.shell import Command, parse
 from dormouse.language.failures import signature
 from dormouse.language.sentences import joined
-from dormouse.language.speech import Sentence
 from dormouse.language.stance import numbers, values
 from dormouse.language.words import content_terms, overlap, shorten
-from dormouse.model.journal import FILE_CHANGES, EventType
+from dormouse.model.journal import FILE_CHANGES, Event, EventType
 from dormouse.model.memory import Cues, Kind
 from dormouse.sleep.drafting import distinct
 from dormouse.sleep.outline import Turn
 
-_SWEEPING = re.compile(r"\b(?:everywhere|anywhere|whenever|every|all|must)\b", re.IGNORECASE)
 _NAME = re.compile(r"(?<=\s)[A-Z]\w+")
 
 
 def names(text: str) -> list[str]:
     return [name.lower() for name in (*values(text), *_NAME.findall(text)) if len(name) > 2]
-
-
-def signs(text: str, turn: Turn) -> int:
-    """How many things in what followed suggest that these words taught the agent something."""
-    was_stuck = bool(turn.before and any(command.failed for command in turn.before.commands[-1:]))
-    only_listened = not turn.actions and bool(_SWEEPING.search(text))  # A task this wide would have meant work.
-    return (was_redone(turn) or was_stuck) + _was_taken_up(text, turn) + only_listened
-
-
-def _was_taken_up(text: str, turn: Turn) -> bool:
-    """Whether the words brought a name or a command that the agent had not used, and then did."""
-
-    def done(turn: Turn | None) -> str:
-        actions = turn.actions if turn else []
-        parts = (a.whole if a.act in FILE_CHANGES else a.target for a in actions if a.act is not EventType.FILE_READ)
-        return " ".join(parts).lower()
-
-    said = [" ".join(command.words[:2]).lower() for command in _ran(turn) if " ".join(command.words[:2]) in text]
-    return any(name in done(turn) and name not in done(turn.before) for name in (*names(text), *said))
-
-
-def picked_option(sentence: Sentence, turn: Turn) -> str:
-    """If the sentence chooses among options that the agent had just laid out: what the agent said of that one."""
-    before = turn.before
-    if before is None or before.changed or sentence not in turn.said[:2] or sentence.label in ("ask", "gripe"):
-        return ""
-    if sentence.chance("pick") < 0.2 and len(content_terms(sentence.text)) > 3:
-        return ""
-    offered = [s.text for _, sentences in before.answered[-1:] for s in sentences if s.label == "talk"]
-    asked = set(content_terms(before.prompt.text)) if before.prompt and len(content_terms(sentence.text)) > 4 else set()
-    chosen = set(content_terms(sentence.text)[:8]) - asked
-    shared = [len(chosen & set(content_terms(option))) for option in offered]
-    return shorten(offered[shared.index(max(shared))], 200) if len(offered) > 1 and max(shared) else ""
 
 
 def was_redone(turn: Turn) -> bool:
@@ -60,6 +25,18 @@ def was_redone(turn: Turn) -> bool:
         return False
     is_stopped = any(action.is_refused for action in before.actions[-1:])
     return is_stopped or bool(set(before.changed) & set(turn.changed)) or bool(_replaced_commands(turn))
+
+
+def corrected(turn: Turn) -> list[Event]:
+    """The actions of the turn before that the user stopped, or that the agent then did again in another way."""
+    replaced, changed = _replaced_commands(turn), turn.changed
+    return [
+        action
+        for action in (turn.before.actions if turn.before else [])
+        if action.is_refused
+        or (action.act in FILE_CHANGES and action.target in changed)
+        or (action.act is EventType.COMMAND_RUN and any(command in replaced for command in parse(action.target)))
+    ]
 
 
 def _ran(turn: Turn) -> list[Command]:

@@ -15,9 +15,9 @@ from dormouse.project.places import locate
 from dormouse.search.meaning import Meaning
 from dormouse.search.neighbours import neighbours
 from dormouse.settings.values import Settings
+from dormouse.sleep.grouping import SETTLE
 from dormouse.store import Store
 
-ACTOR = "settle"
 WEAK = 0.08
 OLD_SESSIONS = 50
 GRADUATES_AFTER = 3  # Times that it helped.
@@ -40,7 +40,7 @@ def settle(store: Store, meaning: Meaning | None, project: str, agent: str | Non
 
     changed = [m for id in store.audit.touched(project, _last(store, project)[2]) if (m := store.memories.get(id))]
     twins = [(m.id, twin.id) for m in filter(is_ours, changed) if (twin := _twin(store, meaning, project, m))]
-    with desk(store, ACTOR) as batch:
+    with desk(store, SETTLE) as batch:
         for ids in twins:
             pair = [memory for memory in map(store.memories.get, ids) if memory and is_ours(memory)]
             if len(pair) == 2:
@@ -67,7 +67,7 @@ def follow_merges(store: Store, project: str) -> list[Change]:
     tied = store.memories.on_branches(project)
     newest = {memory.branch: memory.since for memory in sorted(tied, key=lambda memory: memory.since)}
     merged = {branch for branch in list(newest)[-20:] if is_merged(place, branch, newest[branch])}
-    with desk(store, ACTOR) as batch:
+    with desk(store, SETTLE) as batch:
         for memory in store.memories.on_branches(project):
             if memory.branch in merged:
                 batch.put(replace(memory, branch=""), "its branch was merged")
@@ -85,7 +85,7 @@ def _twin(store: Store, meaning: Meaning | None, project: str, memory: Memory) -
     """A memory that says all that this one does. A pair whose merge the user undid is left apart."""
     if memory.sensitivity != PRIVATE:
         return None
-    if memory.kind in EPISODES or any(c.undone and c.actor == ACTOR for c in store.audit.of_memory(memory.id)):
+    if memory.kind in EPISODES or any(c.undone and c.actor == SETTLE for c in store.audit.of_memory(memory.id)):
         return None
     for neighbour in neighbours(store, meaning, project, memory):
         other = neighbour.memory

@@ -1,70 +1,102 @@
-"""What the user taught: corrections, preferences, rules, facts and decisions, in their own words."""
+"""What the user taught, in their own words. Most of it waits as a candidate, until it has earned a place."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from dormouse.language.lessons import scale_for
+from dormouse.language.relation import announces_change
 from dormouse.language.sentences import joined
 from dormouse.language.speech import Sentence
-from dormouse.language.words import content_terms, shorten
-from dormouse.model.journal import Event, Origin
-from dormouse.model.memory import Kind
+from dormouse.language.stance import stance, values
+from dormouse.language.words import content_terms, overlap, shorten
+from dormouse.model.journal import Event
+from dormouse.model.memory import SURE, Kind
+from dormouse.sleep.choices import choice
 from dormouse.sleep.drafting import Claim
-from dormouse.sleep.markers import is_for_one_occasion
+from dormouse.sleep.markers import IN_A_MESSAGE, IN_A_SENTENCE, is_for_one_occasion
 from dormouse.sleep.outline import Turn
-from dormouse.sleep.passages import LASTING, Passage, could_be_update, passages, refers_back, trimmed
-from dormouse.sleep.reactions import cues_for, given_up, names, picked_option, retired_by, was_redone
+from dormouse.sleep.passages import LASTING, Passage, is_whole, passages, refers_back, trimmed
+from dormouse.sleep.reactions import cues_for, given_up, names, retired_by, was_redone
+from dormouse.sleep.recurrence import History
+from dormouse.sleep.signs import UNREADABLE, chance
 
-_LIKING = re.compile(
-    r"\bI(?:['’]d| would)? (?:\w+ )?(?:prefer|like|love|hate|rather|dislike|can['’]?t stand|tend)\b", re.I
-)
-_BECAUSE = re.compile(r"\b(?:because|since|so that|otherwise|to avoid)\b", re.IGNORECASE)
+PLAIN_REASON = "stated by the user, in words that leave no doubt"
+# In log odds. An agent that answers when it is asked notes five lessons in six, so its silence speaks against one.
+SILENCE = 1.8
+_MOST_CANDIDATES = 3  # Of one message.
 _ASIDE = re.compile(
     r",? (?:because|since|otherwise|so that|so I|as it|as they|as we|which is why)\b|, (?:as|so|I|it|we had)\b"
 )
-_REBUKE = re.compile(r"(?:no|nope|wrong|stop|don['’]?t)\b", re.IGNORECASE)
+_NEXT_TASK = re.compile(r"\W*(?:\w+\W+)?now\b", re.IGNORECASE)
 
 
-def teachings(turn: Turn) -> Iterator[Claim]:
-    if turn.prompt is None or turn.prompt.origin is not Origin.USER:
+def teachings(turn: Turn, scores: Sequence[float], history: History, *, was_passed_over: bool) -> Iterator[Claim]:
+    """`was_passed_over` says that an agent, which is known to write notes, was asked and noted none of this."""
+    if turn.prompt is None:
         return
-    found = passages(turn)
-    for passage in found:
-        kind = _kind(passage, turn)
-        text = _standing_alone(passage, turn, kind)
-        if len(content_terms(text)) >= 2 or names(text):
-            yield replace(_claim(kind, text, passage.core, turn.prompt, turn), gist=_gist(passage, turn, kind, text))
-    taken = {at for passage in found for at in range(passage.first, passage.last + 1)}
+    scale, taken = scale_for(turn.embedder), set[int]()
+    for rank, passage in enumerate(passages(turn.said, scores, scale.candidate)):
+        margin = passage.score - scale.earned - SILENCE * was_passed_over
+        if (margin >= 0 or rank < _MOST_CANDIDATES) and (claim := _quoted(passage, margin, turn.prompt, turn, history)):
+            taken.update(passage.places)
+            yield claim
+    if picked := choice(turn):
+        yield replace(claim_of(Kind.DECISION, picked, turn, (turn.prompt,), SURE * 0.8, "chosen"), is_candidate=True)
     for at, sentence in enumerate(turn.said):
-        if at not in taken and could_be_update(sentence, turn):
-            yield replace(
-                _claim(Kind.FACT, joined([trimmed(sentence.text)]), sentence, turn.prompt, turn), is_tentative=True
-            )
+        if at not in taken and scores[at] > UNREADABLE and _could_be_update(sentence, turn):
+            claim = claim_of(Kind.FACT, joined([trimmed(sentence.text)]), turn, (turn.prompt,), SURE, "an update")
+            yield replace(claim, is_tentative=True)
 
 
-def _claim(kind: Kind, text: str, core: Sentence, prompt: Event, turn: Turn) -> Claim:
-    is_commit = prompt.origin is Origin.COMMIT
-    return Claim(
-        kind,
-        text,
-        (prompt, *turn.answers[-1:]),
-        confidence=0.4 + 0.6 * core.chance(*LASTING) - 0.2 * is_commit,
-        reason="stated in a commit message" if is_commit else "stated by the user",
-        cues=cues_for(text, turn, kind),
-        rejects=given_up(text, turn) if kind is Kind.CORRECTION else (),
-        retired=retired_by(text, turn),
-    )
+def claim_of(kind: Kind, text: str, turn: Turn, evidence: tuple[Event, ...], confidence: float, reason: str) -> Claim:
+    rejects = given_up(text, turn) if kind is Kind.CORRECTION else ()
+    return Claim(kind, text, evidence, confidence, reason, cues_for(text, turn, kind), rejects, retired_by(text, turn))
+
+
+def kind_of(core: Sentence, turn: Turn) -> Kind:
+    chances = {label: core.chance(label) for label in LASTING} | {"rule": 1 - core.chance("fact", "pick", "why")}
+    if (label := max(chances, key=chances.__getitem__)) != "rule":
+        return Kind.FACT if label == "fact" else Kind.DECISION
+    is_rebuke = any(s.label == "gripe" or IN_A_MESSAGE["refusal"].match(s.text) for s in turn.said)
+    if turn.before and (is_rebuke or was_redone(turn) or IN_A_SENTENCE["asks why"].search(turn.typed)):
+        return Kind.CORRECTION
+    return Kind.PREFERENCE if IN_A_SENTENCE["liking"].search(core.text) else Kind.RULE
+
+
+def _quoted(passage: Passage, margin: float, prompt: Event, turn: Turn, history: History) -> Claim | None:
+    """`margin` is by how much the passage clears the bar for a place. The confidence passes `SURE` where it does."""
+    kind, text = kind_of(passage.core, turn), standing_alone(passage, turn)
+    said = " ".join(turn.said[at].text for at in passage.places)
+    if len(content_terms(said)) < 2 and not names(said):
+        return None
+    before = tuple(saying.prompt for saying in history.repeated(passage.core.text, prompt))
+    confidence = 2 * SURE * chance(margin) if margin < 0 else SURE + (1 - SURE) * (2 * chance(2 * margin) - 1)
+    reason = "may be a lesson" if margin < 0 else f"said in {len(before) + 1} sessions" if before else PLAIN_REASON
+    claim = claim_of(kind, text, turn, (prompt, *turn.answers[-1:], *before[:4]), confidence, reason)
+    return replace(claim, gist=_gist(passage, turn, kind, text), is_candidate=margin < 0)
+
+
+def standing_alone(passage: Passage, turn: Turn) -> str:
+    """The user's words, and what they were about where the words do not say."""
+    first, *rest = (turn.said[at].text for at in passage.places)
+    text = joined([trimmed(first), *rest])
+    if passage.core.text.endswith("?") or IN_A_SENTENCE["asks why"].match(trimmed(first)):
+        text = f"The user {'objected' if IN_A_SENTENCE['asks why'].search(text) else 'asked'}: “{text}”"
+    earlier = [
+        s.text for s in turn.said[: passage.places[0]] if s.label in ("task", "gripe") and not is_for_one_occasion(s)
+    ]
+    about = turn.before.topic if turn.before and not earlier else " ".join(earlier[-1:])
+    return f"{text} (About: {shorten(about, 110)})" if about and _is_vague(text) and overlap(about, text) < 1 else text
 
 
 def _gist(passage: Passage, turn: Turn, kind: Kind, text: str) -> str:
     """From the first to the last of the sentences that say what to do or name something, if they stand alone."""
-    sentences = turn.said[passage.first : passage.last + 1]
-    needed = [s for s in sentences if s is passage.core or s.label == "rule" or names(s.text)]
+    sentences = [turn.said[at] for at in passage.places]
+    needed = [s for s in sentences if s is passage.core or s.label in ("rule", "task") or names(s.text)]
     core = sentences[sentences.index(needed[0]) : sentences.index(needed[-1]) + 1]
     gist = joined([trimmed(core[0].text), *(sentence.text for sentence in core[1:])])
-    if kind is Kind.DECISION:
-        return joined([trimmed(sentences[0].text), *(sentence.text for sentence in sentences[1:])])
-    if _is_vague(gist):
+    if kind is Kind.DECISION or _is_vague(gist) or "?" in gist:
         return ""
     for aside in _ASIDE.finditer(gist):
         if len(content_terms(gist[: aside.start()])) >= 3 and not names(gist[aside.start() :]):
@@ -73,31 +105,13 @@ def _gist(passage: Passage, turn: Turn, kind: Kind, text: str) -> str:
 
 
 def _is_vague(text: str) -> bool:
-    return len(content_terms(text)) < 3 or refers_back(text)
+    return not names(text) and (refers_back(text) or len(content_terms(text)) < 3)
 
 
-def _kind(passage: Passage, turn: Turn) -> Kind:
-    label = max(LASTING, key=passage.core.chance)
-    if passage.core.chance("rule") < 0.5 and picked_option(passage.core, turn):
-        return Kind.DECISION
-    if label != "rule":
-        return Kind.FACT if label == "fact" else Kind.DECISION
-    is_rebuke = any(s.label == "gripe" or _REBUKE.match(s.text) for s in turn.said[: passage.last + 1])
-    if turn.before and (is_rebuke or was_redone(turn)):
-        return Kind.CORRECTION
-    return Kind.PREFERENCE if _LIKING.search(passage.core.text) else Kind.RULE
-
-
-def _standing_alone(passage: Passage, turn: Turn, kind: Kind) -> str:
-    """The user's words, and what they were about where the words do not say."""
-    first, *rest = (sentence.text for sentence in turn.said[passage.first : passage.last + 1])
-    first = trimmed(first)
-    text = joined([first, *rest])
-    is_reply = kind is Kind.DECISION and len(content_terms(first)) < 5
-    earlier = [
-        s.text for s in turn.said[: passage.first] if s.label in ("task", "gripe") and not is_for_one_occasion(s)
-    ]
-    about = turn.before.topic if turn.before and (is_reply or not earlier) else " ".join(earlier[-1:])
-    if kind is Kind.DECISION and (option := picked_option(passage.core, turn)) and len(text) < 240:
-        text = f"{text} The agent had said: {option}"
-    return f"{text} (About: {shorten(about, 110)})" if about and (is_reply or _is_vague(text)) else text
+def _could_be_update(sentence: Sentence, turn: Turn) -> bool:
+    """A new value often comes as a plain task. It lasts if a memory holds the old one, as the librarian knows."""
+    text = sentence.text
+    has_value = values(text) and (sentence.chance(*LASTING) >= 0.06 or retired_by(text, turn))
+    is_news = announces_change(text) and not _NEXT_TASK.match(text)
+    is_stated = is_whole(text) and not text.endswith("?") and not is_for_one_occasion(sentence)
+    return is_stated and bool(has_value or is_news or stance(text).rejects)

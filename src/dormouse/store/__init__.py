@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from dormouse.store.folders import Folders
     from dormouse.store.graph import Graph
     from dormouse.store.journal import Journal
+    from dormouse.store.prompts import Prompts
     from dormouse.store.records import Records
     from dormouse.store.searching import Searching
     from dormouse.store.sessions import Sessions
@@ -63,6 +64,12 @@ class Store:
         from dormouse.store.journal import Journal
 
         return Journal(self.database, self._splitter.spaced_terms)
+
+    @cached_property
+    def prompts(self) -> "Prompts":
+        from dormouse.store.prompts import Prompts
+
+        return Prompts(self.database)
 
     @cached_property
     def showings(self) -> "Showings":

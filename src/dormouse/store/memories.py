@@ -95,6 +95,14 @@ class Memories:
             {"projects": listed([project, None]), "states": listed(states), "kinds": listed(kinds), "n": limit},
         )
 
+    def citing(self, project: str, events: Iterable[str], states: Iterable[State]) -> list[Memory]:
+        """Those with any of these events among their evidence, oldest first."""
+        return self._select(
+            f"""WHERE {_VISIBLE} AND EXISTS
+                (SELECT 1 FROM json_each(:events) AS e WHERE evidence LIKE '%' || e.value || '%') ORDER BY seq""",
+            {"project": project, "states": listed(states), "events": listed(events)},
+        )
+
     def everywhere(self) -> list[Memory]:
         return self._select("", ())
 

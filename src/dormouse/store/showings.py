@@ -21,13 +21,6 @@ class Showings:
             [(session, each.memory, each.at, each.trigger, each.tokens, each.outcome) for each in showings],
         )
 
-    def add_request(self, session: str, prompt: str) -> None:
-        self._db.write("INSERT INTO note_requests VALUES (?, ?) ON CONFLICT DO NOTHING", (session, prompt))
-
-    def requests(self, session: str) -> set[str]:
-        """The ids of the prompts at which the agent was asked for a note."""
-        return set(self._db.column("SELECT prompt FROM note_requests WHERE session = ?", (session,)))
-
     def scrub(self, project: str | None, doomed: set[str], erase: Callable[[str], str]) -> None:
         """A telling of a forgotten memory goes whole, since it may have put that in other words."""
         self._db.write(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from dormouse.model.journal import SPOKEN
-from dormouse.model.memory import LIVE
+from dormouse.model.memory import LIVE, QUOTABLE
 from dormouse.store.database import Database, Row, listed
 
 
@@ -91,6 +91,13 @@ class Vectors:
             """SELECT seq FROM memories WHERE (project = ? OR project IS NULL) AND kind != 'episode'
                AND state IN (SELECT value FROM json_each(?))""",
             (project, listed(LIVE)),
+        )
+
+    def quotable_memories(self, project: str) -> list[int]:
+        return self._db.column(
+            """SELECT seq FROM memories WHERE (project = ? OR project IS NULL) AND state = 'candidate'
+               AND origin = 'user' AND confidence >= ?""",
+            (project, QUOTABLE),
         )
 
     def memory_tokens(self, memories: Iterable[int]) -> dict[int, bytes]:

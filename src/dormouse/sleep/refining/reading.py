@@ -6,14 +6,13 @@ from dormouse.model.journal import Session
 from dormouse.model.memory import Change
 from dormouse.search.meaning import Meaning
 from dormouse.sleep.drafting import draft
+from dormouse.sleep.grouping import LLM
 from dormouse.sleep.outline import outline
 from dormouse.sleep.refining.question import chunks, known_memories, line, request
 from dormouse.sleep.refining.reply import claims, merge_duplicates, narrate
 from dormouse.sleep.refining.spending import ask
 from dormouse.sleep.replay import take_in
 from dormouse.store import Store
-
-ACTOR = "llm"
 
 
 def refine(store: Store, meaning: Meaning | None, llm: Llm, session: Session, cursor: int, cap: int) -> list[Change]:
@@ -25,8 +24,8 @@ def refine(store: Store, meaning: Meaning | None, llm: Llm, session: Session, cu
     for chunk in chunks(unread if session.is_conversation else []):
         known = known_memories(store, session, chunk)
         reply = ask(store, llm, request(chunk, known), cap)
-        with desk(store, ACTOR) as batch:
-            proposals = [draft(claim, story) for claim in claims(reply, chunk, known)]
+        with desk(store, LLM) as batch:
+            proposals = [draft(claim, story) for claim in claims(reply, chunk, known, story)]
             take_in(batch, meaning, session.project, proposals)
             merge_duplicates(batch, reply, known)
             narrate(batch, reply, story)

@@ -10,9 +10,10 @@ from dormouse.language.words import overlap, shorten, storable
 from dormouse.librarian.desk import Desk
 from dormouse.librarian.learning import merge
 from dormouse.librarian.verifying import names_only_what_was_seen, statement_behind
-from dormouse.model.journal import Event, Origin
+from dormouse.model.journal import Event
 from dormouse.model.memory import LIVE, RULES, Cues, Kind, Memory
 from dormouse.redact import redact
+from dormouse.sleep.agent_notes import worded
 from dormouse.sleep.drafting import Claim, distinct
 from dormouse.sleep.episodes import episode_id
 from dormouse.sleep.markers import is_marked_as_one_off
@@ -20,22 +21,29 @@ from dormouse.sleep.outline import Outline
 from dormouse.sleep.refining.question import KINDS, line
 
 Item = TypeVar("Item")
+_REASON = "proposed by the LLM, and borne out"
 
 
-def claims(reply: dict[str, object], chunk: list[Event], known: dict[str, Memory]) -> Iterator[Claim]:
-    numbered = dict(enumerate(chunk, 1))
+def claims(reply: dict[str, object], chunk: list[Event], known: dict[str, Memory], story: Outline) -> Iterator[Claim]:
+    """What the user taught is checked as the agent's own note is."""
+    numbered, turns = dict(enumerate(chunk, 1)), {turn.prompt.id: turn for turn in story.turns if turn.prompt}
+    cues = Cues(distinct([_concepts(reply)]))
     for fact in _items(reply, "facts", dict):
         kind, text, number = fact.get("kind"), fact.get("text"), fact.get("event")
         if kind not in KINDS or not isinstance(text, str) or not isinstance(number, int) or number not in numbered:
             continue
         source = numbered[number]
+        if turn := turns.get(source.id):
+            if claim := worded(" ".join(text.split()), turn, None, _REASON, turn):
+                situations = distinct((*claim.cues.situations, *cues.situations))
+                yield replace(claim, kind=Kind(kind), cues=replace(claim.cues, situations=situations))
+            continue
         statement = statement_behind(text[:2000], source)
         if not statement or is_marked_as_one_off(statement) or not names_only_what_was_seen(text[:2000], chunk):
             continue
         is_held = any(overlap(text, memory.text) >= 0.6 and source.id in memory.evidence for memory in known.values())
-        if not is_held and (kind not in RULES or source.origin is Origin.USER):
-            cues = Cues(distinct([_concepts(reply)]))
-            yield Claim(Kind(kind), text, (source,), 0.6, "proposed by the LLM, and borne out", cues)
+        if not is_held and kind not in RULES:
+            yield Claim(Kind(kind), text, (source,), 0.6, _REASON, cues)
 
 
 def merge_duplicates(batch: Desk, reply: dict[str, object], known: dict[str, Memory]) -> None:

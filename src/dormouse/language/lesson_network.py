@@ -1,0 +1,24 @@
+"""The small networks that read a lesson from the embedding model's middle layer."""
+
+import numpy as np
+
+from dormouse.language.embedder import Embedder, Vectors
+from dormouse.language.speech import token_features
+from dormouse.language.weights import Weights, committee_for, dense
+
+LONGEST = 300  # Characters of a sentence that are read.
+
+
+def by_network(text: str, embedder: Embedder) -> float:
+    tokens = tokens_of(text, embedder)
+    return float(np.mean([read(tokens, weights) for weights in committee_for("lesson", embedder)[0]]))
+
+
+def tokens_of(text: str, embedder: Embedder) -> Vectors:
+    return token_features(embedder.embed(text[:LONGEST]).phrasing)
+
+
+def read(tokens: Vectors, weights: Weights) -> float:
+    hidden = np.maximum(dense(tokens, weights, "tokens"), 0)
+    pooled = np.concatenate([hidden.max(axis=0, initial=0), hidden.sum(axis=0) / max(len(hidden), 1)])
+    return float(dense(np.maximum(dense(pooled, weights, "sentence"), 0), weights, "lasts")[0])

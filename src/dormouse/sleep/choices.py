@@ -1,0 +1,35 @@
+"""A reply such as "2" or "option B", whose meaning is the option that the agent had laid out."""
+
+import re
+
+from dormouse.language.sentences import outside_fences
+from dormouse.language.words import shorten
+from dormouse.sleep.outline import Turn
+
+_PICK = re.compile(
+    r"(?:\W*(?:ok(?:ay)?|yes|yeah|let['’]?s|I['’]ll|I|we['’]ll|please|go|with|do|take|pick|like|prefer|use|try|for"
+    r"|option|number|approach)\b)*\W*([1-9]|(?-i:[A-E]|(?<=ion )[a-e]|^[a-e]$))"
+    r"(?:[.)!]*$|[,.)!]\s|\s(?:please|pls|then)\b)",
+    re.IGNORECASE,
+)
+_OPTION = re.compile(r"\W*(?:(?i:option|approach)\s+([1-9A-Ea-e])\b|([1-9A-Ea-e])[.):])\W*?\s*(\S.*)")
+_OFFER = re.compile(r"\?|\b(?:options?|approaches|ways|choices|recommend|go with|prefer|pick)\b", re.IGNORECASE)
+_SHORT = 160  # A longer reply that opens with a number is a list of answers.
+
+
+def choice(turn: Turn) -> str:
+    """The option that the user picked, in words that stand alone. Empty if they picked none."""
+    if not (turn.prompt and turn.before and turn.before.answers) or len(said := turn.prompt.text.strip()) > _SHORT:
+        return ""
+    answer = turn.before.answers[-1].text
+    if not (picked := _PICK.match(said)) or "\n" in said or not _OFFER.search(answer):
+        return ""
+    lines = (line.replace("**", "") for line in outside_fences(answer) if line)
+    parts = (part for line in lines for part in re.split(r"(?<=[\w:.;,?]) (?=\(?[1-9][.)] |Option \w\b)", line))
+    options = [found for found in map(_OPTION.match, parts) if found]
+    named = [found[3] for found in options if (found[1] or found[2]).lower() == picked[1].lower()]
+    if len(options) < 2 or len(named) != 1:
+        return ""
+    topic = f"For “{shorten(turn.before.topic, 110).rstrip('.')}”, the" if turn.before.topic else "The"
+    rest = said[picked.end() :].strip()
+    return f"{topic} user chose: {shorten(named[0].lstrip('—–-: '), 240)}" + f" They said: “{rest}”" * bool(rest)

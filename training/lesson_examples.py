@@ -1,0 +1,106 @@
+"""The messages that `train_lessons.py` learns from, read by the product's own code."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+
+from dormouse.language.embedder import Embedder
+from dormouse.language.english import is_english
+from dormouse.language.sentences import split
+from dormouse.language.speech import LABELS, classify
+from dormouse.model.journal import Event, EventType, Origin, Place, Session
+from dormouse.sleep.outline import Turn, outline
+from dormouse.sleep.recurrence import History
+
+HERE = Path(__file__).parent
+# How much of a lesson a written sentence is, by its label. A fact or a decision often belongs to one task alone.
+LASTS = {"rule": 1.0, "fact": 0.7, "pick": 0.7, "why": 0.15}
+LESSON_WEIGHT = 3.0  # It is divided by the root of the number of messages that teach the same.
+BESIDE_A_LESSON = 0.3
+PLAIN_WEIGHT = 6.0  # Cases that leave no doubt, either way, and so must come out right.
+
+
+@dataclass
+class Example:
+    text: str
+    lasts: float
+    weight: float
+    label: int = 0
+
+
+@dataclass
+class Message:
+    author: str
+    examples: list[Example]
+    turn: Turn | None = None  # Only those with one are in a fold, and count for the weights of the signs.
+    is_real: bool = False
+    history: History = field(default_factory=History)
+    labels: list[dict] = field(default_factory=list)
+
+
+def real(folder: Path, embedder: Embedder | None) -> Iterator[Message]:
+    """Those in English. An arguable one has no weight."""
+    for corpus in sorted(path.parent for path in folder.glob("*/chat.jsonl")):
+        labels, past = defaultdict(list), []
+        for label in _rows(corpus / "labels.jsonl"):
+            labels[label["id"]].append(label)
+        counts = Counter(label.get("lesson") for each in labels.values() for label in each)
+        for name, rows in groupby(_rows(corpus / "chat.jsonl"), lambda row: row["session"]):
+            events = [_event(row["id"], row["role"], row["text"], name) for row in rows]
+            history = History(past[-400:])
+            for turn in outline(Session(name, "chat", Place("", "")), events, embedder).turns:
+                if turn.prompt and is_english(turn.typed):
+                    own = labels[turn.prompt.id]
+                    examples = [_example(sentence.text, own, counts) for sentence in turn.said]
+                    yield Message(corpus.name, examples, turn, True, history, own)
+            past += [event for event in events if event.origin is Origin.USER]
+
+
+def written(embedder: Embedder | None) -> Iterator[Message]:
+    """Those of `lessons/` imitate real messages. The classifier of sentences, whose odds are signs, knows the rest."""
+    labels = LABELS["user"]
+    for path in sorted(path for folder in ("lessons", "user", "sessions") for path in (HERE / folder).glob("*.txt")):
+        weight = PLAIN_WEIGHT if path.match("lessons/plain-*") else 1
+        for at, line in enumerate(path.read_text("utf-8").splitlines()):
+            place, *parts = re.split(rf"\[({'|'.join(labels)})\]", line)
+            if place.strip() in ("first:", "later:"):
+                spans = [(label, s) for label, span in zip(parts[::2], parts[1::2], strict=True) for s in split(span)]
+                examples = [Example(text, LASTS.get(label, 0), weight, labels.index(label)) for label, text in spans]
+                is_imitation = path.parent.name == "lessons"
+                turn = _turn([text for _, text in spans], place.strip() == "first:", embedder) if is_imitation else None
+                yield Message(f"{path.parent.name}/{path.stem}/{at % 5 if weight > 1 else at // 50}", examples, turn)
+
+
+def _turn(sentences: list[str], is_first: bool, embedder: Embedder | None) -> Turn:
+    turn = Turn(embedder, None if is_first else Turn(embedder, None), _event("", "user", " ".join(sentences), ""))
+    turn.said = classify("user", sentences, is_edge=is_first, embedder=embedder)
+    return turn
+
+
+def _example(text: str, labels: list[dict], counts: Counter) -> Example:
+    for label in labels:
+        if "lesson" in label and _quotes(label["quote"], text):
+            return Example(text, 1, LESSON_WEIGHT / counts[label["lesson"]] ** 0.5)
+    return Example(text, 0, BESIDE_A_LESSON if any("lesson" in label for label in labels) else float(not labels))
+
+
+def fits(text: str, label: dict) -> bool:
+    return all(any(key in text.lower() for key in keys) for keys in label["keys"])
+
+
+def _quotes(quote: str, sentence: str) -> bool:
+    quote, sentence = (re.sub(r"\W+", "", text.lower()) for text in (quote, sentence))
+    return quote[:25] in sentence or quote[-25:] in sentence or (len(sentence) > 12 and sentence in quote)
+
+
+def _event(id: str, role: str, text: str, session: str) -> Event:
+    origin = Origin.USER if role == "user" else Origin.AGENT
+    return Event(id, 0, EventType.CONVERSATION, origin, text[:16_000], session=session)
+
+
+def _rows(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line]
