@@ -29,16 +29,17 @@ def run_commands(repo, *commands):
 
 
 @both_modes
-def test_a_commit_message_teaches_its_decision_and_routine_commits_nothing(repo):
-    repo.commit({"a.py": "a = 1\n"}, "Fix typo in the README")
+def test_a_commit_message_can_be_looked_up_and_is_never_told_unasked(repo):
     reasoned = "We chose Redis instead of Memcached because sessions must survive a restart."
-    repo.commit({"b.py": "b = 1\n"}, f"Store sessions in Redis\n\n{reasoned}")
-    repo.commit({"c.py": "c = 1\n"}, "Bump version to 1.2.0")
+    repo.commit({"sessions.py": "store = 'redis'\n"}, f"Store sessions in Redis\n\n{reasoned}")
     run("import", "--git")
 
-    [memory] = learned()
-    assert (memory["kind"], memory["origin"]) == ("decision", "commit")
-    assert reasoned in memory["text"]
+    assert learned() == ask("list", "--all") == []
+    assert [hit["origin"] for hit in ask("search", "Memcached")] == ["commit"]
+    assert reasoned in ask("history", "sessions.py")["commits"][0]["message"]
+    session = repo.session()
+    told = session.briefing + session.prompt("Why do we keep sessions in Redis?") + session.read("sessions.py")
+    assert "Memcached" not in told
 
 
 @both_modes
@@ -126,6 +127,121 @@ def test_a_command_that_passes_after_the_code_was_mended_is_no_fix(repo):
     assert texts("fix") == []
 
 
+@pytest.mark.parametrize("tail", [" 2>&1 | tail -20", '; echo "done"'])
+def test_a_failure_whose_status_was_lost_is_still_one(repo, tail):
+    with repo.session() as session:
+        session.prompt("Run the tests.")
+        session.bash(f"pytest -q{tail}", "bash: line 1: pytest: command not found")
+        session.bash(f"python -m pytest -q{tail}", "/usr/bin/python: No module named pytest")
+        session.bash(f"venv/bin/pytest -q{tail}", "12 passed")
+    assert texts("fix") == ["`pytest -q` fails with “pytest: command not found”; what worked was `venv/bin/pytest -q`."]
+
+
+def answer_with(repo, answer):
+    repo.commit({"cart.py": "total = 1\n"})
+    with repo.session() as session:
+        session.prompt("Add a coupon field to the cart.")
+        for word in ("coupon", "voucher", "discount"):
+            session.bash(f"grep -rn {word} .", "cart.py:1: total = 1\n" * 20)
+        session.edit("cart.py", "1", "2")
+        session.say(answer)
+
+
+@both_modes
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "PR created: https://git.example.com/shop/cart/pull/7",
+        "The cart now takes a coupon code, so the total drops as soon as one is entered. The change is in `cart.py`.",
+        "Changes:\n\n- `cart.py`: The total ignored coupons because it was cached.\n- Added tests.",
+        "Done. CI is still running, and I haven't pushed the last commit yet. Want me to merge it next?",
+        "The coupon field is in. The 3 remaining lint errors are pre-existing and not fixed here.",
+        "Done.\n\n`★ Insight ─────────`\nThe root cause of stale totals is that browsers cache forms.\n`─────────`",
+    ],
+)
+def test_a_report_of_finished_work_leaves_only_an_episode(repo, answer):
+    answer_with(repo, answer)
+    assert (texts(), len(ask("list", "--kind", "episode"))) == ([], 1)
+
+
+@both_modes
+def test_a_quirk_is_kept_without_the_report_around_it(repo):
+    quirk = (
+        "Root cause: the payment provider rounds each line item on its own, so its total differs from ours by a cent. "
+        "The fix is to send one line."
+    )
+    answer_with(repo, f"All 40 tests pass.\n\n{quirk}\n\n## Changes\n\n- `cart.py` sends one line\n- Added a test")
+    assert texts() == [quirk]
+
+
+@both_modes
+def test_a_list_of_open_work_keeps_its_heading(repo):
+    answer_with(repo, "The field is in.\n\n**Still to do:**\n\n- Validate the code's expiry\n- Add the migration")
+    [text] = texts("unfinished")
+    assert "Still to do: Validate the code's expiry; Add the migration." in text
+
+
+@both_modes
+def test_talk_without_work_leaves_nothing(repo):
+    with repo.session() as session:
+        session.prompt("What is missing from the export?")
+        session.say(f"{CAUSE} The Excel export is not implemented yet and still needs to be done.")
+    assert learned() == ask("list") == []
+
+
+def test_what_a_review_finds_missing_is_not_unfinished_work(repo):
+    repo.commit({"export.py": "formats = []\n"})
+    with repo.session() as session:
+        session.prompt("Review the export module.")
+        session.read("export.py")
+        session.say("The Excel export is not implemented yet and still needs to be done.")
+    assert learned() == ask("list") == []
+
+
+@pytest.mark.parametrize(
+    ("last", "status", "answer", "is_open"),
+    [
+        ("Add the Excel format", "pending", "Stopping here.", True),
+        ("Add the Excel format", "in_progress", "Stopping here.", True),
+        ("Add the Excel format", "completed", "Stopping here.", False),
+        ("Add the Excel format", "in_progress", "Both formats are done.", False),
+        ("Run the tests", "pending", "Merged.", False),
+    ],
+)
+def test_a_task_is_open_unless_it_was_done_or_only_not_ticked(repo, last, status, answer, is_open):
+    repo.commit({"export.py": "formats = []\n"})
+    todos = [{"content": "Add the CSV format", "status": "completed"}, {"content": last, "status": status}]
+    with repo.session() as session:
+        session.prompt("Add CSV and Excel export to the reports page.")
+        session.edit("export.py", "[]", "['csv']")
+        session.tool("TodoWrite", {"todos": todos}, {})
+        session.say(answer)
+    assert [f"to-do list: {last}." in text for text in texts("unfinished")] == [True] * is_open
+
+
+@pytest.mark.parametrize(
+    ("prompt", "title"),
+    [
+        ("Implement the following plan:\n\n# Plan: Coupon Codes\n\n## Context\nCarts have none.", "“Coupon Codes”"),
+        ("<system_instruction>\nYou are working inside a wrapper. Rename the branch.\n</system_instruction>", "this"),
+    ],
+)
+def test_an_episode_is_named_for_its_plan_and_never_for_a_wrapper(repo, prompt, title):
+    repo.commit({"cart.py": "total = 1\n"})
+    with repo.session() as session:
+        session.prompt(prompt)
+        session.edit("cart.py", "1", "2")
+    run("consolidate")
+    assert f"worked on {title}" in ask("list", "--kind", "episode")[0]["text"]
+
+
+def test_an_episode_quotes_commands_as_they_were_run(repo):
+    run_commands(repo, ["git commit --dry-run -am x"], ["cd api && pytest -k 'not slow' 2>&1 | tail -3"])
+    run("consolidate")
+    [episode] = ask("list", "--kind", "episode")
+    assert episode["text"].endswith("It ran `git commit --dry-run -am x`, `pytest -k 'not slow'`.")
+
+
 def leave_work_open(repo):
     repo.commit({"export.py": "formats = []\n"})
     with repo.session() as session:
@@ -197,3 +313,15 @@ def test_files_that_keep_changing_together_become_one_fact(repo):
     [fact] = texts("fact")
     assert "schema.py" in fact
     assert "client.ts" in fact
+
+
+def test_routine_that_every_session_repeats_is_not_promoted(repo):
+    repo.commit({"api.go": "// end\n", "api_test.go": "// end\n"})
+    for field in ("email", "phone", "address"):
+        with repo.session() as session:
+            session.prompt(f"Add the {field} field to the customer API.")
+            for name in ("api.go", "api_test.go"):
+                session.edit(name, "// end", f"{field}\n// end")
+            for command in ("go build ./...", "go test ./...", "git push", "gh pr checks", "gh pr merge"):
+                session.bash(command, "ok")
+    assert texts() == []

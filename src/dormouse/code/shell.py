@@ -35,6 +35,10 @@ _LOOKING_WORDS = frozenset(
     """status log logs diff show blame grep ls ls-files list ps get describe view info help version rev-parse --help
     --version""".split()  # noqa: SIM905
 )
+_MOST_STEPS = 100
+_COMMANDS, _SUBSTITUTIONS = ("command", "declaration_command"), ("command_substitution", "process_substitution")
+_JOINTS = ("&&", "||", "|", "|&", "&")
+_BRANCHES = ("if_statement", "for_statement", "while_statement", "case_statement", "function_definition")
 _NODE_INSTALLERS = frozenset({"npm", "pnpm", "bun"})
 _CHANGE_EACH = frozenset({"tee", "rm", "rmdir", "unlink", "mv", "truncate", "touch"})
 _CHANGE_LAST = frozenset({"cp", "ln", "rsync"})
@@ -63,7 +67,10 @@ class Command:
 
     @property
     def head(self) -> str:
-        """The program with its subcommands or its script, without the options and files that vary."""
+        """The program with its subcommands or its script, without the options and files that vary.
+
+        It is a key to match by. It may skip words, so it is never shown as what was run.
+        """
         named = [word for word in self.arguments if _SUBCOMMAND.fullmatch(word)][:4]
         if not named and self.arguments and self.program.rstrip("0123456789.") in ("python", "node", "ruby", *_SHELLS):
             named = [word for word in self.arguments[:1] if not word.startswith("-")]
@@ -131,10 +138,64 @@ class Command:
                 yield rest
 
 
+@frozen
+class Step:
+    """A command of a line in its own right: no filter after a pipe, and no part of a substitution."""
+
+    command: Command
+    text: str  # As it was typed, without its redirections.
+    sets_status: bool = True  # Whether the line fails if this does. A pipe, a `;` or an `||` after it hides that.
+    is_conditional: bool = False  # It stands beside an `||`, or in a loop or a branch.
+    filters: tuple[Command, ...] = ()
+
+
 @lru_cache(maxsize=256)
 def parse(line: str) -> tuple[Command, ...]:
     """Every command in a line, in order, including those in pipes, substitutions and `sh -c`."""
     return tuple(command for node in _nodes(line, "command") for command in _commands(node))
+
+
+@lru_cache(maxsize=256)
+def steps(line: str) -> tuple[Step, ...]:
+    chain = _chain(line)
+    found = []
+    for at, (node, joint, is_nested) in enumerate(chain):
+        before = chain[at - 1][1] if at else ""
+        end = next((end for end in range(at, len(chain)) if chain[end][1] != "|"), len(chain) - 1)
+        filters = tuple(command for piped, _, _ in chain[at + 1 : end + 1] for command in _commands(piped))
+        is_conditional = is_nested or "||" in (before, chain[end][1])
+        is_hidden = joint in ("|", "&") or any(later not in ("&&", "|") for _, later, _ in chain[at:-1])
+        found += [
+            Step(command, _source(node), not (is_hidden or is_conditional), is_conditional, filters)
+            for command in (_commands(node) if node.type == "command" else [_declaration(node)])
+            if before != "|" or not (command.only_looks or command.program == "tee")
+        ]
+    return tuple(found)
+
+
+def _chain(line: str) -> list[tuple["Node", str, bool]]:
+    """Each command, the operator after it, and whether it is in a loop or a branch.
+
+    The grammar hangs a redirection on a whole `a && b`, so the order of the words is a better guide than their tree.
+    """
+    chain: list[tuple[Node, str, bool]] = []
+    inside = nested = 0  # Where the last command or substitution ends, and the last loop or branch.
+    for node in _nodes(line, *_COMMANDS, *_SUBSTITUTIONS, *_BRANCHES, *_JOINTS):
+        if node.start_byte < inside:
+            continue
+        if node.type in _BRANCHES:
+            nested = max(nested, node.end_byte)
+        elif node.type in _JOINTS:
+            chain[-1:] = [(last, node.type.replace("|&", "|"), is_nested) for last, _, is_nested in chain[-1:]]
+        else:
+            inside = node.end_byte
+            chain += [(node, ";", node.start_byte < nested)] if node.type in _COMMANDS else []
+    return chain[:_MOST_STEPS]
+
+
+def _declaration(node: "Node") -> Command:
+    name, *words = map(_word, node.children)
+    return Command(name, tuple(words))
 
 
 def written_paths(line: str) -> list[str]:
@@ -186,8 +247,12 @@ def _nodes(line: str, *kinds: str) -> Iterator["Node"]:
         stack += reversed(node.children)
 
 
+def _source(node: "Node") -> str:
+    return (node.text or b"").decode("utf-8", "replace")
+
+
 def _word(node: "Node") -> str:
-    text = (node.text or b"").decode("utf-8", "replace")
+    text = _source(node)
     if len(text) > 2000 or not any(mark in text for mark in "'\"\\"):
         return text
     import shlex

@@ -11,11 +11,23 @@ _ALARM = re.compile(
     r"|expired|required|must|failed",
     re.IGNORECASE,
 )
+_GRAVE = re.compile(r"error|exception|fatal|panic", re.IGNORECASE)
 # Lines that a runner prints whatever went wrong.
 _BOILERPLATE = re.compile(
     r"exit (?:code|status)|exited with|^\W*Traceback|\b\d+ (?:failed|errors?|failures?)\b|\*\*\* \[|^\W*at \S+"
-    r"|build failed|^\W*FAIL(?:ED|URE)?\b|what went wrong|complete log|^\s*File \"|aborting due|characters cut",
+    r"|build failed|^\W*FAIL(?:ED|URE)?\b|what went wrong|complete log|^\s*File \"|aborting due|characters cut"
+    r"|^\s*[✓✔]|\bwarn(?:ing)?\b[:\]]",
     re.IGNORECASE,
+)
+# What a program prints when it stops, as against a line that only speaks of errors.
+_STOPPED = re.compile(
+    r"""^(?:E\ +|\S+:\ +)?(?:(?i:error|fatal|panic)(?:\[\w+\]|\sTS\d+)?:|[\w.]*(?:Error|Exception)(?:\s\[\w+\])?:\s|
+      (?:ERROR|FAIL|FAILED|FAILURE|FATAL)\b|npm\s(?:ERR!|error)|\s?(?:ERR_[A-Z_]+|ELIFECYCLE)\b|\*\*\*\s|GraphQL:|
+      Traceback\s\(most|BUILD\sFAILED|[Uu]nknown\s(?:flag|option|command))|
+      ^[^"'`\n]{0,160}(?::\s(?:command\snot\sfound|bad\sinterpreter|No\smodule\snamed)|\d:\s\S+:\snot\sfound$)|
+      \bis\snot\srecognized\sas\b|
+      (?<![\w\#.])[1-9]\d*\ (?:failed|failing|fail|errors?)\b(?![-\w]|\s[a-z]+ed\b)|\berror\s[A-Z]+\d+:""",
+    re.MULTILINE | re.VERBOSE,
 )
 _VARYING = re.compile(r"\S*/\S*/\S*|\S+:\d+\S*|\b0x\w+|\b[0-9a-f]{7,}\b")
 _GENERIC = frozenset(
@@ -31,6 +43,11 @@ _GENERIC_WEIGHT = 0.15
 SAME_ERROR = 0.65
 
 
+def reports_failure(output: str) -> bool:
+    """For a command whose exit status was lost, as behind a pipe."""
+    return bool(_STOPPED.search(output))
+
+
 def signature(output: str) -> tuple[str, ...]:
     """The one to three lines that say what went wrong, most telling first."""
     lines = [shorten(line, 200) for line in output.splitlines() if line.strip() and not _BOILERPLATE.search(line)]
@@ -43,7 +60,7 @@ def signature(output: str) -> tuple[str, ...]:
     ]
     if "Traceback (most recent" in output:
         alarming.reverse()
-    alarming.sort(key=lambda line: not re.search(r"error|exception|fatal|panic", line, re.IGNORECASE))
+    alarming.sort(key=lambda line: (not reports_failure(line), not _GRAVE.search(line)))
     return tuple(list(dict.fromkeys(alarming))[:3] or telling[-2:])
 
 

@@ -4,30 +4,27 @@ import os
 import re
 from dataclasses import replace
 
-from dormouse.code.shell import parse
 from dormouse.language.dates import day_of
 from dormouse.language.sentences import joined, split
-from dormouse.language.stance import values
-from dormouse.language.words import overlap, shorten
+from dormouse.language.words import content_terms, overlap, shorten
 from dormouse.librarian.desk import Desk
 from dormouse.librarian.learning import IMPORTANCE, Proposal
 from dormouse.model import scores
 from dormouse.model.ids import derive_id, short
-from dormouse.model.journal import Event, Origin, Session
-from dormouse.model.memory import LIVE, Cues, Kind, State
-from dormouse.model.tasks import open_tasks
+from dormouse.model.journal import PROMPTS, Event, Origin, Session
+from dormouse.model.memory import LIVE, Cues, Kind, Memory, State
 from dormouse.sleep.drafting import Claim, distinct, draft
-from dormouse.sleep.findings import is_borrowed
+from dormouse.sleep.open_work import open_work, touches
 from dormouse.sleep.outline import Outline, Turn
+from dormouse.sleep.runs import Run
 
-LEAST_CHANCE = 0.4
-_SURE = 0.6
-_INCOMPLETE = re.compile(
-    r"\b(?:yet|remain\w*|left|next|outstanding|missing|pending|unfinished|stub\w*|to-?do|blocked|stopped|waiting|needs?"
-    r"|(?:still|has|have) to|still (?:open|fail\w*|\w+ing)|not (?:\w+ )?(?:done|\w+ed|written)|(?:have|has)n['’]t)\b",
-    re.IGNORECASE,
+_PLAN = re.compile(
+    r"(?i)\s*(?:please )?implement th(?:e following|is) plan:?\s+#+ "
+    r"(?:(?:implementation )?plan: *)?(?!context$|summary$)(.+)",
+    re.MULTILINE,
 )
-_TURNS_OF_OPEN_WORK = 4
+_TELLING_TITLE = 3  # Words of substance. "Go on with it" has fewer.
+_LONGEST_COMMAND = 160
 _LONGEST_OPEN_WORK = 360
 _FILES_NAMED = 4
 _MOST_COMMANDS = 30
@@ -37,13 +34,13 @@ def episode(outline: Outline) -> Proposal | None:
     if not any(turn.actions for turn in outline.turns):
         return None
     worked = [turn for turn in outline.turns if turn.changed or _steps(turn)]
-    start, left = _open_work(outline)
+    start, left = open_work(outline)
     if not worked and not left:
         return None
-    lead = start or next((turn for turn in worked if turn.topic), worked[0] if worked else outline.turns[-1])
+    lead = start or next((turn for turn in worked if _title(turn, outline)), worked[0] if worked else outline.turns[-1])
     evidence = [event for event in (lead.prompt, *outline.turns[-1].answers[-1:], *lead.actions[:1]) if event]
     files = distinct(path for turn in ([start] if start else worked) for path in turn.changed)
-    topic = lead.topic or next((s.text for s in lead.said if s.label not in ("once", "chat") and left), "")
+    topic = _title(lead, outline) or next((s.text for s in lead.said if s.label not in ("once", "chat") and left), "")
     if not evidence or not (topic or files):
         return None
     steps = [step for turn in worked for step in _steps(turn)]
@@ -54,9 +51,9 @@ def episode(outline: Outline) -> Proposal | None:
         confidence=0.8,
         reason="the session's episode",
         cues=Cues(
-            distinct((lead.setting or topic, lead.report if left else "")),
+            distinct((lead.setting if topic == lead.topic and lead.setting else topic, lead.report if left else "")),
             files=files[:20],
-            commands=tuple(steps[:_MOST_COMMANDS]),
+            commands=tuple(step for step in steps if len(step) < _LONGEST_COMMAND)[:_MOST_COMMANDS],
         ),
     )
     proposal = draft(claim, outline)
@@ -80,46 +77,38 @@ def file_episode(desk: Desk, proposal: Proposal, outline: Outline) -> None:
             desk.put(closed, f"taken up in episode {short(new.id)}")
 
 
+def revised_episode(old: Memory, outline: Outline) -> Memory:
+    """An episode that an earlier release wrote, as this one would. If this would write none, it leaves nothing open."""
+    if proposal := episode(outline):
+        return replace(old, kind=proposal.memory.kind, text=proposal.memory.text, cues=proposal.memory.cues)
+    text = re.split(" Left open:| It ran ", old.text)[0]
+    return replace(old, kind=Kind.EPISODE, text=text, cues=replace(old.cues, commands=()))
+
+
 def _steps(turn: Turn) -> list[str]:
-    worked = (event.target for event in turn.commands if not event.failed and len(event.target) < 160)
-    return [" ".join(command.words) for line in worked for command in parse(line) if not command.only_looks]
+    """The commands that did something, as they were typed."""
+    worked = (step for run in map(Run, turn.commands) if run.worked for step in run.work)
+    return [step.text for step in worked if not (step.command.only_looks or step.is_conditional)]
 
 
-def _open_work(outline: Outline) -> tuple[Turn | None, list[str]]:
-    """What the last answers left open and no later turn did, and the turn in which that work was done."""
-    left: list[str] = []
-    start: Turn | None = None
-    later: list[Turn] = []
-    for turn in reversed(outline.turns[-_TURNS_OF_OPEN_WORK:]):
-        said = _left_open(turn)
-        is_continued = any(set(after.changed) & set(turn.changed) or _touches(after, " ".join(said)) for after in later)
-        if not is_continued and not (left and start):
-            left += [s for s in said if not is_borrowed(s, outline) and overlap(s, " ".join(left)) < 0.6]
-        if left and not start and turn.changed:
-            start = turn
-        later.append(turn)
-    if tasks := open_tasks(outline.events):
-        left.append("Still on the to-do list: " + "; ".join(tasks[:5]))
-    return start, left
-
-
-def _left_open(turn: Turn) -> list[str]:
-    """Calling finished work unfinished is the worse mistake, so some sentence must also say so in plain words."""
-    said = [s for _, sentences in turn.answered[-1:] for s in sentences if s.chance("open") >= LEAST_CHANCE]
-    is_plain = any(s.chance("open") >= _SURE and _INCOMPLETE.search(s.text) for s in said)
-    return [sentence.text for sentence in said] if is_plain else []
-
-
-def _touches(turn: Turn, text: str) -> bool:
-    changed = set(turn.changed)
-    done = " ".join(action.whole for action in turn.actions if action.target in changed).lower()
-    return any(len(value) > 4 and value in done for value in values(text))
+def _title(turn: Turn, outline: Outline) -> str:
+    """What the turn's work was for: the latest request or approved plan that says so, and else any ask at all."""
+    end = turn.actions[0].seq if turn.actions else turn.last_seq
+    asks = {each.prompt.id: each for each in outline.turns if each.prompt}
+    for event in reversed([event for event in outline.events if event.seq <= end]):
+        if event.origin in (*PROMPTS, Origin.HOST) and (plan := _PLAN.match(event.text)):
+            return plan[1].strip()
+        asked = asks.get(event.id)
+        is_aside = asked and asked is not turn and not asked.changed and asked.ask.endswith("?")
+        if asked and not is_aside and len(content_terms(asked.ask)) >= _TELLING_TITLE:
+            return asked.ask
+    return turn.topic
 
 
 def _takes_up(outline: Outline, text: str, cues: Cues) -> bool:
     left = text.partition("Left open:")[2].partition("Changed so far")[0]
     return any(
-        (_touches(turn, left) or bool(set(turn.changed) & set(cues.files))) and overlap(turn.topic, text) >= 0.4
+        (touches(turn, left) or bool(set(turn.changed) & set(cues.files))) and overlap(turn.topic, text) >= 0.4
         for turn in outline.turns
     )
 
@@ -135,5 +124,5 @@ def _told(source: Event, topic: str, files: tuple[str, ...], steps: list[str], l
             f"{opening} Left open: {shorten(joined(left), _LONGEST_OPEN_WORK)}"
             + f" Changed so far: {changed}." * bool(changed)
         )
-    ran = ", ".join(f"`{head}`" for head in distinct(c.head for step in steps for c in parse(step))[:3])
+    ran = ", ".join(f"`{step}`" for step in distinct(shorten(step, 60).replace("`", "'") for step in steps)[:3])
     return f"{opening} It changed {changed}." if changed else f"{opening} It ran {ran}." if ran else opening

@@ -5,25 +5,31 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from dormouse.code.shell import parse
-from dormouse.language.failures import signature
-from dormouse.language.sentences import addresses_an_ai, joined, leans_back
+from dormouse.language.sentences import addresses_an_ai, joined, leans_back, prose
 from dormouse.language.speech import Sentence
 from dormouse.language.words import content_terms, overlap, shorten
 from dormouse.model.journal import FILE_CHANGES, Event, EventType, Origin
 from dormouse.model.memory import Cues, Kind
 from dormouse.sleep.drafting import Claim, distinct, paths_in
 from dormouse.sleep.outline import Outline, Turn
+from dormouse.sleep.paragraphs import Paragraph, paragraphs
+from dormouse.sleep.runs import Run
 
-LEAST_CHANCE = 0.5
-LEAST_CHANCE_OF_KIND = 0.35
+LEAST_CHANCE = 0.58
+LEAST_CHANCE_OF_PLACE = 0.35
 LEAST_CHANCE_IN_RUN = 0.3
+_LIKELY, _SURE = 0.5, 0.8
 _CALL_TOKENS = 100  # What a tool call costs besides its output: its arguments, and the thought before it.
 _LONGEST = 420
-_SHORT_ANSWER = 8
-_EXPLAINS = re.compile(
-    r"\b(?:because|cause[ds]?|due to|turn(?:s|ed) out|which is why|, so|the (?:issue|problem|bug|reason)|lives in"
-    r"|is (?:defined|configured|set) in)\b",
-    re.IGNORECASE,
+_SHORT_ANSWER, _LONG_ANSWER = 500, 2000  # Characters.
+_DIAGNOSES = re.compile(
+    r"\b(?:root cause|real cause|culprit|turn(?:s|ed) out|gotcha|quirk|snag|work(?:ed)? ?around)\b", re.IGNORECASE
+)
+_GUESSES = re.compile(
+    r"\b(?:likely|probably|perhaps|possibly|maybe|might|must have|suspect|looks like|seems|try)\b", re.I
+)
+_LOCATES = re.compile(
+    r"\b(?:lives?|(?:is|are) (?:\w+ly )?(?:defined|set|configured|implemented|handled)|comes? from)\b"
 )
 _HEARSAY = re.compile(r"\b(?:(?:the user|you) (?:said|asked|told|wants?|prefers?)|as you (?:said|asked))\b", re.I)
 _ADDRESS = re.compile(r"https?://[^\s`'\")]+|\S+@\S+\.\w+|\b[A-Z_]{6,}=\S+")
@@ -31,41 +37,73 @@ _ADDRESS = re.compile(r"https?://[^\s`'\")]+|\S+@\S+\.\w+|\b[A-Z_]{6,}=\S+")
 
 def findings(turn: Turn, outline: Outline, costly_search_tokens: int) -> Iterator[Claim]:
     """An agent that looked at nothing found nothing: it only talked."""
-    if not turn.actions:
-        return
-    for answer, sentences in turn.answered:
-        own = [s for s in sentences if not is_borrowed(s.text, outline)]
-        for run in _runs(own):
-            if len(sentences) > _SHORT_ANSWER and not any(_EXPLAINS.search(sentence.text) for sentence in run):
-                continue  # A long answer is a tour of the work done, in which any line can look like a finding.
-            is_place = sum(s.chance("where") for s in run) > sum(s.chance("cause") for s in run)
-            if not is_place and any(s.chance("cause") >= LEAST_CHANCE_OF_KIND for s in run):
-                yield _discovery(run, answer, turn)
-            elif is_place and _search_cost(turn) >= costly_search_tokens and _names_a_find(run, turn):
+    for answer in turn.answers if turn.actions else ():
+        for run in _told_in(answer, turn):
+            if any(is_borrowed(sentence.text, outline) for sentence in run):
+                continue
+            if _best(run, "where") < _best(run, "cause"):
+                if _is_diagnosis(run, answer, turn):
+                    yield _discovery(run, answer, turn)
+            elif _is_place(run, answer, turn) and _search_cost(turn) >= costly_search_tokens:
                 text, cues = _standing_alone(run, turn), Cues(distinct((_asked(run, turn), _sought(turn))))
                 yield Claim(Kind.LOCATION, text, (answer,), _confidence(run, "where"), "found by a costly search", cues)
+
+
+def _told_in(answer: Event, turn: Turn) -> Iterator[list[Sentence]]:
+    """A list is a tour of changes or of a review's points. A long answer is mostly a plan, a review or a report."""
+    is_long = len(answer.text) > _LONG_ANSWER
+    for paragraph in paragraphs(answer, turn.embedder):
+        if not paragraph.is_list and (not is_long or _DIAGNOSES.search(paragraph.text)):
+            yield from _runs(paragraph.sentences)
+        elif len(answer.text) <= _SHORT_ANSWER:  # It may answer several requests, by their numbers.
+            numbered = (Paragraph([line], turn.embedder) for line in paragraph.lines if line[0].isdigit())
+            yield from (run for item in numbered for run in _runs(item.sentences))
 
 
 def _runs(sentences: list[Sentence]) -> Iterator[list[Sentence]]:
     """Neighbouring sentences that tell one finding: a cause and its cure, or a place."""
 
     def is_telling(sentence: Sentence) -> bool:
-        return sentence.chance("cause", "where", "cure") >= LEAST_CHANCE_IN_RUN and sentence.text.count(" ") > 1
+        is_whole = sentence.text.count(" ") > 1 and not sentence.text.endswith((":", "?"))
+        return is_whole and sentence.chance("cause", "where", "cure") >= LEAST_CHANCE_IN_RUN
 
     for run in (list(run) for is_run, run in groupby(sentences, is_telling) if is_run):
         starts = [at for at in range(1, len(run)) if _is_new_finding(run[at - 1], run[at])]
         for part in (run[start:end] for start, end in pairwise((0, *starts, len(run)))):
             while len(part) > 1 and sum(len(sentence.text) for sentence in part) > _LONGEST:
                 part.pop()
-            if any(sentence.chance("cause", "where") >= LEAST_CHANCE for sentence in part):
-                yield part
+            yield part
+
+
+def _best(run: list[Sentence], label: str) -> float:
+    return max(sentence.chance(label) for sentence in run)
+
+
+def _is_diagnosis(run: list[Sentence], answer: Event, turn: Turn) -> bool:
+    """The more an answer says, the more of it looks like a cause by chance. So does a second go at the same files."""
+    text = " ".join(sentence.text for sentence in run)
+    is_second_go = bool(turn.before and set(turn.changed) & set(turn.before.changed))
+    is_brief = len(answer.text) <= _SHORT_ANSWER and not is_second_go
+    is_announced = _DIAGNOSES.search(text) and len(answer.text) <= _LONG_ANSWER
+    least = _LIKELY if is_announced else LEAST_CHANCE if is_brief else _SURE
+    return _best(run, "cause") >= least and len(content_terms(text)) > 3 and not _GUESSES.search(text)
+
+
+def _is_place(run: list[Sentence], answer: Event, turn: Turn) -> bool:
+    """An agent that was looking for a place opens with it. Further down, paths are those of what it changed."""
+    text = " ".join(sentence.text for sentence in run)
+    is_opening = run[0].text in prose(paragraphs(answer, None)[0].text)
+    is_plain = (is_opening and len(answer.text) <= _SHORT_ANSWER) or _LOCATES.search(text)
+    is_sure = _best(run, "where") >= (LEAST_CHANCE_OF_PLACE if is_opening and "/" in text else LEAST_CHANCE)
+    return bool(is_plain) and is_sure and not _GUESSES.search(text) and _names_a_find(run, turn)
 
 
 def _names_a_find(run: list[Sentence], turn: Turn) -> bool:
     """A path that the search came upon. A tour of files that the agent has just written is no find."""
     written = " ".join(action.target for action in turn.actions if action.act is EventType.FILE_WRITE)
     seen = " ".join((*turn.changed, *(look.whole for look in _looks(turn))))
-    return any(path in seen and path not in written for sentence in run for path in paths_in(sentence.text))
+    named = (path for sentence in run for path in paths_in(sentence.text) if "." in path)
+    return any(path in seen and path not in written for path in named)
 
 
 def _is_new_finding(earlier: Sentence, sentence: Sentence) -> bool:
@@ -74,11 +112,11 @@ def _is_new_finding(earlier: Sentence, sentence: Sentence) -> bool:
 
 
 def _discovery(cause: list[Sentence], answer: Event, turn: Turn) -> Claim:
-    failures = [command for command in turn.commands if command.failed and not command.is_refused]
+    failure = next((run for run in map(Run, turn.commands) if run.failed), None)
     cues = Cues(
         situations=distinct([_asked(cause, turn)]),
         files=distinct(turn.changed)[:3],
-        errors=signature(failures[0].text) if failures else (),
+        errors=failure.errors if failure else (),
     )
     text = _standing_alone(cause, turn)
     gist = joined([sentence.text for sentence in cause[:2]]) if len(cause) > 2 else ""
@@ -104,7 +142,7 @@ def _standing_alone(sentences: list[Sentence], turn: Turn) -> str:
 
 
 def _confidence(sentences: list[Sentence], label: str) -> float:
-    return 0.3 + max(sentence.chance(label) for sentence in sentences) / 2
+    return 0.3 + _best(sentences, label) / 2
 
 
 def _looks(turn: Turn) -> list[Event]:

@@ -8,6 +8,7 @@ from dormouse.librarian.feedback import credit
 from dormouse.model.journal import FILE_ACTS, Event, EventType, Showing, Trigger
 from dormouse.model.memory import RULES, Kind, Memory
 from dormouse.sleep.outline import Outline
+from dormouse.sleep.runs import Run
 
 _FOLLOWED = 0.7
 
@@ -49,13 +50,10 @@ def _of_fix(memory: Memory, commands: list[Event]) -> tuple[float, str] | None:
     tried = next((at for at, event in enumerate(commands) if overlap(memory.remedy, event.target) >= _FOLLOWED), None)
     if tried is None:
         return None
-    failures = (event for event in commands[tried:] if event.failed)
+    failures = (event for event in commands[tried:] if event.failed or Run(event).failed)
     if any(resemblance(memory.cues.errors, set(terms(event.text))) >= SAME_ERROR for event in failures):
         return 0.0, "the fix was tried, and the failure came back"
     # A remedy that only prepares the way has shown nothing until another command follows it.
     has_gone_on = bool(memory.cues.commands) or len(commands) > tried + 1
-    return (
-        None
-        if commands[tried].failed or not has_gone_on
-        else (1.0, "the fix was tried, and the failure did not come back")
-    )
+    has_helped = has_gone_on and Run(commands[tried]).worked
+    return (1.0, "the fix was tried, and the failure did not come back") if has_helped else None

@@ -1,18 +1,25 @@
 """What recurs in episodes becomes knowledge: a run of commands a procedure, and files changed together a fact."""
 
+import os
+import re
 from collections.abc import Iterator
-from itertools import combinations, groupby
+from itertools import combinations, groupby, takewhile
 
-from dormouse.code.shell import parse
+from dormouse.code.shell import Command, parse
 from dormouse.language.words import overlap, shorten
 from dormouse.librarian.learning import Proposal
 from dormouse.model.ids import derive_id
 from dormouse.model.journal import Origin
 from dormouse.model.memory import Cues, Kind, Memory
 from dormouse.sleep.drafting import distinct
+from dormouse.sleep.runs import is_check, is_housekeeping
 
 SESSIONS = 3
 _LONGEST_WORKFLOW = 6
+_SMALL_CHANGE = 4  # Files.
+_ONE_KIND = 0.3  # The share of an ask's words that another has.
+_CHORES = frozenset({"gh", "glab", "curl", "rm", "cp", "mv", "kill", "pkill", "chmod", "source", "export", "sed"})
+_ACCOMPANIES = re.compile(r"(?:\b|_)(?:tests?|specs?)(?:\b|_)|Tests?\b|\.(?:mdx?|rst|txt)$|\block\b")
 _TOGETHER = 0.75  # Of the sessions that changed either file.
 
 
@@ -22,29 +29,57 @@ def promotions(episode: Memory, earlier: list[Memory]) -> Iterator[Proposal]:
     yield from _companions(episodes)
 
 
+def promoted_from(episodes: list[Memory]) -> dict[str, Memory]:
+    """All that a project's episodes, newest first, bear out, by id. An earlier release promoted more."""
+    proposals = (p for at in reversed(range(len(episodes))) for p in promotions(episodes[at], episodes[at:][:50]))
+    return {proposal.memory.id: proposal.memory for proposal in proposals}
+
+
 def _workflow(episodes: list[Memory]) -> Iterator[Proposal]:
     """The longest run of the newest episode's commands that enough others share."""
     heads = [[head for head, _ in _steps(episode)] for episode in episodes]
+    own = {head for head, line in _steps(episodes[0]) if not _is_routine(parse(line)[0])}
     for length in range(min(len(heads[0]), _LONGEST_WORKFLOW), 1, -1):
         for start in range(len(heads[0]) - length + 1):
             run = heads[0][start : start + length]
-            sharing = [episode for episode, own in zip(episodes, heads, strict=True) if _holds(own, run)]
-            if len(sharing) >= SESSIONS and len(set(run)) == length and sum(not h.startswith("git ") for h in run) > 1:
-                spellings = [dict(_steps(episode)) for episode in sharing]
-                steps = [head if len({own[head] for own in spellings}) > 1 else spellings[0][head] for head in run]
+            sharing = [episode for episode, theirs in zip(episodes, heads, strict=True) if _holds(theirs, run)]
+            is_telling = len(set(run)) == length and len(own.intersection(run)) > 1
+            if is_telling and len(sharing) >= SESSIONS and _situations(sharing):
+                steps = [_common([dict(_steps(episode))[head] for episode in sharing]) for head in run]
                 text = f"The usual steps{_purpose(sharing)}: " + ", then ".join(f"`{step}`" for step in steps) + "."
                 yield _proposal(Kind.PROCEDURE, text, run, sharing, Cues(_situations(sharing), commands=(run[0],)))
                 return
 
 
 def _companions(episodes: list[Memory]) -> Iterator[Proposal]:
-    for pair in combinations(sorted(episodes[0].cues.files[:6]), 2):
+    """Of a large change any two files go together, and so do those of a feature that took several sessions."""
+    files = sorted(episodes[0].cues.files)
+    for pair in filter(_is_surprising, combinations(files if len(files) <= _SMALL_CHANGE else (), 2)):
         either = [episode for episode in episodes if not set(pair).isdisjoint(episode.cues.files)]
         both = [episode for episode in either if set(pair) <= set(episode.cues.files)]
-        if len(both) >= max(SESSIONS, _TOGETHER * len(either)):
+        small = [episode for episode in both if len(episode.cues.files) <= _SMALL_CHANGE]
+        if len(small) >= SESSIONS and len(both) >= _TOGETHER * len(either) and _situations(both):
             text = f"`{pair[0]}` and `{pair[1]}` are usually changed together{_purpose(both)}."
             yield _proposal(Kind.FACT, text, list(pair), both, Cues(_situations(both), files=pair, anchors=pair))
             return
+
+
+def _is_routine(command: Command) -> bool:
+    """Any agent checks, compiles and commits without being told."""
+    is_chore = command.program in _CHORES or command.head.split()[1:2] in (["install"], ["build"])
+    return is_chore or is_check(command) or is_housekeeping(command)
+
+
+def _is_surprising(pair: tuple[str, str]) -> bool:
+    """That code goes with its test or its notes, or with a file outside the project, is no news."""
+    return not any(os.path.isabs(path) or _ACCOMPANIES.search(path) for path in pair)
+
+
+def _common(spellings: list[str]) -> str:
+    """A step as far as all the sessions typed it alike."""
+    columns = zip(*(spelling.split() for spelling in spellings), strict=False)
+    shared = [words[0] for words in takewhile(lambda words: len(set(words)) == 1, columns)]
+    return spellings[0] if len(set(spellings)) == 1 or not shared else f"{' '.join(shared)} …"
 
 
 def _steps(episode: Memory) -> list[tuple[str, str]]:
@@ -57,14 +92,13 @@ def _holds(heads: list[str], run: list[str]) -> bool:
 
 
 def _situations(episodes: list[Memory]) -> tuple[str, ...]:
-    """The asks, if they have something in common. Steps that follow every kind of task are cued by none."""
-    asks = distinct(situation for episode in episodes for situation in episode.cues.situations)[:3]
-    return asks if all(overlap(asks[0], other) > 0 for other in asks[1:]) else ()
+    """The asks, if they are for one kind of work. What follows every kind of task needs no telling."""
+    asks = [" ".join(episode.cues.situations[:1]) for episode in episodes[:SESSIONS]]
+    return distinct(asks) if all(overlap(asks[0], other) >= _ONE_KIND for other in asks[1:]) else ()
 
 
 def _purpose(episodes: list[Memory]) -> str:
-    asks = _situations(episodes)
-    return f" for work such as “{shorten(asks[0], 90).rstrip('.')}”" if asks else ""
+    return f" for work such as “{shorten(_situations(episodes)[0], 90).rstrip('.')}”"
 
 
 def _proposal(kind: Kind, text: str, key: list[str], episodes: list[Memory], cues: Cues) -> Proposal:

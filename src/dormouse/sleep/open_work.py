@@ -1,0 +1,117 @@
+"""What a session left unfinished. It is briefed, so calling finished work open is the worse mistake."""
+
+import os
+import re
+
+from dormouse.language.sentences import prose
+from dormouse.language.stance import values
+from dormouse.language.words import content_terms, overlap
+from dormouse.model.journal import EventType
+from dormouse.model.tasks import open_tasks
+from dormouse.sleep.findings import is_borrowed
+from dormouse.sleep.outline import Outline, Turn
+from dormouse.sleep.paragraphs import Paragraph, paragraphs
+
+LEAST_CHANCE = 0.4
+_SURE = 0.55
+_TURNS = 4
+_SMALL_TASK = 2  # Files. A later turn that changes more may have done anything.
+_MOST_ITEMS = 5
+_INCOMPLETE = re.compile(
+    r"\b(?:yet|remain\w*|(?:is|are|s|thing) left|left (?:to|for|open)|^next|next (?:step|up|time)|(?:is|are|s) next"
+    r"|outstanding|unfinished|stub\w*|to-?do|blocked|stopped|deferred|(?:still|has|have) to"
+    r"|still (?:open|needs?|fail\w*|throws?|missing|pending)"
+    r"|(?:not|\w+n['’]t) (?:\w+ )?(?:done|written|built|run|get to|finish|\w+ed))\b",
+    re.IGNORECASE,
+)
+# What is over within minutes, is the user's to choose, or was not this session's work.
+_NOT_WORK = re.compile(
+    r"\b(?:CI|checks (?:are|is)|pushed|(?:un)?committed|(?:un)?staged|restart|pre-existing|unrelated|intentional\w*"
+    r"|recommend\w*|optional\w*|would be|want me|if you(?:['’]d)? (?:want|like)|let me|as expected|manual\w*)\b|\?$",
+    re.IGNORECASE,
+)
+# Steps of any task. Agents do them, and forget to tick them.
+_CHORE = re.compile(
+    r"(?:final\w* )?(?:run|verif\w+|check|build and|commit|push|merge|wait|(?:open|create) (?:\w+ )?PR|explore|ask"
+    r"|propose|present|answer|summari[sz]e|report|review)\b",
+    re.IGNORECASE,
+)
+_ALL_DONE = re.compile(r"\b(?:(?:is|are|all) (?:now )?(?:complete|done|finished)|everything \w+s)\b", re.IGNORECASE)
+
+
+def open_work(outline: Outline) -> tuple[Turn | None, list[str]]:
+    """What the last answers left open and no later turn did, and the turn in which that work was done."""
+    left: list[str] = []
+    start: Turn | None = None
+    later: list[Turn] = []
+    for turn in reversed(outline.turns[-_TURNS:]):
+        said = _left_open(turn) if _has_begun(turn) and not (left and start) else []
+        if said and not any(_goes_on(after, turn, " ".join(said)) for after in later):
+            left += [s for s in said if not is_borrowed(s, outline) and overlap(s, " ".join(left)) < 0.6]
+        if left and not start and _own_files(turn):
+            start = turn
+        later.append(turn)
+    if tasks := _unticked(outline):
+        left.append("Still on the to-do list: " + "; ".join(tasks[:_MOST_ITEMS]))
+        start = start or next((turn for turn in reversed(outline.turns) if _own_files(turn)), None)
+    return start, left
+
+
+def _own_files(turn: Turn) -> list[str]:
+    """Those that it changed in the project, and not the host's plans or scratch files."""
+    return [path for path in turn.changed if not os.path.isabs(path)]
+
+
+def touches(turn: Turn, text: str) -> bool:
+    paths = set(turn.changed)
+    done = " ".join(action.whole for action in turn.actions if action.target in paths).lower()
+    return any(len(value) > 4 and value in done for value in values(text))
+
+
+def _has_begun(turn: Turn) -> bool:
+    """What a review or a discussion finds missing is not work that was left."""
+    return any(_own_files(each) for each in (turn, turn.before) if each)
+
+
+def _goes_on(after: Turn, turn: Turn, left: str) -> bool:
+    is_sequel = bool(after.changed) and (not after.ask or len(after.changed) > _SMALL_TASK)
+    is_delegated = any(action.act is EventType.SUBAGENT for action in after.actions)
+    has_run = bool(after.commands) and overlap(left, " ".join(a.target for a in after.commands)) >= 0.5
+    return is_sequel or is_delegated or has_run or bool(set(after.changed) & set(turn.changed)) or touches(after, left)
+
+
+def _left_open(turn: Turn) -> list[str]:
+    read = (paragraph for answer in turn.answers[-1:] for paragraph in paragraphs(answer, turn.embedder))
+    return [text for each in read if _INCOMPLETE.search(each.text) for text in _open_in(each)]
+
+
+def _open_in(paragraph: Paragraph) -> list[str]:
+    """The classifier's word is not enough: some sentence, or a list's heading, must also say so plainly."""
+    work = [sentence for sentence in paragraph.sentences if not _NOT_WORK.search(sentence.text)]
+    said = [s for s in work if s.chance("open") >= LEAST_CHANCE / (2 if _INCOMPLETE.search(s.text) else 1)]
+    if not paragraph.is_list:
+        is_plain = any(s.chance("open") >= _SURE and _INCOMPLETE.search(s.text) for s in said)
+        whole = [sentence.text for sentence in said if not sentence.text.endswith(":")]
+        return whole if is_plain and len(content_terms(" ".join(whole))) > 2 else []
+    heading = paragraph.heading
+    if not _INCOMPLETE.search(heading) or _NOT_WORK.search(heading) or all(s.chance("open") < _SURE for s in said):
+        return []
+    items = [item for item in paragraph.items if not _NOT_WORK.search(item)][:_MOST_ITEMS]
+    return [f"{heading.rstrip(':.')}: {'; '.join(item.rstrip('.:') for item in items)}"] if items else []
+
+
+def _unticked(outline: Outline) -> list[str]:
+    """A list that the agent stopped keeping while it worked on says nothing of what is left."""
+    kept = [at for at, turn in enumerate(outline.turns) if any(a.act is EventType.TASK for a in turn.actions)]
+    since = outline.turns[kept[-1] :] if kept else []
+    if not since or any(turn.changed for turn in since[1:]):
+        return []
+    tasks = [task for task in open_tasks(outline.events) if not _CHORE.match(task)]
+    closing = " ".join(text for answer in since[0].answers[-1:] for text in prose(answer.text)[:2])
+    is_done = _ALL_DONE.search(closing) and not _INCOMPLETE.search(closing)
+    return [] if len(tasks) == 1 and is_done and _was_started(outline) else tasks
+
+
+def _was_started(outline: Outline) -> bool:
+    """Whether the agent's last word on its list was to start a task."""
+    return "in_progress" in next(e.text for e in reversed(outline.events) if e.act is EventType.TASK)
