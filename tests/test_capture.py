@@ -66,7 +66,7 @@ def test_each_recorded_payload_gives_its_typed_event(repo):
         ("discovery", "agent", "Only cart.py."),
         ("notification", "host", "<task-notification>"),
         ("conversation", "agent", "Done."),
-        ("notification", "host", "/check cart.py"),
+        ("conversation", "user", "/check cart.py"),
         ("conversation", "agent", "It looks right."),
     ]
 
@@ -189,7 +189,8 @@ def test_nothing_said_during_a_pause_is_filled_in(live, home, scope):
 
 
 @pytest.mark.parametrize("step", [play_hooks, import_transcript])
-def test_of_the_recorded_story_only_the_users_rule_is_learned(repo, step):
+def test_of_the_recorded_story_only_the_users_rule_is_learned(repo, step, monkeypatch):
+    monkeypatch.setenv("DORMOUSE_LEARN_FROM_SCRIPTS", "on")
     step(repo)
     assert [memory["text"] for memory in learned()] == ["We always use pnpm here, never npm."]
     everything = json.dumps(ask("list"))

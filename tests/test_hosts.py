@@ -26,8 +26,9 @@ def hook(*arguments, **payload):
 
 
 @pytest.fixture
-def story(repo, tmp_path):
-    """Gives a host's calls and the path of its transcript, both about this repository."""
+def story(repo, tmp_path, monkeypatch):
+    """Gives a host's calls and the path of its transcript, both about this repository. A script recorded them."""
+    monkeypatch.setenv("DORMOUSE_LEARN_FROM_SCRIPTS", "on")
 
     def of(host):
         def read(name):

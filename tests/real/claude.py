@@ -1,4 +1,4 @@
-"""Drives the real Claude Code, headless, against a scripted model."""
+"""Drives the real Claude Code, headless or in a terminal, against a scripted model."""
 
 import json
 import os
@@ -9,6 +9,7 @@ from typing import Any
 
 from real.model_mock import URL, Block
 from real.offline import Job, run_offline
+from real.terminal import dialogue
 
 ALLOWED_TOOLS = "Read,Edit,Write,Bash,Agent,mcp__dormouse"
 
@@ -42,9 +43,11 @@ class Claude:
     project: Path
     env: dict[str, str] = field(default_factory=dict)
 
-    def session(self, prompt: str, script: Sequence[Block] = (), resume: str | None = None) -> Session:
+    def session(
+        self, prompt: str, script: Sequence[Block] = (), resume: str | None = None, options: Sequence[str] = ()
+    ) -> Session:
         """Send one prompt. The model plays `script`, one block a turn, and says "Done." from then on."""
-        command = [str(self.program), "-p", "--output-format", "json", "--allowedTools", ALLOWED_TOOLS]
+        command = [str(self.program), "-p", "--output-format", "json", "--allowedTools", ALLOWED_TOOLS, *options]
         if resume:
             command += ["--resume", resume]
         outcome = run_offline(Job(command, prompt, str(self.project), self._environment(), list(script)))
@@ -53,7 +56,17 @@ class Claude:
         result = json.loads(outcome.stdout)
         return Session(result["session_id"], result["result"], outcome.requests)
 
-    def transcripts(self) -> list[Path]:
+    def in_terminal(self, turns: Sequence[tuple[str, str]], script: Sequence[Block]) -> None:
+        """As a person who has been through its first screens. Each prompt comes with the answer to wait for."""
+        state = self.home / ".claude.json"
+        trusted = {str(self.project): {"hasTrustDialogAccepted": True}}
+        seen = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["dummy"]}, "projects": trusted}
+        state.write_text(json.dumps(json.loads(state.read_text()) | seen))
+        command, typed = [str(self.program), "--permission-mode", "default"], dialogue("for shortcuts", turns, "/exit")
+        outcome = run_offline(Job(command, "", str(self.project), self._environment(), list(script), typed))
+        assert (outcome.status, outcome.unplayed) == (0, []), outcome.stdout
+
+    def history(self) -> list[Path]:
         return sorted(self.home.glob(".claude/projects/*/*.jsonl"))
 
     def _environment(self) -> dict[str, str]:

@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from real.claude import Claude
@@ -26,6 +26,11 @@ class Desk:
         done = subprocess.run(command, cwd=self.claude.project, env=env, capture_output=True, text=True, timeout=120)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
+
+    def with_home(self, name: str) -> "Desk":
+        """The same machine with another Dormouse home, for which no worker runs."""
+        env = self.claude.env | {"DORMOUSE_HOME": str(self.claude.home.parent / name), "DORMOUSE_WORKER": "off"}
+        return replace(self, claude=replace(self.claude, env=env))
 
     def times_stored(self, prompt: str) -> int:
         hits = json.loads(self.dormouse("search", prompt, "--json", "--limit", "50"))

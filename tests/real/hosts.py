@@ -1,4 +1,4 @@
-"""Drives the real Codex, Copilot, Gemini and OpenCode, headless, against a scripted model."""
+"""Drives the real Codex, Copilot, Gemini and OpenCode, headless or in a terminal, against a scripted model."""
 
 import json
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 from real.installs import pinned
 from real.model_mock import URL, call
 from real.offline import Job, run_offline
+from real.terminal import dialogue
 
 _UNTIL_ANSWERED = """
 import json, subprocess, sys
@@ -32,6 +33,7 @@ class Recipe:
     arguments: tuple[str, ...]  # The prompt follows them.
     shell: tuple[str, str]  # The tool, and its argument.
     tool_name: str  # Of our MCP server's.
+    terminal: tuple[tuple[str, ...], str, str]  # Its UI's arguments, the words by which it is ready, and how to leave.
     env: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)  # In the home.
 
@@ -41,6 +43,7 @@ RECIPES = {
         ("exec", "-s", "danger-full-access"),
         ("exec_command", "cmd"),
         "mcp__dormouse.{}",
+        (("-c", 'notice.model_migrations={"gpt-5.5"="gpt-6-sol"}'), "GPT-5.5 default", "/quit"),
         {"MOCK_KEY": "x"},
         {
             ".codex/config.toml": f'# Mine.\nmodel = "gpt-5.5"\nmodel_provider = "mock"\n\n'
@@ -52,6 +55,7 @@ RECIPES = {
         ("--allow-all-tools", "-p"),
         ("bash", "command"),
         "dormouse-{}",
+        ((), "/ commands", "/exit"),
         {
             "COPILOT_PROVIDER_BASE_URL": f"{URL}/v1",
             "COPILOT_PROVIDER_API_KEY": "x",
@@ -64,16 +68,18 @@ RECIPES = {
         ("--yolo", "-m", "gemini-2.5-pro", "-p"),
         ("run_shell_command", "command"),
         "mcp_dormouse_{}",
+        (("-m", "gemini-2.5-pro"), "Type your message", "/quit"),
         {"GOOGLE_GEMINI_BASE_URL": URL, "GEMINI_API_KEY": "x", "GEMINI_CLI_TRUST_WORKSPACE": "true"},
         {
             ".gemini/settings.json": '{\n  // Mine.\n  "security": {"auth": {"selectedType": "gemini-api-key"}},\n'
-            '  "privacy": {"usageStatisticsEnabled": false}\n}\n'
+            '  "privacy": {"usageStatisticsEnabled": false},\n  "general": {"enableAutoUpdate": false}\n}\n'
         },
     ),
     "opencode": Recipe(
         ("run",),
         ("bash", "command"),
         "dormouse_{}",
+        ((), "Ask anything", "/exit"),
         {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1", "npm_config_offline": "true"},
         {
             ".config/opencode/opencode.json": json.dumps(
@@ -139,11 +145,17 @@ class Host:
         assert not outcome.unplayed, f"It stopped before {outcome.unplayed}: {outcome.stdout}{outcome.stderr}"
         return [json.dumps(request, ensure_ascii=False) for request in outcome.requests]
 
-    def run(self, *arguments, script=(), wrapper=()):
+    def in_terminal(self, turns, script):
+        """Each prompt comes with the answer to wait for."""
+        arguments, ready, leave = self.recipe.terminal
+        outcome = self.run(*arguments, script=script, typed=dialogue(ready, turns, leave))
+        assert not outcome.unplayed, outcome.stdout
+
+    def run(self, *arguments, script=(), wrapper=(), typed=()):
         path = os.pathsep.join([self.env["PATH"], os.path.dirname(shutil.which("node"))])
         env = self.env | self.recipe.env | {"HOME": str(self.home), "LANG": "C.UTF-8", "PATH": path, "SHELL": "/bin/sh"}
         command = [*wrapper, str(pinned(self.name)), *map(str, arguments)]
-        outcome = run_offline(Job(command, "", str(self.project), env, list(script)))
+        outcome = run_offline(Job(command, "", str(self.project), env, list(script), list(typed)))
         assert outcome.status == 0, outcome.stdout + outcome.stderr
         return outcome
 
@@ -165,3 +177,7 @@ class Host:
             config.writelines(
                 f'\n[hooks.state.{json.dumps(each["key"])}]\ntrusted_hash = "{each["currentHash"]}"\n' for each in hooks
             )
+
+
+def beside(desk, name):
+    return Host(name, desk.claude.home, desk.claude.project, desk.claude.env).furnish()

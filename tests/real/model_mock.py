@@ -11,6 +11,7 @@ from typing import Any
 from real.dialects import BY_ENDING
 
 Block = dict[str, Any]
+NOTED = "Noted for next time:"
 PORT = 8899  # It runs in a network namespace of its own.
 URL = f"http://127.0.0.1:{PORT}"
 
@@ -18,6 +19,11 @@ URL = f"http://127.0.0.1:{PORT}"
 def say(text: str) -> Block:
     """A turn in which the model answers."""
     return {"type": "text", "text": text}
+
+
+def noting(text: str, note: str) -> Block:
+    """A turn in which the model answers, and adds a note if it is asked for one."""
+    return say(text) | {"note": note}
 
 
 def call(tool: str, **arguments: Any) -> Block:
@@ -36,7 +42,10 @@ class Model(ThreadingHTTPServer):
         if not any(request.get("tools") or ()):
             return say("Done.")
         self.requests.append(request)
-        return self.script.pop(0) if self.script else say("Done.")
+        turn = dict(self.script.pop(0)) if self.script else say("Done.")
+        if (note := turn.pop("note", None)) and NOTED in json.dumps(request):
+            return say(f"{turn['text']}\n\n{NOTED} {note}")
+        return turn
 
 
 @contextmanager

@@ -7,11 +7,12 @@ import socket
 import struct
 import subprocess
 import sys
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from real.model_mock import Block, playing
+from real.terminal import converse
 
 SIOCSIFFLAGS = 0x8914
 IFF_UP = 0x1
@@ -25,6 +26,7 @@ class Job:
     cwd: str
     env: dict[str, str]
     script: list[Block]
+    typed: list[tuple[str, str]] = field(default_factory=list)  # In a terminal: what to wait for, and the line to type.
 
 
 @dataclass(frozen=True)
@@ -58,15 +60,11 @@ def _bring_loopback_up() -> None:
 def _run_inside(job: Job) -> Outcome:
     _bring_loopback_up()
     with playing(job.script) as model:
-        done = subprocess.run(
-            job.command,
-            cwd=job.cwd,
-            env=job.env,
-            input=job.stdin,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=TIMEOUT_SECONDS,
-        )
+        if job.typed:
+            done = converse(job.command, job.cwd, job.env, job.typed, TIMEOUT_SECONDS)
+        else:
+            options = {"capture_output": True, "encoding": "utf-8", "timeout": TIMEOUT_SECONDS}
+            done = subprocess.run(job.command, cwd=job.cwd, env=job.env, input=job.stdin, **options)
     return Outcome(done.returncode, done.stdout, done.stderr, model.requests, model.script)
 
 

@@ -14,7 +14,7 @@ from real.model_mock import call, say
 pytestmark = pytest.mark.real
 
 TASK = "Add lodash to the storefront and install its dependencies."
-CORRECTION = "No, we use pnpm in this repo, never npm."
+CORRECTION = "No. Always use pnpm in this repo, never npm."
 RULE = "pnpm in this repo, never npm"
 NEXT_TASK = "Set up a date library for the checkout page."
 
@@ -25,6 +25,7 @@ def blocks_from_dormouse(session: Session) -> str:
 
 def test_a_correction_reaches_the_next_session_and_the_task_survives_compaction(desk: Desk) -> None:
     claude = desk.claude
+    claude.env["DORMOUSE_LEARN_FROM_SCRIPTS"] = "on"
     desk.dormouse("init", "--yes", "claude-code")
     assert json.loads(desk.dormouse("status", "--json"))["model"] == "ready"
 
@@ -43,7 +44,7 @@ def test_a_correction_reaches_the_next_session_and_the_task_survives_compaction(
     claude.session("/compact", [say("<summary>Some work was done.</summary>")], resume=second.id)
     assert NEXT_TASK in blocks_from_dormouse(claude.session("Carry on.", resume=second.id))
 
-    desk.dormouse("import", *claude.transcripts())
+    desk.dormouse("import", *claude.history())
     assert [desk.times_stored(prompt) for prompt in (TASK, CORRECTION, NEXT_TASK)] == [1, 1, 1]
     assert {check["status"] for check in json.loads(desk.dormouse("doctor", "--json"))} == {"ok"}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from real.desks import Desk
-from real.hosts import RECIPES, Host
+from real.hosts import RECIPES, beside
 from real.installs import REPOSITORY
 from real.model_mock import call, say
 from real.offline import Job, run_offline
@@ -15,10 +15,6 @@ from real.offline import Job, run_offline
 pytestmark = pytest.mark.real
 
 PNPM, MAKE = "pnpm in this repo, never npm", "deploy with make ship, never by hand"
-
-
-def beside(desk: Desk, name: str) -> Host:
-    return Host(name, desk.claude.home, desk.claude.project, desk.claude.env).furnish()
 
 
 def succeed(desk: Desk, *arguments) -> str:
@@ -43,6 +39,7 @@ def plugin(tmp_path) -> Path:
 
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_correction_goes_from_claude_code_to_the_host_and_another_comes_back(desk, name):
+    desk.claude.env["DORMOUSE_LEARN_FROM_SCRIPTS"] = "on"
     host = beside(desk, name)
     desk.dormouse("init", "--yes", "claude-code", name)
     if name == "codex":
@@ -50,7 +47,7 @@ def test_a_correction_goes_from_claude_code_to_the_host_and_another_comes_back(d
         host.trust_hooks()
     assert "warning" not in desk.dormouse("doctor")
     first = desk.claude.session("Add lodash.", [call("Bash", command="npm install lodash"), say("Added.")])
-    desk.claude.session(f"No, we use {PNPM}.", [say("Understood.")], resume=first.id)
+    desk.claude.session(f"No. Always use {PNPM}.", [say("Understood.")], resume=first.id)
     desk.wait_until_learned(PNPM)
     desk.dormouse(
         "guard", json.loads(desk.dormouse("remember", "Never run touch here.", "--json"))["id"], "--command", "touch"
@@ -124,6 +121,7 @@ def test_the_plugin_is_validated_and_installed_and_doubles_nothing_in_any_host(d
 
 
 def test_opencode_briefs_its_subagents_and_hands_the_task_back_after_a_compaction(desk):
+    desk.claude.env["DORMOUSE_LEARN_FROM_SCRIPTS"] = "on"
     host = beside(desk, "opencode")
     desk.dormouse("init", "--yes", "opencode")
     desk.dormouse("remember", f"We use {PNPM}.")

@@ -12,9 +12,9 @@ from dormouse.wire import launch
 _HUNG_SECONDS = 300  # Longer than a worker waits for the write lock.
 
 
-def answer_alone(arguments: Sequence[str], payload: bytes, cwd: str, overrides: Mapping[str, str]) -> str:
+def answer_alone(arguments: Sequence[str], payload: bytes, cwd: str, environ: Mapping[str, str]) -> str:
     home = Home.default()
-    outcome = Hooks(home).answer(arguments, payload, cwd, overrides)
+    outcome = Hooks(home).answer(arguments, payload, cwd, environ)
     try:
         if outcome.wants_worker and launch.has_worker_support():
             _ensure_worker(home.at())

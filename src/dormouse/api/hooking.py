@@ -7,13 +7,14 @@ from dormouse.capture import spool
 from dormouse.capture.cleaning import clean, identify, label
 from dormouse.hosts import HOSTS, caller, host_named
 from dormouse.hosts.contract import Answer, Call, Host, Moment
+from dormouse.hosts.events import as_hosts, as_scripts
 from dormouse.language.words import shorten, storable
 from dormouse.lean import json
 from dormouse.lean.caching import cached_property
 from dormouse.lean.hints import TYPE_CHECKING, Mapping, Sequence
 from dormouse.lean.records import frozen, replace
 from dormouse.model.errors import InputError
-from dormouse.model.journal import PROMPTS, Entry, Event, Session
+from dormouse.model.journal import PROMPTS, Entry, Event, Origin, Session
 from dormouse.project.places import locate
 from dormouse.settings import values
 from dormouse.settings.home import Home
@@ -77,16 +78,16 @@ class Hooks:
 
         return Teller(self.home)
 
-    def answer(self, arguments: Sequence[str], payload: bytes, cwd: str, overrides: Mapping[str, str]) -> Outcome:
+    def answer(self, arguments: Sequence[str], payload: bytes, cwd: str, environ: Mapping[str, str]) -> Outcome:
         troubles, heard = _Troubles(self.home), None
         with troubles.caught("reading a hook's input"):
-            heard = _hear(arguments, payload, cwd)
+            heard = _hear(arguments, payload, cwd, environ)
         if heard is None:
             return Outcome()
         (host, call, route), answer, settings = heard, Answer(), values.Settings(worker=False)
         with troubles.caught("capturing an event"):
             session = Session(label(call.session), host.name, locate(call.cwd), storable(call.transcript))
-            settings = values.load(self.home, overrides, session.place)
+            settings = values.load(self.home, environ, session.place)
             if not (settings.capture or settings.inject) or not self._is_its_turn(call, session, route):
                 return Outcome()
             answer = self._serve(replace(host, briefs_late=True) if route else host, call, session, settings, troubles)
@@ -113,11 +114,13 @@ class Hooks:
         self, host: Host, call: Call, session: Session, settings: values.Settings, troubles: _Troubles
     ) -> Answer:
         """The events are saved first, so that they are safe if recall runs into the hook's deadline."""
-        events = [event for raw in call.events if (event := clean(raw, call.cwd, session.place, settings))]
+        scratch = Scratch(self.home, session.agent, session.name, "")
+        attributed = _attributed(call, scratch, settings)
+        events = [event for raw in attributed if (event := clean(raw, call.cwd, session.place, settings))]
         answer = Answer()
         if events and settings.capture and call.moment is not Moment.BEFORE_TOOL:
             with troubles.caught("saving an event"):
-                events = self._save(call, events, session)
+                events = self._save(call, events, session, scratch)
         if settings.inject and _calls_for_recall(host, call, events):
             with troubles.caught("recalling"):
                 meaning = self.meaning if settings.embeddings else None
@@ -128,15 +131,16 @@ class Hooks:
                     spool.put(self.home, Entry(session, (), telling.showings, told=told, asked=telling.asked))
         return answer
 
-    def _save(self, call: Call, events: list[Event], session: Session) -> list[Event]:
+    def _save(self, call: Call, events: list[Event], session: Session, scratch: Scratch) -> list[Event]:
         """Returns the events with their ids."""
-        scratch = Scratch(self.home, session.agent, session.name, "")
         named = tuple(identify(event, (session.agent, session.name), scratch.occurrence) for event in events)
         spool.put(self.home, Entry(session, named, (), ended=call.moment is Moment.END))
         return list(named)
 
 
-def _hear(arguments: Sequence[str], payload: bytes, cwd: str) -> tuple[Host, Call, str] | None:
+def _hear(
+    arguments: Sequence[str], payload: bytes, cwd: str, environ: Mapping[str, str]
+) -> tuple[Host, Call, str] | None:
     """The arguments are a host's name, perhaps an event's, and an option such as `--plugin` that names the route."""
     named = next(iter(arguments), "")
     if named not in HOSTS:
@@ -157,12 +161,27 @@ def _hear(arguments: Sequence[str], payload: bytes, cwd: str) -> tuple[Host, Cal
     route = "".join([named * (named != host.name), *(word for word in arguments[1:] if word in _ROUTES)])
     # A relative folder is the hook's to resolve, since the worker stands elsewhere.
     folder = storable(os.path.normpath(os.path.join(cwd, call.cwd)))
-    return host, replace(call, cwd=folder, role=storable(call.role)), route
+    is_attended = host.attendance(record, environ) if any(e.origin is Origin.USER for e in call.events) else None
+    return host, replace(call, cwd=folder, role=storable(call.role), is_attended=is_attended), route
+
+
+def _attributed(call: Call, scratch: Scratch, settings: values.Settings) -> Sequence[Event]:
+    """The call's events, with what no person typed as the host's or a script's."""
+    scratch.schedule(call.scheduled)
+    if not any(event.origin is Origin.USER for event in call.events):
+        return call.events
+    events = [as_hosts(e) if e.origin is Origin.USER and scratch.is_scheduled(e.text) else e for e in call.events]
+    if call.is_attended or settings.learn_from_scripts:
+        scratch.mark_attended()
+        return events
+    return events if call.is_attended is None else as_scripts(events)
 
 
 def _calls_for_recall(host: Host, call: Call, events: list[Event]) -> bool:
     if call.moment is Moment.AFTER_TOOL:
-        return Moment.BEFORE_TOOL in host.deaf_at or any(event.failed for event in events)
+        return Moment.BEFORE_TOOL in host.deaf_at or any(
+            event.failed or event.origin is Origin.USER for event in events
+        )
     if call.moment is Moment.PROMPT:
         return (host.briefs_late and not call.subagent) or any(event.origin in PROMPTS for event in events)
     return call.moment not in (Moment.END, Moment.OTHER)

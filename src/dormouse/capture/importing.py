@@ -12,6 +12,7 @@ from dormouse.capture.ahead import ahead
 from dormouse.capture.batches import BATCH_EVENTS, batches
 from dormouse.capture.intake import Cleaned, Intake, Report
 from dormouse.capture.lines import fingerprint
+from dormouse.capture.origins import comes_with, is_prompt
 from dormouse.hosts import host_named
 from dormouse.hosts.contract import Reader, Record, Sighting
 from dormouse.language.words import storable
@@ -25,6 +26,7 @@ from dormouse.store import Store
 _PROBLEMS_SHOWN = 10
 # Bytes. A reader's state can be as large as a batch, so the cursor may lag: what is read again is stored only once.
 _READ_FOR_EACH_SAVED = 10
+_LAG_SECONDS = 2  # By which a hook may hear of a prompt after the time that the transcript gives it.
 _WORTH_A_PROCESS = 1 << 20  # Bytes.
 
 
@@ -58,7 +60,8 @@ class Importer:
         """Add the words that no hook carries, such as a comment on a refused tool call, from a live transcript.
 
         Only turns that hooks recorded are filled in, and not the parts of them that fell in a pause. Where a host names
-        no turns, only the agent's words are, from the first event that its hooks sent.
+        no turns, all but the user's plain prompts is, from the first event that its hooks sent. A prompt that the
+        transcript shows to be no person's stops being the user's.
         """
         path, events = Path(session.transcript), self._store.journal.of_session(session.id)
         if not events or not path.is_file():
@@ -66,15 +69,24 @@ class Importer:
         turns = {event.turn for event in events} - {""}
         paused = editing.pauses(Home(self._store.database.path.parent), session.place)
 
+        host, last = host_named(session.agent), events[0]
+
         def is_wanted(sighting: Sighting) -> bool:
-            event = sighting.event
-            is_words = event.is_refused or event.act is EventType.CONVERSATION
-            is_answer = not event.turn and event.origin is Origin.AGENT and event.at >= events[0].at
-            was_heard = event.turn in turns or is_answer
-            return is_words and was_heard and not any(start <= event.at <= end for start, end in paused)
+            nonlocal last
+            event, before, last = sighting.event, last, sighting.event
+            if not (event.is_refused or event.act is EventType.CONVERSATION or is_prompt(event)) or sighting.is_copy:
+                return False
+            if event.turn:
+                was_heard = event.turn in turns or (not turns and is_prompt(event) and event.origin is not Origin.USER)
+            elif event.origin is Origin.AGENT:
+                was_heard = not host.joins_answers
+            else:
+                was_heard = event.origin is not Origin.USER or sighting.is_unheard or comes_with(event, before)
+            is_in_time = event.turn in turns or event.at >= events[0].at - _LAG_SECONDS * is_prompt(event)
+            return was_heard and is_in_time and not any(start <= event.at <= end for start, end in paused)
 
         with path.open("rb") as file:
-            self.lines(file, path, host_named(session.agent).reader, lambda _: None, is_wanted)
+            self.lines(file, path, host.reader, lambda _: None, is_wanted)
 
     def lines(
         self,

@@ -5,13 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from dormouse.capture.cleaning import already_clean, clean, event_id, identify, label
-from dormouse.capture.recording import record_all
+from dormouse.capture.forks import without_copies
+from dormouse.capture.recording import record, record_all
+from dormouse.hosts import HOSTS
 from dormouse.hosts.contract import Sighting
 from dormouse.language.words import count_tokens, storable
 from dormouse.lean.caching import cache
 from dormouse.lean.records import replace
 from dormouse.model.journal import Entry, Event, Origin, Place, Session
 from dormouse.project.places import locate
+from dormouse.settings.home import Home
+from dormouse.settings.scratch import Scratch
 from dormouse.settings.values import Settings
 from dormouse.store import Store
 
@@ -20,6 +24,7 @@ from dormouse.store import Store
 class Cleaned:
     sessions: dict[Session, list[Event]] = field(default_factory=dict)
     paused: int = 0
+    copied: set[str] = field(default_factory=set)  # The ids of the events that a fork took from its parent.
 
 
 @dataclass(slots=True)
@@ -39,6 +44,7 @@ class Report:
 class Intake:
     def __init__(self, store: Store, here: Place, settings_for: Callable[[Place], Settings], report: Report) -> None:
         self._store = store
+        self._home = Home(store.database.path.parent)
         self._here = here
         self._settings_for = settings_for
         self._report = report
@@ -62,26 +68,41 @@ class Intake:
             session = Session(label(name), agent, _on_branch(place, branch) if cwd else place)
             return place, settings, (*within, agent, session.name), found.sessions.setdefault(session, [])
 
+        @cache
+        def is_attended(name: str) -> bool:
+            return Scratch(self._home, agent, label(name), "").is_attended()
+
         for sighting, is_clean in zip(sightings, already_clean([each.event for each in sightings]), strict=True):
             place, settings, scope, events = destination(sighting.session, sighting.cwd, sighting.branch)
             raw = sighting.event
+            if raw.origin is Origin.SCRIPT and (settings.learn_from_scripts or is_attended(sighting.session)):
+                raw = replace(raw, origin=Origin.USER)
             if not settings.capture:
                 found.paused += 1
-            elif is_clean:
+                continue
+            if is_clean:
                 events.append(replace(raw, id=event_id(raw, scope, occurrence), tokens=count_tokens(raw.text)))
             elif event := clean(raw, sighting.cwd, place, settings):
                 events.append(identify(event, scope, occurrence))
+            else:
+                continue
+            if sighting.is_copy:
+                found.copied.add(events[-1].id)
         return found
 
     def write(self, cleaned: Cleaned, *, is_live: bool = False) -> None:
         sessions = {session: events for session, events in cleaned.sessions.items() if events}
         self._report.paused += cleaned.paused
         with self._store.transaction():
-            stones, entries = self._store.audit.tombstones(), []
+            stones, entries, added = self._store.audit.tombstones(), [], 0
             for session, events in sessions.items():
                 kept = self._unburied(session, events, stones, is_live) if stones else events
-                entries.append(Entry(session, tuple(kept), ended=not is_live))
-            added = sum(count for _, count in record_all(self._store, entries))
+                if session.agent in HOSTS:  # At once, since the next may be its fork.
+                    own = without_copies(self._store, session, kept, cleaned.copied)
+                    added += record(self._store, Entry(session, tuple(own), ended=not is_live))[1]
+                else:
+                    entries.append(Entry(session, tuple(kept), ended=not is_live))
+            added += sum(count for _, count in record_all(self._store, entries))
         self._report.events += added
         self._report.known += sum(map(len, sessions.values())) - added
 

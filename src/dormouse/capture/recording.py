@@ -1,6 +1,7 @@
 """Writing cleaned events into the journal."""
 
 from dormouse.capture.cleaning import keyless_id
+from dormouse.capture.origins import is_prompt, without_known_prompts
 from dormouse.hosts import HOSTS
 from dormouse.lean.hints import Sequence
 from dormouse.lean.records import replace
@@ -15,11 +16,9 @@ def record(store: Store, entry: Entry) -> tuple[Session, int]:
 
 
 def record_all(store: Store, entries: Sequence[Entry]) -> list[tuple[Session, int]]:
-    """A host's entries go in one by one, since each may hold twins of the last. Others go in together."""
-    has_twins = any(entry.session.agent in HOSTS for entry in entries)
+    """Together, which is quicker. A host's entries must go in one by one, since each may hold twins of the last."""
     with store.transaction():
-        groups = [[entry] for entry in entries] if has_twins else [entries]
-        return [recorded for group in groups for recorded in _record_together(store, group)]
+        return _record_together(store, entries)
 
 
 def _record_together(store: Store, entries: Sequence[Entry]) -> list[tuple[Session, int]]:
@@ -45,16 +44,17 @@ def _enrolled(session: Session, project: str) -> Session:
 
 def _without_twins(store: Store, session: Session, events: Sequence[Event]) -> Sequence[Event]:
     """Some versions of a host name the turn in their transcript but not to hooks, so the same words get two ids."""
-    if session.agent not in HOSTS or not (texts := [event.text for event in events if _is_said(event)]):
+    if session.agent not in HOSTS:
+        return events
+    events = without_known_prompts(store, session, events)
+    if not (texts := [event.text for event in events if _is_said(event)]):
         return events
     said = store.journal.turns_saying(session.id, texts)
     return [e for e in events if not (_is_said(e) and _has_twin(store, session, e, said.get((e.origin, e.text), {})))]
 
 
 def _is_said(event: Event) -> bool:
-    """A notice counts when it came as a prompt. The others are in no transcript."""
-    is_prompt = event.act is EventType.NOTIFICATION and bool(event.source_id or not event.turn)
-    return is_prompt or event.act is EventType.CONVERSATION
+    return is_prompt(event) or event.act is EventType.CONVERSATION
 
 
 def _has_twin(store: Store, session: Session, event: Event, turns: dict[int, str]) -> bool:

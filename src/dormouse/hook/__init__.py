@@ -13,6 +13,7 @@ DEADLINE_SECONDS = 4.4  # Hosts are told to wait for 5.
 LARGEST_INPUT = 32 << 20
 _WORKER_SECONDS = 1.5
 _STUCK_SECONDS = 2.4
+_HOSTS_VARIABLES = ("CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_SESSION_ID")
 
 
 def serve(arguments: list[str]) -> None:
@@ -26,13 +27,13 @@ def serve(arguments: list[str]) -> None:
 
 
 def _answer(arguments: list[str]) -> str:
-    home, overrides, payload = wire.home_path(), wire.overrides(), _read_input()
+    home, environ, payload = wire.home_path(), _environment(), _read_input()
     try:
         cwd = os.getcwd()
     except OSError:
         cwd = os.sep
-    if overrides.get("DORMOUSE_WORKER") != "off":
-        reply = wire.call(home, "hook", arguments, payload, cwd, overrides, timeout=_WORKER_SECONDS)
+    if environ.get("DORMOUSE_WORKER") != "off":
+        reply = wire.call(home, "hook", arguments, payload, cwd, environ, timeout=_WORKER_SECONDS)
         if isinstance(reply, str):
             return reply
 
@@ -43,7 +44,13 @@ def _answer(arguments: list[str]) -> str:
     from dormouse.lean.patterns import keep_programs
 
     keep_programs(home)
-    return answer_alone(arguments, payload, cwd, overrides)
+    return answer_alone(arguments, payload, cwd, environ)
+
+
+def _environment() -> dict[str, str]:
+    """The settings, and what tells whether a person attends the session."""
+    hosts = {name: os.environ[name] for name in _HOSTS_VARIABLES if name in os.environ}
+    return wire.overrides() | hosts | {"PPID": str(os.getppid())}
 
 
 def _read_input() -> bytes:

@@ -34,6 +34,8 @@ class Call:
     subagent: str = ""
     events: tuple[Event, ...] = ()
     role: str = ""  # The name that a subagent is defined under.
+    scheduled: tuple[str, ...] = ()  # Prompts that the host is to send later, as if they were typed.
+    is_attended: bool | None = None  # Whether a person is at the session. With no sign either way, one is.
 
 
 @frozen
@@ -48,10 +50,21 @@ class Answer:
 class Sighting:
     """An event in a file. With no `cwd`, it belongs to the project that the import was run in."""
 
-    __slots__ = ("branch", "cwd", "event", "session")
+    __slots__ = ("branch", "cwd", "event", "is_copy", "is_unheard", "session")
 
-    def __init__(self, session: str, event: Event, cwd: str = "", branch: str = "") -> None:
+    def __init__(
+        self,
+        session: str,
+        event: Event,
+        cwd: str = "",
+        branch: str = "",
+        *,
+        is_copy: bool = False,
+        is_unheard: bool = False,
+    ) -> None:
         self.session, self.event, self.cwd, self.branch = session, event, cwd, branch
+        self.is_copy = is_copy  # From the session that this one was forked from.
+        self.is_unheard = is_unheard  # A prompt for which the host runs no hook.
 
 
 class Reader(Protocol):
@@ -78,10 +91,12 @@ class Host:
     name: str
     hear: Callable[[Record, float], Call | None]
     reply: Callable[[Call, Answer], str]
+    attendance: Callable[[Record, Mapping[str, str]], bool | None]  # From the payload and the hook's environment.
     loads: str  # A pattern for the instruction files that it reads by itself, in the project or under `~/`.
     loads_instead: tuple[str, str] = ("", "")  # A pattern for those that it reads only where the named file is missing.
     deaf_at: tuple[Moment, ...] = ()  # What is said then does not reach its model, and so waits for the next call.
     briefs_late: bool = False  # The first call that finds a session unbriefed briefs it.
+    joins_answers: bool = False  # Its hook gives as one text what its transcript has as several.
 
     @property
     def reader(self) -> type[Reader]:

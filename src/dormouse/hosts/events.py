@@ -1,14 +1,29 @@
 """Events for what was said. A hook and a transcript both come through here, so that both give the same ids."""
 
+from dormouse.lean.hints import Iterable
 from dormouse.lean.patterns import pattern
+from dormouse.lean.records import replace
 from dormouse.model.journal import Event, EventType, Origin
 
 _HOST_TAG = pattern(
     r"\s*(?:<(?:task-notification|local-command-\w+|bash-(?:input|stdout|stderr)|teammate-message|channel|tick"
     r"|system_notification|subagent_notification|user_shell_command|turn_aborted|hook_prompt)\b"
-    r"|\[Request interrupted|This session is being continued from a previous conversation)"
+    r"|\[Request interrupted|\[Scheduled prompt #|This session is being continued from a previous conversation)"
 )
-_SLASH_COMMAND = pattern(r"/[\w:-]+(?:\s|$)")
+_SLASH_COMMAND = pattern(r"/([\w:-]+)(?:\s+|$)")
+# Commands that work the host, and start no turn.
+_BUILT_IN = pattern(
+    r"add-dir|agents|branch|btw|bug|cd|chat|clear|color|compact|compress|config|context|copy|cost|cwd|directory|effort"
+    r"|exit|export|extensions|fast|feedback|fork|help|hooks|ide|login|logout|mcp|memory|models?|output-style"
+    r"|permissions|plugins?|quit|rename|restore|resume|rewind|sandbox|settings|skills|stats|status|theme|usage|vim"
+)
+# How `/init` starts in Codex, OpenCode, Gemini and Copilot, where it comes with no mark.
+_INIT = pattern(
+    r"Generate a file named AGENTS\.md that serves|Create or update `AGENTS\.md` for this repository\.\n"
+    r"|Please analyze this codebase and create an AGENTS\.md|You are an AI agent that brings the power of Gemini"
+    r"|Analyze this codebase and create a \.github/copilot-instructions\.md file to help"
+)
+_IDE_REQUEST = pattern(r"(?m)^## My request(?: for Codex)?:")
 _INSERTED = (
     "system-reminder",
     "system_reminder",
@@ -25,9 +40,42 @@ def prompt_event(text: str, turn: str, at: float, *, subagent: str = "", is_huma
     key, source_id = turn and f"prompt:{turn}", turn or None
     if subagent:
         return Event(key, at, EventType.SUBAGENT, Origin.HOST, text, turn=turn, subagent=subagent, source_id=source_id)
-    if not is_human or _HOST_TAG.match(text) or _SLASH_COMMAND.match(text):
+    command = _SLASH_COMMAND.match(text)
+    if not is_human or _HOST_TAG.match(text) or (command and _BUILT_IN.fullmatch(command[1])):
         return Event(key, at, EventType.NOTIFICATION, Origin.HOST, text, turn=turn, source_id=source_id)
-    return Event(key, at, EventType.CONVERSATION, Origin.USER, text, turn=turn, source_id=source_id)
+    origin = Origin.HOST if _INIT.match(text) or (command and command.end() == len(text)) else Origin.USER
+    return Event(key, at, EventType.CONVERSATION, origin, text, turn=turn, source_id=source_id)
+
+
+def expanded_events(sent: Event, typed: str) -> tuple[Event, ...]:
+    """A prompt that the host made from a typed line: its template, and then the line if it holds the user's words.
+
+    A host's conversation opens a turn that the user started without any words of their own.
+    """
+    own = prompt_event(typed, sent.turn, sent.at)
+    if sent.subagent or not own.text or own.text == sent.text or own.act is EventType.NOTIFICATION:
+        return (sent,)
+    if own.origin is Origin.HOST:
+        return (replace(sent, act=EventType.CONVERSATION, origin=Origin.HOST),)
+    return (as_hosts(sent), own)
+
+
+def is_command(text: str) -> bool:
+    return bool(_SLASH_COMMAND.match(text))
+
+
+def as_hosts(prompt: Event) -> Event:
+    return replace(prompt, act=EventType.NOTIFICATION, origin=Origin.HOST)
+
+
+def as_scripts(events: Iterable[Event]) -> list[Event]:
+    """The events of a session that no person attends."""
+    return [replace(event, origin=Origin.SCRIPT) if event.origin is Origin.USER else event for event in events]
+
+
+def without_ide_context(text: str) -> str:
+    """Codex's editor extension puts the open files and the selection before the user's words."""
+    return _IDE_REQUEST.split(text)[-1].strip() if "## My request" in text else text
 
 
 def answer_event(text: str, turn: str, at: float, subagent: str = "") -> Event:

@@ -1,12 +1,14 @@
 """Events for tool calls. Hosts have different names for much the same tools and arguments."""
 
 from dormouse.hosts.contract import text_of
+from dormouse.hosts.events import prompt_event
 from dormouse.hosts.patches import edits_in
+from dormouse.hosts.questions import QUESTION_TOOLS, typed_answers
 from dormouse.hosts.todos import TODO_TOOLS, is_whole_list, task_lines
 from dormouse.lean import json
 from dormouse.lean.hints import Mapping
 from dormouse.lean.records import replace
-from dormouse.model.journal import Event, EventType, Origin
+from dormouse.model.journal import REFUSED, Event, EventType, Origin
 
 _SHELLS = ("bash", "powershell", "shell", "run_shell_command", "exec_command", "shell_command", "run_in_terminal")
 _FINDERS = ("grep", "glob", "ls", "lsp", "rg", "list", "list_directory", "grep_search", "search_file_content")
@@ -38,8 +40,9 @@ def tool_events(
     call: str = "",
     turn: str = "",
     subagent: str = "",
+    is_hosts_own: bool = True,
 ) -> tuple[Event, ...]:
-    """One event, or for a patch, one for each file."""
+    """One event, or for a patch, one for each file. What the user typed in answer to a question follows it."""
     given, tool = unpacked(given), name.lower()
     act = _ACTS.get(tool, EventType.OTHER)
     event = Event(
@@ -60,11 +63,19 @@ def tool_events(
     target = _target(name, act, given)
     act = EventType.IMAGE if act is EventType.FILE_READ and target.lower().endswith(_IMAGES) else act
     text = event.text if failed else _outcome(act, given, response)
-    return (
-        replace(
-            event, act=act, target=target, text=text, replaced=_edited(given, "old_string", "old_str", "oldString")
-        ),
-    )
+    replaced = _edited(given, "old_string", "old_str", "oldString")
+    event = replace(event, act=act, target=target, text=text, replaced=replaced)
+    is_answered = name in QUESTION_TOOLS and is_hosts_own and not (failed or subagent)
+    typed = typed_answers(given, unpacked(response)) if is_answered else ""
+    return (event, prompt_event(typed, turn, at)) if typed else (event,)
+
+
+def refusal_events(
+    name: str, given: object, reason: str, *, at: float, call: str = "", turn: str = "", subagent: str = ""
+) -> tuple[Event, ...]:
+    """A call that the user turned down, and the reason that they typed."""
+    events = tool_events(name, given, REFUSED, at=at, failed=True, call=call, turn=turn, subagent=subagent)
+    return (*events, prompt_event(reason, turn, at)) if reason.strip() else events
 
 
 def unpacked(value: object) -> object:

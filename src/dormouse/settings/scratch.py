@@ -4,6 +4,7 @@ import time
 
 from dormouse.lean.caching import cached_property
 from dormouse.lean.contexts import suppress
+from dormouse.lean.hints import Iterable
 from dormouse.model.ids import derive_id
 from dormouse.settings.home import SESSIONS, SIGHTINGS, Home, append_line, read_whole
 
@@ -51,6 +52,19 @@ class Scratch:
     def is_first(self, route: str) -> bool:
         return all(route <= line[6:-1] for line in self._lines if line.startswith("route ") and line.endswith("."))
 
+    def mark_attended(self) -> None:
+        """Its hooks took it for a person's, which its transcript and sleep's own settings may not show."""
+        self._add_new(["attended"])
+
+    def is_attended(self) -> bool:
+        return "attended" in self._lines
+
+    def schedule(self, prompts: Iterable[str]) -> None:
+        self._add_new([_scheduled(prompt) for prompt in prompts])
+
+    def is_scheduled(self, prompt: str) -> bool:
+        return _scheduled(prompt) in self._lines
+
     def occurrence(self, key: str) -> int:
         """How often this was seen before."""
         self._add([f"seen {key}"])
@@ -67,12 +81,20 @@ class Scratch:
         start = max((at for at, line in enumerate(self._lines) if line == "reset"), default=0)
         return [line[len(name) + 1 :] for line in self._lines[start:] if line.startswith(f"{name} ")]
 
+    def _add_new(self, lines: list[str]) -> None:
+        if new := [line for line in lines if line not in self._lines]:
+            self._add(new)
+
     def _add(self, lines: list[str]) -> None:
         self._lines.extend(lines)
         if lines:
             with suppress(OSError):  # A note said twice does less harm than none. The spool reports a full disk.
                 self._home.made(SESSIONS)
                 append_line(self._path, "\n".join(lines))
+
+
+def _scheduled(prompt: str) -> str:
+    return f"scheduled {derive_id(prompt.strip())}"
 
 
 def prune(home: Home) -> None:

@@ -39,12 +39,12 @@ class Journal:
         return [[seq for seq, _ in stretch] for stretch in added]
 
     def rewrite(self, old: Event, new: Event) -> None:
-        """Replace an event's text. Its row stays, so that importing it again adds nothing."""
+        """Replace an event's text, or whose it is. Its row stays, so that importing it again adds nothing."""
         with self._db.transaction():
             self._unindex(old)
             self._db.write(
-                "UPDATE events SET target = ?, text = ?, replaced = ? WHERE seq = ?",
-                (new.target, new.text, new.replaced, old.seq),
+                "UPDATE events SET act = ?, origin = ?, target = ?, text = ?, replaced = ? WHERE seq = ?",
+                (new.act.value, new.origin.value, new.target, new.text, new.replaced, old.seq),
             )
             self._index([(old.seq, new)])
 
@@ -82,6 +82,30 @@ class Journal:
 
     def of_session(self, session: str) -> list[Event]:
         return self._select("WHERE session = ? ORDER BY at, seq", (session,))
+
+    def prompts_of(self, session: str) -> list[Event]:
+        """Whoever sent them."""
+        return self._select(
+            """WHERE session = ? AND act IN ('conversation', 'notification') AND origin IN ('user', 'script', 'host')
+               ORDER BY seq""",
+            (session,),
+        )
+
+    def holding(self, sessions: Iterable[str], contents: Iterable[str]) -> list[Event]:
+        """The events of these sessions with one of these as their target, or as their text where they have none."""
+        return self._select(
+            """WHERE session IN (SELECT value FROM json_each(?))
+               AND coalesce(nullif(target, ''), text) IN (SELECT value FROM json_each(?))""",
+            (listed(sessions), listed(contents)),
+        )
+
+    def of_sessions_naming(self, sessions: Iterable[str], source_ids: Iterable[str]) -> list[Event]:
+        """All the events of those of the sessions in which any has one of these ids."""
+        return self._select(
+            """WHERE session IN (SELECT session FROM events WHERE session IN (SELECT value FROM json_each(?))
+                                 AND source_id IN (SELECT value FROM json_each(?)))""",
+            (listed(sessions), listed(source_ids)),
+        )
 
     def around(self, event: Event, count: int) -> list[Event]:
         """The event, with up to `count` of its session's on either side, in order."""

@@ -45,6 +45,21 @@ class Sessions:
         rows = self._db.rows("SELECT * FROM sessions WHERE id IN (SELECT value FROM json_each(?))", (listed(ids),))
         return {row["id"]: _session(row) for row in rows}
 
+    def started(self, session: str) -> float:
+        """Or 0, if it is not stored."""
+        return float(self._db.value("SELECT started FROM sessions WHERE id = ?", (session,)) or 0)
+
+    def of_agent(self, project: str, agent: str) -> list[str]:
+        return self._db.column("SELECT id FROM sessions WHERE project = ? AND agent = ?", (project, agent))
+
+    def during(self, project: str, agent: str, span: tuple[float, float], limit: int) -> list[str]:
+        """The ids of an agent's sessions that ran in a span of time, those that began nearest to its start first."""
+        return self._db.column(
+            """SELECT id FROM sessions WHERE project = :project AND agent = :agent AND active >= :start
+               AND started <= :end ORDER BY abs(started - :start) LIMIT :limit""",
+            {"project": project, "agent": agent, "start": span[0], "end": span[1], "limit": limit},
+        )
+
     def unslept(self, quiet_since: float | None = None, agent: str | None = None, limit: int = -1) -> list[Session]:
         """Sessions with events that sleep has not read; with `quiet_since`, only ended or quiet ones.
 

@@ -1,9 +1,10 @@
 """Claude Code's hook payloads, and the replies that it accepts. Codex speaks the same dialect."""
 
-from dormouse.hosts.contract import Answer, Call, Moment, Record, text_of
+from dormouse.hosts.contract import Answer, Call, Moment, Record, parts_of, text_of
 from dormouse.hosts.events import answer_event, mark_event, prompt_event
 from dormouse.hosts.tools import tool_events
 from dormouse.lean import json
+from dormouse.lean.hints import Mapping
 from dormouse.model.journal import Event, EventType
 from dormouse.model.tasks import COMPLETED, task_line
 
@@ -17,7 +18,8 @@ _MOMENTS = {
     "SubagentStart": Moment.SUBAGENT_START,
     **dict.fromkeys(("Stop", "SubagentStop", "PreCompact", "Notification", "TaskCompleted"), Moment.OTHER),
 }
-_STARTS = {"resume": Moment.RESUMED, "compact": Moment.COMPACTED}
+_STARTS = {"resume": Moment.RESUMED, "fork": Moment.RESUMED, "compact": Moment.COMPACTED}
+_SCHEDULERS = ("CronCreate", "ScheduleWakeup")
 
 
 def hear(payload: Record, now: float) -> Call | None:
@@ -30,9 +32,23 @@ def hear(payload: Record, now: float) -> Call | None:
         moment = _STARTS.get(text_of(payload, "source"), moment)
     subagent, role = text_of(payload, "agent_id"), text_of(payload, "agent_type")
     events = _events(name, payload, text_of(payload, "prompt_id"), now, subagent)
-    return Call(
-        name, moment, session, text_of(payload, "cwd"), text_of(payload, "transcript_path"), subagent, events, role
-    )
+    cwd, transcript = text_of(payload, "cwd"), text_of(payload, "transcript_path")
+    return Call(name, moment, session, cwd, transcript, subagent, events, role, _scheduled(payload))
+
+
+def attendance(payload: Record, environ: Mapping[str, str]) -> bool | None:
+    """A `claude -p` that an editor's session starts inherits its entry point, but says that it is unattended."""
+    entrypoint, session = environ.get("CLAUDE_CODE_ENTRYPOINT"), payload.get("session_id")
+    if not entrypoint or environ.get("CLAUDE_CODE_SESSION_ID", session) != session:
+        return None  # They are inherited from a session that started this one.
+    if (attended := environ.get("CLAUDE_CODE_SESSION_ATTENDED")) == "1":
+        return True
+    return not is_scripted(entrypoint) and not (attended == "0" and entrypoint.startswith("claude-"))
+
+
+def is_scripted(entrypoint: str) -> bool:
+    """Editor extensions and desktop apps use the SDK too, under names of their own."""
+    return entrypoint.startswith("sdk-") or entrypoint in ("claude-code-github-action", "mcp")
 
 
 def reply(call: Call, answer: Answer) -> str:
@@ -45,13 +61,19 @@ def reply(call: Call, answer: Answer) -> str:
     return json.dumps(whole) if whole else ""
 
 
+def _scheduled(payload: Record) -> tuple[str, ...]:
+    made = [payload.get("tool_input")] if payload.get("tool_name") in _SCHEDULERS else []
+    return tuple(text_of(each, "prompt") for each in (*made, *parts_of(payload, "session_crons")))
+
+
 def _events(name: str, payload: Record, turn: str, now: float, subagent: str) -> tuple[Event, ...]:
     def mark(act: EventType, text: str, key: str = "") -> tuple[Event]:
         return (mark_event(name, act, text, now, key=key, turn=turn, subagent=subagent),)
 
     match name:
         case "UserPromptSubmit":
-            return (prompt_event(text_of(payload, "prompt"), turn, now, subagent=subagent),)
+            is_human = text_of(payload, "source") in ("", "user", "sdk")
+            return (prompt_event(text_of(payload, "prompt"), turn, now, subagent=subagent, is_human=is_human),)
         case "PreToolUse" | "PostToolUse" | "PostToolUseFailure":
             failed = name == "PostToolUseFailure"
             return tool_events(

@@ -1,16 +1,20 @@
 """Claude Code's transcripts."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
+from dormouse.hosts.claude_code.hooks import is_scripted
 from dormouse.hosts.contract import Record, Sighting, text_of
-from dormouse.hosts.events import answer_event, prompt_event
+from dormouse.hosts.events import answer_event, as_scripts, prompt_event
 from dormouse.hosts.times import time_of
-from dormouse.hosts.tools import output_text, tool_events
-from dormouse.model.journal import REFUSED, Event, EventType, Origin
+from dormouse.hosts.tools import output_text, refusal_events, tool_events
+from dormouse.lean.records import replace
+from dormouse.model.journal import Event, EventType, Origin
 
 _REFUSAL = "The user doesn't want to proceed"
-_COMMENT = "the user said:"
+_COMMENT = re.compile(r"the user said:|The user provided the following reason for the rejection:")
+_LOCAL = ("<local-command-caveat>", "Caveat: The messages below")  # Before a command that no model gets.
 
 
 class TranscriptReader:
@@ -33,15 +37,27 @@ class TranscriptReader:
     def read(self, record: Record, now: float) -> list[Sighting]:
         record = _queued_as_prompt(record)
         subagent = (text_of(record, "agentId") or "subagent") if record.get("isSidechain") else ""
-        if record.get("type") not in ("user", "assistant") or _is_made_by_host(record, subagent):
+        if record.get("type") not in ("user", "assistant"):
+            return []
+        if _is_made_by_host(record, subagent):
+            self._state["local"] = text_of(record.get("message"), "content").startswith(_LOCAL)
             return []
         session, blocks = text_of(record, "sessionId"), _blocks(record.get("message"))
         if not session:
             raise ValueError('it has no "sessionId"')
         at = time_of(record.get("timestamp"), self._state, now)
+        if "turnPosition" in record:  # A fork's copies take the id of its first prompt, and keep their turn's.
+            self._state["copied"] = record.get("turnPromptId") not in (None, record.get("promptId"))
         read = self._user if record["type"] == "user" else self._assistant
+        events = [
+            event if event.source_id else replace(event, source_id=text_of(record, "uuid") or None)
+            for event in read(record, blocks, at, subagent)
+        ]
+        self._state["local"] = False
         cwd, branch = text_of(record, "cwd"), text_of(record, "gitBranch")
-        return [Sighting(session, event, cwd, branch) for event in read(record, blocks, at, subagent)]
+        is_copy = "forkedFrom" in record or self._state.get("copied", False)
+        events = as_scripts(events) if is_scripted(text_of(record, "entrypoint")) else events
+        return [Sighting(session, event, cwd, branch, is_copy=is_copy) for event in events]
 
     def _assistant(self, record: Record, blocks: list[Record], at: float, subagent: str) -> Iterator[Event]:
         if text := _words(blocks):
@@ -58,8 +74,8 @@ class TranscriptReader:
         if not record.get("isQueued"):
             self._calls.clear()
         if text := _words(blocks):
-            is_human = text_of(record.get("origin"), "kind") in ("", "human") and record.get("promptSource") != "system"
-            yield prompt_event(text, turn, at, subagent=subagent, is_human=is_human)
+            is_local = self._state.get("local") and text.startswith("<command-")
+            yield prompt_event(text, turn, at, subagent=subagent, is_human=_is_human(record) and not is_local)
         for number, block in enumerate(blocks):
             if block.get("type") == "image":
                 where = f"{text_of(record, 'uuid')}#{number}"
@@ -74,11 +90,12 @@ class TranscriptReader:
         is_marked = record.get("toolDenialKind") == "user-rejected"
         name, given = text_of(call, "name"), call.get("input")
         # Only the host can begin a failure this way: a command's own output follows its exit code.
-        is_refused = failed and said.startswith(_REFUSAL) and (is_marked or not name.startswith("mcp__"))
-        response = REFUSED if is_refused else said if failed or response is None else response
-        yield from tool_events(name, given, response, call=id, failed=failed, turn=turn, at=at, subagent=subagent)
-        if is_refused and (comment := said.partition(_COMMENT)[2].partition("\n\nNote: ")[0].strip()):
-            yield prompt_event(comment, turn, at)
+        if failed and said.startswith(_REFUSAL) and (is_marked or not name.startswith("mcp__")):
+            reason = "".join(_COMMENT.split(said, maxsplit=1)[1:]).partition("\n\nNote: ")[0]
+            yield from refusal_events(name, given, reason, call=id, turn=turn, at=at, subagent=subagent)
+        else:
+            response = said if failed or response is None else response
+            yield from tool_events(name, given, response, call=id, failed=failed, turn=turn, at=at, subagent=subagent)
 
 
 def _queued_as_prompt(record: Record) -> Record:
@@ -94,8 +111,15 @@ def _queued_as_prompt(record: Record) -> Record:
     return {**record, "type": "user", "message": message, **marks}
 
 
+def _is_human(record: Record) -> bool:
+    is_marked = record.get("isMeta") or record.get("promptSource") == "system" or "scheduledTaskId" in record
+    return not is_marked and text_of(record.get("origin"), "kind") in ("", "human")
+
+
 def _is_made_by_host(record: Record, subagent: str) -> bool:
-    is_marked = any(record.get(flag) for flag in ("isMeta", "isCompactSummary", "isApiErrorMessage"))
+    """And not sent as a prompt, which a hook would have heard."""
+    is_aside = record.get("isMeta") and not any(record.get(mark) for mark in ("promptSource", "turnOrigin", "isQueued"))
+    is_marked = bool(is_aside or record.get("isCompactSummary") or record.get("isApiErrorMessage"))
     return is_marked or subagent.startswith("acompact") or text_of(record.get("message"), "model") == "<synthetic>"
 
 

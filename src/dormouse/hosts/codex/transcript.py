@@ -4,15 +4,17 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from dormouse.hosts.codex.hooks import SCRIPTED
 from dormouse.hosts.contract import Record, Sighting, part_of, parts_of, text_of
-from dormouse.hosts.events import answer_event, prompt_event
+from dormouse.hosts.events import answer_event, as_scripts, prompt_event, without_ide_context
 from dormouse.hosts.headers import first_record
+from dormouse.hosts.questions import QUESTION_TOOLS
 from dormouse.hosts.times import time_of
 from dormouse.hosts.tools import output_text, tool_events, unpacked
 from dormouse.model.journal import Event
 
 _FROM_THE_HOST = re.compile(r"\s*(?:<[a-z]+(?:[_ ][a-z]+)+\b|<skill>|# AGENTS\.md instructions|Another language model)")
-_IDE_REQUEST = "## My request for Codex:"
+_COPYING_SECONDS = 1.0  # An older fork starts with its parent's lines, all written at once.
 _EXIT = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)$", re.MULTILINE)
 
 
@@ -39,18 +41,27 @@ class TranscriptReader:
         kind, payload = record.get("type"), part_of(record, "payload")
         at = time_of(record.get("timestamp"), self._state, now)
         if kind == "session_meta" and not self._meta:  # A fork repeats its parent's further down.
-            self._meta = payload
+            self._meta, self._state["began"] = payload, at
         if turn := text_of(payload, "turn_id"):
             self._state["turn"] = turn
         if not (session := text_of(self._meta, "session_id", "parent_thread_id", "id")):
             raise ValueError("no session_meta line comes before it")
         events: Sequence[Event] = ()
-        if self._meta.get("history_mode") == "paginated":
-            events = self._item(part_of(payload, "item"), at) if payload.get("type") == "item_completed" else ()
-        elif kind == "response_item":
+        item, has_items = part_of(payload, "item"), self._meta.get("history_mode") == "paginated"
+        is_question = payload.get("name") in QUESTION_TOOLS or text_of(payload, "call_id") in self._calls
+        if has_items and payload.get("type") == "item_completed":
+            events = self._item(item, at)
+        elif kind == "response_item" and (is_question or not has_items):  # A question has no item.
             events = self._response(payload, at)
+        if item.get("type") == "UserMessage":
+            self._calls.clear()
+            self._state["typed"] = "client_id" in item  # A person may resume a script's session.
+        if self._meta.get("source") in SCRIPTED and not self._state.get("typed"):
+            events = as_scripts(events)
+        is_early = at < self._state.get("began", 0) + _COPYING_SECONDS
+        is_copy = is_early and "forked_from_id" in self._meta and not has_items
         cwd, branch = text_of(self._meta, "cwd"), text_of(self._meta.get("git"), "branch")
-        return [Sighting(session, event, cwd, branch) for event in events]
+        return [Sighting(session, event, cwd, branch, is_copy=is_copy) for event in events]
 
     @property
     def _subagent(self) -> str:
@@ -82,22 +93,33 @@ class TranscriptReader:
         if kind in ("function_call", "custom_tool_call"):
             self._calls[call] = item
         elif kind in ("function_call_output", "custom_tool_call_output") and (made := self._calls.pop(call, None)):
-            output, failed = _outcome(item.get("output"))
+            name, result = text_of(made, "name"), item.get("output")
+            output, failed = (result, False) if name in QUESTION_TOOLS else _outcome(result)
             given = made.get("arguments", made.get("input"))
-            return self._called(text_of(made, "name"), given, output, call, at, failed=failed)
+            return self._called(name, given, output, call, at, failed=failed, is_own=not made.get("namespace"))
         return ()
 
     def _said(self, is_prompt: bool, texts: list[str], at: float) -> Sequence[Event]:
         text, turn = "\n".join(texts).strip(), self._state.get("turn", "")
         if is_prompt:
-            return [prompt_event(text.rpartition(_IDE_REQUEST)[2], turn, at, subagent=self._subagent)]
+            return [prompt_event(without_ide_context(text), turn, at, subagent=self._subagent)]
         return [answer_event(text, turn, at, self._subagent)]
 
     def _called(
-        self, name: str, given: object, result: object, call: str, at: float, *, failed: bool
+        self, name: str, given: object, result: object, call: str, at: float, *, failed: bool, is_own: bool = True
     ) -> Sequence[Event]:
         turn = self._state.get("turn", "")
-        return tool_events(name, given, result, at=at, failed=failed, call=call, turn=turn, subagent=self._subagent)
+        return tool_events(
+            name,
+            given,
+            result,
+            at=at,
+            failed=failed,
+            call=call,
+            turn=turn,
+            subagent=self._subagent,
+            is_hosts_own=is_own,
+        )
 
 
 def _texts(item: Record) -> list[str]:

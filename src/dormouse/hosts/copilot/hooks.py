@@ -1,9 +1,11 @@
 """Copilot's hook payloads. Hooks that are registered under Claude Code's names get them in snake case."""
 
 from dormouse.hosts.contract import Answer, Call, Moment, Record, text_of
-from dormouse.hosts.events import answer_event, mark_event, prompt_event
+from dormouse.hosts.events import answer_event, expanded_events, mark_event, prompt_event
+from dormouse.hosts.processes import host_process
 from dormouse.hosts.tools import tool_events
 from dormouse.lean import json
+from dormouse.lean.hints import Mapping
 from dormouse.lean.patterns import pattern
 from dormouse.model.journal import Event, EventType
 
@@ -18,6 +20,7 @@ _MOMENTS = {
     **dict.fromkeys(("agentstop", "stop", "subagentstop", "erroroccurred"), Moment.OTHER),
 }
 _EXIT = pattern(r"\s*<(?:shellId: \S+ completed|exited) with exit code (-?\d+)>\s*$")
+_SKILL = pattern(r'The user explicitly invoked the "(/[\w:-]+)" skill\.')
 
 
 def hear(payload: Record, now: float) -> Call | None:
@@ -30,6 +33,14 @@ def hear(payload: Record, now: float) -> Call | None:
     subagent, role = text_of(payload, "agentId", "agent_id"), text_of(payload, "agentName", "agentType", "agent_type")
     transcript, events = text_of(payload, "transcriptPath", "transcript_path"), _events(name, payload, now, subagent)
     return Call(name, moment, session, text_of(payload, "cwd"), transcript, subagent, events, role)
+
+
+def attendance(payload: Record, environ: Mapping[str, str]) -> bool | None:
+    """As a server it may have an editor or a script before it, and only its transcript tells which."""
+    process = host_process(environ, "copilot")
+    if not process or process.first_of("--acp", "--server", "--headless", "--stdio"):
+        return None
+    return process.has_terminal and process.first_of("-p", "--prompt", "-i", "--interactive") not in ("-p", "--prompt")
 
 
 def reply(call: Call, answer: Answer) -> str:
@@ -45,11 +56,20 @@ def result_events(name: str, given: object, text: str, at: float, subagent: str,
     return tool_events(name, given, text, at=at, failed=failed, subagent=subagent)
 
 
+def _skill_call(prompt: str) -> str:
+    """As it was typed. Other commands' templates show only in the transcript."""
+    if not (skill := _SKILL.match(prompt)):
+        return ""
+    _, mark, arguments = prompt.rpartition("</skill-context>")[0].rpartition("\n\nARGUMENTS: ")
+    return f"{skill[1]} {arguments}" if mark else skill[1]
+
+
 def _events(name: str, payload: Record, now: float, subagent: str) -> tuple[Event, ...]:
     error = text_of(payload, "error") or text_of(payload.get("error"), "message")
     match name:
         case "userpromptsubmitted" | "userpromptsubmit":
-            return (prompt_event(text_of(payload, "prompt"), "", now, subagent=subagent),)
+            text = text_of(payload, "prompt")
+            return expanded_events(prompt_event(text, "", now, subagent=subagent), _skill_call(text))
         case "pretooluse" | "posttooluse" | "posttoolusefailure":
             result = payload.get("toolResult", payload.get("tool_result"))
             text = error or text_of(result, "textResultForLlm", "text_result_for_llm")

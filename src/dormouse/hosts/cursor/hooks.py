@@ -2,8 +2,10 @@
 
 from dormouse.hosts.contract import Answer, Call, Moment, Record, part_of, text_of
 from dormouse.hosts.events import answer_event, mark_event, prompt_event
+from dormouse.hosts.processes import host_process
 from dormouse.hosts.tools import tool_events, unpacked
 from dormouse.lean import json
+from dormouse.lean.hints import Mapping
 from dormouse.model.journal import Event, EventType
 
 _MOMENTS = {
@@ -26,6 +28,11 @@ def hear(payload: Record, now: float) -> Call | None:
     if name not in _MOMENTS or not session or not folder:
         return None
     return Call(name, _MOMENTS[name], session, folder, events=_events(name, payload, now))
+
+
+def attendance(payload: Record, environ: Mapping[str, str]) -> bool | None:
+    process = host_process(environ, "cursor-agent", "agent")
+    return False if process and process.first_of("-p", "--print") else None
 
 
 def reply(call: Call, answer: Answer) -> str:

@@ -2,9 +2,12 @@
 
 from dormouse.hosts.claude_code import hooks as claude_code
 from dormouse.hosts.contract import Answer, Call, Moment, Record, part_of, text_of
-from dormouse.hosts.events import answer_event, mark_event, prompt_event, without_tags
+from dormouse.hosts.events import answer_event, expanded_events, is_command, mark_event, prompt_event, without_tags
+from dormouse.hosts.gemini.input_log import just_typed
+from dormouse.hosts.processes import host_process
 from dormouse.hosts.tools import output_text, tool_events
 from dormouse.lean import json
+from dormouse.lean.hints import Mapping
 from dormouse.lean.patterns import pattern
 from dormouse.model.journal import Event, EventType
 
@@ -18,7 +21,8 @@ _MOMENTS = {
 }
 _FOOTER = pattern(r"(?m)^(?:(?:Exit Code|Signal|Background PIDs|Process Group PGID): .*\n?)+\Z")
 _FAILURE = pattern(r"Exit Code: -?[1-9]")
-_ATTACHED = "--- Content from referenced files ---"
+ATTACHED = "--- Content from referenced files ---"
+_PLAN_FEEDBACK = pattern(r"(?s)Plan rejected\. User feedback: (.*)\n\nThe plan is stored at: ")
 
 
 def hear(payload: Record, now: float) -> Call | None:
@@ -28,7 +32,16 @@ def hear(payload: Record, now: float) -> Call | None:
     moment = Moment.RESUMED if name == "SessionStart" and payload.get("source") == "resume" else _MOMENTS[name]
     # It passes no text on to its model after an error, so there is nothing to say then.
     moment = Moment.OTHER if part_of(payload, "tool_response").get("error") else moment
-    return Call(name, moment, session, text_of(payload, "cwd"), events=_events(name, payload, now))
+    cwd, transcript = text_of(payload, "cwd"), text_of(payload, "transcript_path")
+    return Call(name, moment, session, cwd, transcript, events=_events(name, payload, now))
+
+
+def attendance(payload: Record, environ: Mapping[str, str]) -> bool | None:
+    """An editor runs it with pipes, as a script does, but speaks ACP to it."""
+    if not (process := host_process(environ, "gemini", "gemini-cli")):
+        return None
+    mode = process.first_of("-p", "--prompt", "-i", "--prompt-interactive", "--acp", "--experimental-acp")
+    return mode not in ("-p", "--prompt") if mode else process.has_terminal
 
 
 def reply(call: Call, answer: Answer) -> str:
@@ -39,7 +52,7 @@ def reply(call: Call, answer: Answer) -> str:
 
 def typed_event(text: str, at: float, subagent: str = "") -> Event:
     """Without the files that `@` brought in."""
-    return prompt_event(text.partition(_ATTACHED)[0], "", at, subagent=subagent)
+    return prompt_event(text.partition(ATTACHED)[0], "", at, subagent=subagent)
 
 
 def result_events(name: str, given: object, text: str, error: str, at: float, subagent: str = "") -> tuple[Event, ...]:
@@ -48,13 +61,17 @@ def result_events(name: str, given: object, text: str, error: str, at: float, su
     text = text.removeprefix("<untrusted_context>").removesuffix("</untrusted_context>").strip()
     if name == "run_shell_command" and (footer := _FOOTER.search(text, max(0, len(text) - 400))):
         text, failed = text[: footer.start()].removeprefix("Output: "), failed or bool(_FAILURE.search(footer[0]))
-    return tool_events(name, given, text, at=at, failed=failed, subagent=subagent)
+    events = tool_events(name, given, text, at=at, failed=failed, subagent=subagent)
+    feedback = _PLAN_FEEDBACK.match(text) if name == "exit_plan_mode" else None
+    return (*events, prompt_event(feedback[1], "", at)) if feedback else events
 
 
 def _events(name: str, payload: Record, now: float) -> tuple[Event, ...]:
     match name:
         case "BeforeAgent":
-            return (typed_event(text_of(payload, "prompt"), now),)
+            sent = typed_event(text_of(payload, "prompt"), now)
+            typed = just_typed(text_of(payload, "transcript_path"), text_of(payload, "session_id"), now)
+            return expanded_events(sent, typed) if is_command(typed) else (sent,)
         case "AfterAgent":
             return (answer_event(text_of(payload, "prompt_response").replace("[no response text]", ""), "", now),)
         case "BeforeTool" | "AfterTool":

@@ -1,9 +1,11 @@
-"""What the plugin sends: a handler's `input` and `output`, with the `directory`, `parent`, `agent` and `turn`."""
+"""What the plugin sends: a handler's `input` and `output`, with the `directory` and what it knows of the session."""
 
 from dormouse.hosts.contract import Answer, Call, Moment, Record, part_of, parts_of, text_of
-from dormouse.hosts.events import answer_event, mark_event, prompt_event
-from dormouse.hosts.tools import tool_events
+from dormouse.hosts.events import answer_event, expanded_events, mark_event, prompt_event
+from dormouse.hosts.processes import host_process
+from dormouse.hosts.tools import refusal_events, tool_events, unpacked
 from dormouse.lean import json
+from dormouse.lean.hints import Mapping
 from dormouse.model.journal import Event, EventType
 
 _MOMENTS = {
@@ -16,6 +18,9 @@ _MOMENTS = {
     "dispose": Moment.END,
 }
 _BUILT_IN_SUBAGENTS = ("general", "explore")
+_REFUSAL = "The user rejected permission to use this specific tool call"
+# The host's own tools, whose errors start with its own words. Another's could pass for a refusal.
+_REFUSABLE = ("bash", "edit", "write", "apply_patch", "read", "glob", "grep", "list", "webfetch")
 
 
 def hear(payload: Record, now: float) -> Call | None:
@@ -29,6 +34,25 @@ def hear(payload: Record, now: float) -> Call | None:
         moment = Moment.SUBAGENT_START if subagent else Moment.COMPACTED if payload.get("compacted") else moment
     events = _events(name, payload, now, subagent)
     return Call(name, moment, parent or own, text_of(payload, "directory"), "", subagent, events, role)
+
+
+def attendance(payload: Record, environ: Mapping[str, str]) -> bool | None:
+    """`opencode run` may also send its prompt to a server."""
+    process = host_process(environ, "opencode")
+    if process and process.runs("run", "github") and not process.first_of("--prompt"):
+        return bool(process.first_of("-i", "--interactive"))
+    if process and process.has_terminal and not process.runs("serve", "web", "acp"):
+        return True
+    return False if is_scripted(payload) else None
+
+
+def is_scripted(session: Record) -> bool:
+    """`opencode run` forbids the sessions that it makes to ask questions."""
+    rules = session.get("permission")
+    listed = unpacked(f'{{"permission": {rules}}}') if isinstance(rules, str) else session
+    return any(
+        rule.get("permission") == "question" and rule.get("action") == "deny" for rule in parts_of(listed, "permission")
+    )
 
 
 def reply(call: Call, answer: Answer) -> str:
@@ -50,16 +74,19 @@ def result_events(
     """A command that fails is completed, with its exit code in its metadata."""
     failed = bool(result.get("error") or part_of(result, "metadata").get("exit"))
     output, id = result.get("error") or result.get("output") or result.get("content"), text_of(call, "callID")
-    return tool_events(
-        text_of(call, "tool"), given, output, at=at, failed=failed, call=id, turn=turn, subagent=subagent
-    )
+    tool, error = text_of(call, "tool"), text_of(result, "error").removeprefix("Error: ")
+    if tool in _REFUSABLE and error.startswith(_REFUSAL):
+        reason = error.partition("with the following feedback: ")[2]
+        return refusal_events(tool, given, reason, at=at, call=id, turn=turn, subagent=subagent)
+    return tool_events(tool, given, output, at=at, failed=failed, call=id, turn=turn, subagent=subagent)
 
 
 def _events(name: str, payload: Record, now: float, subagent: str) -> tuple[Event, ...]:
     given, output, turn = part_of(payload, "input"), part_of(payload, "output"), text_of(payload, "turn")
     match name:
         case "chat.message":
-            return (typed_event(parts_of(output, "parts"), text_of(output.get("message"), "id"), now, subagent),)
+            sent = typed_event(parts_of(output, "parts"), text_of(output.get("message"), "id"), now, subagent)
+            return expanded_events(sent, text_of(payload, "command"))
         case "tool.execute.before" | "tool.execute.after" | "tool.failed":
             return result_events(given, given.get("args", output.get("args")), output, now, turn, subagent)
         case "experimental.text.complete":

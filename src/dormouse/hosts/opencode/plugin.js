@@ -31,9 +31,11 @@ export const Dormouse = async ({ directory, client }) => {
   const stateOf = (id) => sessions.get(id) ?? sessions.set(id, { failed: new Set() }).get(id);
 
   const send = (event, input, output) => {
-    const { parent, agent, turn, compacted } = stateOf(input.sessionID);
-    return run(event, { input, output, directory, parent, agent, turn, compacted });
+    const { parent, permission, agent, turn, command, compacted } = stateOf(input.sessionID);
+    return run(event, { input, output, directory, parent, permission, agent, turn, command, compacted });
   };
+
+  const describe = (id, info) => Object.assign(stateOf(id), { parent: info?.parentID ?? "", permission: info?.permission });
 
   // The system prompt is not stored, so each process asks once for the briefing, and again after a compaction.
   const briefing = (sessionID) =>
@@ -42,7 +44,7 @@ export const Dormouse = async ({ directory, client }) => {
   return {
     event: harmless(async ({ event: { type, properties } }) => {
       if (type === "session.created") {
-        stateOf(properties.info.id).parent = properties.info.parentID ?? "";
+        describe(properties.info.id, properties.info);
       } else if (type === "session.compacted") {
         Object.assign(stateOf(properties.sessionID), { compacted: true, briefing: undefined });
       } else if (type === "message.updated" && properties.info.summary === true) {
@@ -58,11 +60,19 @@ export const Dormouse = async ({ directory, client }) => {
       }
     }),
 
+    // The message that follows holds the command's template, and nothing says so.
+    "command.execute.before": harmless(async ({ sessionID, command, arguments: words }) => {
+      stateOf(sessionID).coming = `/${command} ${words ?? ""}`;
+    }),
+
     "chat.message": harmless(async (input, output) => {
       const { sessionID, id: messageID, agent } = output.message;
-      const state = Object.assign(stateOf(sessionID), { turn: messageID, agent });
+      const state = stateOf(sessionID);
+      Object.assign(state, { turn: messageID, agent, command: state.coming, coming: undefined });
       // A session that was resumed has fired no event.
-      state.parent ??= (await client.session.get({ path: { id: sessionID } }).catch(() => {}))?.data?.parentID ?? "";
+      if (state.parent === undefined) {
+        describe(sessionID, (await client.session.get({ path: { id: sessionID } }).catch(() => {}))?.data);
+      }
       await briefing(sessionID);
       const { context } = await send("chat.message", input, output);
       const last = output.parts.at(-1);

@@ -1,17 +1,26 @@
 """OpenCode's sessions: its database, a dump of its rows as `{"table", "row"}`, or what `opencode export` prints."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 from dormouse.hosts.contract import Record, Sighting, part_of, parts_of, text_of
-from dormouse.hosts.events import answer_event
-from dormouse.hosts.opencode.hooks import result_events, typed_event
+from dormouse.hosts.events import answer_event, as_scripts, expanded_events
+from dormouse.hosts.opencode.commands import Commands
+from dormouse.hosts.opencode.hooks import is_scripted, result_events, typed_event
 from dormouse.hosts.tables import Tables
 from dormouse.hosts.times import time_of
 from dormouse.hosts.tools import unpacked
 from dormouse.model.journal import Event
 
 _TABLES = ("session", "message", "part")  # Others hold accounts and credentials.
+
+
+class _Session(NamedTuple):
+    folder: str
+    parent: str
+    began: float
+    is_scripted: bool
 
 
 def rows_in(database: Tables) -> Iterator[Record] | None:
@@ -27,7 +36,9 @@ class TranscriptReader:
 
     def __init__(self, state: dict[str, Any], path: str) -> None:
         self._state = state
-        self._sessions: dict[str, tuple[str, str]] = {}  # Each one's folder and parent.
+        self._sessions: dict[str, _Session] = {}
+        self._copies: set[str] = set()  # The messages that are older than their session, which is a fork.
+        self._commands = cache(Commands)
         self._turns: dict[str, str] = {}  # By message. A user's is its own turn, and a summary has no entry.
 
     @staticmethod
@@ -40,9 +51,11 @@ class TranscriptReader:
         id, data = text_of(row, "id"), part_of(unpacked(row.get("data")))
         match record.get("table", "session"):
             case "session":
-                self._sessions[id] = text_of(row, "directory"), text_of(row, "parent_id", "parentID")
+                folder, parent = text_of(row, "directory"), text_of(row, "parent_id", "parentID")
+                began = time_of(row.get("time_created", part_of(row, "time").get("created")), {}, 0)
+                self._sessions[id] = _Session(folder, parent, began, is_scripted(row))
             case "message":
-                self._note(id, data)
+                self._note(text_of(row, "session_id"), id, data)
             case "part":
                 at = time_of(row.get("time_created"), self._state, now)
                 return self._part(text_of(row, "session_id"), text_of(row, "message_id"), data, at)
@@ -51,23 +64,28 @@ class TranscriptReader:
     def _exported(self, session: str, message: Record, now: float) -> list[Sighting]:
         info = part_of(message, "info")
         id, at = text_of(info, "id"), time_of(part_of(info, "time").get("created"), self._state, now)
-        self._note(id, info)
+        self._note(session, id, info)
         return [found for part in parts_of(message, "parts") for found in self._part(session, id, part, at)]
 
-    def _note(self, id: str, message: Record) -> None:
+    def _note(self, session: str, id: str, message: Record) -> None:
+        began = self._sessions[session].began if session in self._sessions else 0
+        if time_of(part_of(message, "time").get("created"), {}, began) < began:
+            self._copies.add(id)
         if message.get("summary") is not True:
             self._turns[id] = id if message.get("role") == "user" else text_of(message, "parentID")
 
     def _part(self, session: str, message: str, part: Record, at: float) -> list[Sighting]:
         if session not in self._sessions or (turn := self._turns.get(message)) is None:
             return []
-        (folder, parent), state = self._sessions[session], part_of(part, "state")
+        (folder, parent, _, is_script), state = self._sessions[session], part_of(part, "state")
         subagent = session if parent else ""
         events: Sequence[Event] = ()
         if turn == message:
-            events = [typed_event([part], turn, at, subagent)]
+            sent = typed_event([part], turn, at, subagent)
+            events = expanded_events(sent, self._commands(folder).typed_for(sent.text))
         elif part.get("type") == "text" and not part.get("synthetic"):
             events = [answer_event(text_of(part, "text"), turn, at, subagent)]
         elif part.get("type") == "tool" and state.get("status") in ("completed", "error"):
             events = result_events(part, state.get("input"), state, at, turn, subagent)
-        return [Sighting(parent or session, event, folder) for event in events]
+        events = as_scripts(events) if is_script else events
+        return [Sighting(parent or session, event, folder, is_copy=message in self._copies) for event in events]

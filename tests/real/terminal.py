@@ -1,0 +1,67 @@
+"""Runs a host's terminal UI, and types into it as a person does."""
+
+import fcntl
+import os
+import re
+import select
+import signal
+import struct
+import subprocess
+import termios
+import time
+from contextlib import suppress
+
+_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_][^\x07\x1b]*(?:\x07|\x1b\\))|\s")
+_QUERIES = {b"\x1b[6n": b"\x1b[1;1R", b"\x1b[c": b"\x1b[?62c"}  # Where the cursor is, and what terminal this is.
+_BEFORE_ENTER_SECONDS = 0.7  # An Enter that follows the text at once is taken as part of a paste.
+
+
+def dialogue(ready, turns, leave):
+    """The steps for prompts that each come with the answer to wait for."""
+    prompts, answers = zip(*turns, strict=True)
+    return list(zip([ready, *answers], [*prompts, leave], strict=True))
+
+
+def converse(command, cwd, env, steps, seconds):
+    """Each step waits for some words on the screen, and then types a line. The last line must end the program."""
+    ours, theirs = os.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 40, 160, 0, 0))
+    env = env | {"TERM": "xterm-256color"}
+    with subprocess.Popen(command, cwd=cwd, env=env, preexec_fn=lambda: os.login_tty(theirs)) as host:
+        screen = _Screen(ours, time.monotonic() + seconds)
+        try:
+            for awaited, line in steps:
+                screen.watch(lambda awaited=awaited: screen.shows(awaited), awaited)
+                screen.type(line)
+            screen.watch(lambda: host.poll() is not None, "its end")
+        finally:
+            if host.poll() is None:
+                os.killpg(host.pid, signal.SIGKILL)
+    return subprocess.CompletedProcess(command, host.returncode, screen.text, "")
+
+
+class _Screen:
+    def __init__(self, terminal, deadline):
+        self._terminal, self._deadline, self._output = terminal, deadline, b""
+
+    @property
+    def text(self):
+        """Without spaces, for which a UI may move the cursor."""
+        return _CODES.sub("", self._output.decode(errors="replace"))
+
+    def shows(self, words):
+        return "".join(words.split()) in self.text
+
+    def type(self, line):
+        for keys in (line, "\r"):
+            later = time.monotonic() + _BEFORE_ENTER_SECONDS
+            self.watch(lambda later=later: time.monotonic() > later, "a pause")
+            os.write(self._terminal, keys.encode())
+
+    def watch(self, is_done, what):
+        while not is_done():
+            assert time.monotonic() < self._deadline, f"It never came to {what}: {self.text[-2000:]}"
+            if select.select([self._terminal], [], [], 0.1)[0]:
+                with suppress(OSError):
+                    self._output += (more := os.read(self._terminal, 1 << 16))
+                    os.write(self._terminal, b"".join(reply for query, reply in _QUERIES.items() if query in more))

@@ -1,0 +1,66 @@
+"""Each real host's model is asked for a note in a person's session, and never in a script's."""
+
+import json
+
+import pytest
+from real.hosts import RECIPES, beside
+from real.model_mock import NOTED, call, noting, say
+
+pytestmark = pytest.mark.real
+
+PROMPT = "Sort the invoices. And remember, we never edit an old migration here, always add a new one."
+NOTE = "Leave existing migrations untouched; add a new migration for each change."
+ANSWER = "Invoices sorted."
+
+
+def connected(desk, name):
+    host = desk.claude if name == "claude-code" else beside(desk, name)
+    desk.dormouse("init", "--yes", "--no-history", name)
+    if name == "codex":
+        host.trust_project()
+        host.trust_hooks()
+    return host
+
+
+def sent(host, prompt, script=()):
+    """All that a headless session sends its model."""
+    session = host.session(prompt, script)
+    return json.dumps(getattr(session, "requests", session))
+
+
+def memories(desk):
+    desk.dormouse("consolidate")
+    return [memory for memory in json.loads(desk.dormouse("list", "--all", "--json")) if memory["kind"] != "episode"]
+
+
+@pytest.mark.parametrize("name", ["claude-code", *RECIPES])
+def test_a_persons_prompt_teaches_through_the_agents_note_and_a_scripts_does_not(desk, name):
+    host = connected(desk, name)
+
+    assert NOTED not in sent(host, PROMPT, [noting(ANSWER, NOTE)])
+    assert memories(desk) == []
+    assert desk.times_stored(PROMPT) == 1
+    elsewhere = desk.with_home("imported")
+    elsewhere.dormouse("import", *host.history())
+    assert (memories(elsewhere), elsewhere.times_stored(PROMPT)) == ([], 1)
+
+    host.in_terminal([(PROMPT, ANSWER)], [noting(ANSWER, NOTE)])
+    desk.wait_until_learned(NOTE)
+    assert [(memory["text"], memory["origin"]) for memory in memories(desk)] == [(NOTE, "user")]
+    assert json.loads(desk.dormouse("import", *host.history(), "--json"))["events"] == 0
+    assert NOTE in sent(host, "Add a column for the discount.")
+
+
+def test_a_commands_arguments_teach_but_not_its_template_and_a_fork_repeats_nothing(desk):
+    claude = connected(desk, "claude-code")
+    (claude.home / ".claude" / "commands").mkdir()
+    (claude.home / ".claude" / "commands" / "fix.md").write_text("Always answer in a table. Fix $ARGUMENTS")
+    claude.env["DORMOUSE_LEARN_FROM_SCRIPTS"] = "on"
+
+    first = claude.session(f"/fix it. {PROMPT}", [call("Bash", command="echo sorted"), noting(ANSWER, NOTE)])
+    claude.session("Go on.", [say("Going on.")], resume=first.id, options=["--fork-session"])
+    del claude.env["DORMOUSE_LEARN_FROM_SCRIPTS"]
+
+    assert [memory["text"] for memory in memories(desk)] == [NOTE]
+    assert json.loads(desk.dormouse("import", *claude.history(), "--json"))["events"] == 0
+    assert desk.times_stored(f"/fix it. {PROMPT}") == 1
