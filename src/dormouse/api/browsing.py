@@ -116,6 +116,7 @@ def review(space: Workspace) -> Plain:
         view["id"]: view | {"why": remarks[view["id"]]} for view in viewed(space, anchored) if view["id"] in remarks
     }
     return {
+        **overview.waiting(space),
         "conflicts": overview.conflicts(space, doubted),
         "more_conflicts": conflicts - len(doubted),
         "stale": list(stale.values())[:_MOST_REVIEWED],

@@ -13,6 +13,7 @@ from dormouse.model.plain import Plain
 from dormouse.model.scores import MISLEADING, is_graduating
 
 _TOP = 5
+_MOST_WAITING = 20
 
 
 def status(space: Workspace) -> Plain:
@@ -25,6 +26,7 @@ def status(space: Workspace) -> Plain:
         "sessions": store.sessions.count(project),
         "events": store.journal.counts(project),
         "memories": store.memories.counts(project),
+        "candidates": sum(store.memories.counts(project, [State.CANDIDATE]).values()),
         "unslept_sessions": sum(session.is_conversation for session in store.sessions.unslept()),
         "importing_history": space.home.imports.exists(),
         **embedding(space),
@@ -69,10 +71,18 @@ def stats(space: Workspace) -> Plain:
 def review(space: Workspace) -> Plain:
     live = space.store.memories.of_project(space.project, LIVE)
     return {
+        **waiting(space),
         "conflicts": conflicts(space, [memory for memory in live if memory.state is State.DOUBTED]),
         "candidates": viewed(space, filter(is_graduating, live)),
         "drifted": drifted(space, [memory for memory in live if memory.pinned]),
     }
+
+
+def waiting(space: Workspace) -> Plain:
+    """The candidates that are likeliest to last, and how many more there are."""
+    page = (0, _MOST_WAITING)
+    best, count = space.store.browsing.memories(space.project, [State.CANDIDATE], Kind, page, only="waiting")
+    return {"waiting": viewed(space, best), "more_waiting": count - len(best)}
 
 
 def conflicts(space: Workspace, doubted: list[Memory]) -> list[Plain]:

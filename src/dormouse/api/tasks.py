@@ -8,13 +8,15 @@ from dormouse.api.anchoring import anchor
 from dormouse.api.reading import audience, find_memory
 from dormouse.api.views import Task, note
 from dormouse.api.workspace import Workspace
-from dormouse.api.writing import make_findable, memory_of, only_for, witness
+from dormouse.api.writing import kind_of, make_findable, memory_of, only_for, witness
 from dormouse.capture.recording import record
-from dormouse.language.words import content_terms, count_tokens, shorten, storable
+from dormouse.language.authorship import own_sentences
+from dormouse.language.dates import anchored
+from dormouse.language.words import content_terms, count_tokens, overlap, shorten, storable
 from dormouse.librarian.desk import FEEDBACK, Desk, checked_text, desk
 from dormouse.librarian.feedback import credit
 from dormouse.librarian.learning import Proposal, doubt, learn, supersede
-from dormouse.librarian.verifying import statement_behind
+from dormouse.librarian.verifying import Grounds, borne_out, statement_behind
 from dormouse.model.errors import InputError, NotFoundError
 from dormouse.model.ids import new_id, short
 from dormouse.model.journal import TASK_PREFIX, Entry, Origin, Session, Showing, Trigger
@@ -22,12 +24,14 @@ from dormouse.model.memory import LIVE, MAX_TEXT, Kind, Memory, State
 from dormouse.model.scores import TOP_RATING
 from dormouse.recall import notes
 from dormouse.redact import excerpt
+from dormouse.sleep.grouping import learn_as_worded
 from dormouse.sleep.markers import is_marked_as_one_off
 from dormouse.store.sessions import session_id
 
 AGENT = "agent"
 REPORTS = {"correction": Kind.FIX, "insight": Kind.DISCOVERY, "user": Kind.FACT}
 _MOST_MEMORIES = 5
+_OF_A_CANDIDATE = 0.4
 
 
 def start_task(space: Workspace, description: str) -> Task:
@@ -55,7 +59,8 @@ def report(space: Workspace, text: str, kind: str, task: str | None = None, agen
     text, meaning = checked_text(text), space.meaning
     with desk(space.store, AGENT) as batch:
         proposal = _proposal(space, text, kind, task)
-        memory = learn(batch, meaning, space.project, replace(proposal, memory=only_for(proposal.memory, agents)))
+        take = learn_as_worded if proposal.is_worded else learn
+        memory = take(batch, meaning, space.project, replace(proposal, memory=only_for(proposal.memory, agents)))
     anchor(space, [memory])
     make_findable(space)
     return memory
@@ -124,19 +129,31 @@ def _proposal(space: Workspace, text: str, kind: str, task: str | None) -> Propo
     memory = replace(memory, cues=replace(memory.cues, situations=tuple(shorten(s, 300) for s in situations)))
     if kind != "user":
         return Proposal(memory, "reported by the agent")
-    matching = space.store.journal.matching(session.project, content_terms(text)[:48] or ["user"], 50, None)
-    for said in sorted(space.store.journal.at(matching), key=lambda event: -event.at):
-        statement = statement_behind(text, said) if said.origin is Origin.USER else None
-        if statement and not is_marked_as_one_off(statement):
-            borne_out = replace(
-                memory, kind=Kind.RULE, origin=Origin.USER, evidence=(said.id, event.id), confidence=0.9
-            )
-            return Proposal(
-                replace(borne_out, text=shorten(statement, 600)), "reported by the agent, in the user's words"
-            )
+    if found := _in_the_users_words(space, session.project, text):
+        said, lesson = found
+        taught = replace(memory, kind=kind_of(space, lesson), origin=Origin.USER, evidence=(said.id, event.id))
+        taught = replace(taught, text=anchored(lesson, said.at), confidence=0.9)
+        return Proposal(taught, "worded by the agent, and borne out", is_worded=True)
     return Proposal(
         replace(memory, text=f"An agent reports that the user said: {memory.text}"), "reported by the agent"
     )
+
+
+def _in_the_users_words(space: Workspace, project: str, text: str) -> tuple[Event, str] | None:
+    """The newest prompt that bears it out, and as much of it as that does.
+
+    No request ties it to one prompt, so it must follow the user's words more closely than a note must, and most
+    closely where sleep saw no lesson in them.
+    """
+    store = space.store
+    matching = store.journal.at(store.journal.matching(project, content_terms(text)[:48] or ["user"], 50, None))
+    for said in sorted((event for event in matching if event.origin is Origin.USER), key=lambda event: -event.at):
+        waiting = store.memories.citing(project, [said.id], [State.CANDIDATE])
+        is_close = any(overlap(text, candidate.text) >= _OF_A_CANDIDATE for candidate in waiting)
+        statement = " ".join(own_sentences(said.text)) if is_close else statement_behind(text, said)
+        if statement and not is_marked_as_one_off(statement) and (lesson := borne_out(text, Grounds(said), None)):
+            return said, lesson
+    return None
 
 
 def _task_session(space: Workspace, task: str) -> Session:

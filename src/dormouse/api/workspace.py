@@ -15,6 +15,7 @@ from dormouse.project.places import locate
 from dormouse.settings import values
 from dormouse.settings.home import Home
 from dormouse.store import Store
+from dormouse.store.schema import JUDGED
 from dormouse.wire import overrides
 
 if TYPE_CHECKING:
@@ -143,10 +144,19 @@ class Workspace:
             from dormouse.librarian.layers import finish
 
             finish(store)
+        if store.database.fact(JUDGED) is None:
+            self._judge_again(store)
         if self.is_local and store.shares.is_trusted(self.project):
             from dormouse.api.team import repository
 
             repository.pull_if_changed(self)
+
+    def _judge_again(self, store: Store) -> None:
+        if not store.memories.size():
+            return store.database.set_fact(JUDGED, 1)
+        from dormouse.sleep.rejudging import rejudge
+
+        rejudge(store, self.meaning, self.settings_for(None))
 
     def close(self) -> None:
         with self._lock:

@@ -41,6 +41,7 @@ def status(as_json: bool) -> None:
             "sessions": f"{found['sessions']:,}",
             "events": f"{sum(found['events'].values()):,}",
             "memories": tally(found["memories"]),
+            "candidates": f"{found['candidates']:,}" + "; see `dormouse review`" * bool(found["candidates"]),
             "waiting": ", ".join(work for work in waiting if waiting[work]) or "nothing",
         }
     )

@@ -85,7 +85,7 @@ def consolidate(dry_run: bool, agent: str | None, as_json: bool) -> None:
 @click.option("--against", metavar="ID", help="The rival that you mean, where the memory has several.")
 @json_option
 def review(keep: str | None, both: str | None, against: str | None, as_json: bool) -> None:
-    """List conflicts, briefing candidates and drifted pins."""
+    """List conflicts, candidates and drifted pins."""
     from dormouse.api import overview
 
     space = workspace()
@@ -107,8 +107,14 @@ def review(keep: str | None, both: str | None, against: str | None, as_json: boo
         memory_row(conflict, "" if conflict["against"] else "contradicted by an agent")
         if conflict["against"]:
             memory_row(conflict["against"], "its rival")
+    if found["waiting"]:
+        heading("Candidates, likeliest first: confirm one with `review --keep ID`, or reword it with `edit ID`")
+    for candidate in found["waiting"]:
+        terminal.row(candidate["id"], candidate["kind"], candidate["text"])
+    if found["more_waiting"]:
+        click.echo(f"`list --all` has {found['more_waiting']:,} more.")
     if found["candidates"]:
-        heading("Candidates for the briefing: `edit ID --pin` puts one there now")
+        heading("Notes that keep helping: `edit ID --pin` puts one in the briefing now")
     for candidate in found["candidates"]:
         memory_row(candidate, f"helped {counted(candidate['helped'], 'time')}")
     if found["drifted"]:

@@ -69,14 +69,14 @@ def borne_out(lesson: str, grounds: Grounds, embedder: Embedder | None) -> str |
     return text if not is_english(said) or (_is_about(text, grounds, embedder) and not _is_turned(text, said)) else None
 
 
-def statement_behind(claim: str, event: Event, least: float = _SUPPORTED) -> str | None:
+def statement_behind(claim: str, event: Event) -> str | None:
     """The speaker's own sentence or two that say what the claim says, if there are any."""
     if event.origin not in SPOKEN:
         return None
     sentences = prose(event.text) if event.origin is Origin.AGENT else own_sentences(event.text)
     passages = [*sentences, *map(" ".join, pairwise(sentences))]
     best = max(passages, key=lambda passage: overlap(claim, passage), default="")
-    is_supported = overlap(claim, best) >= least and not best.endswith("?") and not addresses_an_ai(best)
+    is_supported = overlap(claim, best) >= _SUPPORTED and not best.endswith("?") and not addresses_an_ai(best)
     return best if is_supported and _takes_the_same_side(claim, best) else None
 
 

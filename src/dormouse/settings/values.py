@@ -32,7 +32,7 @@ class Settings:
     inject: bool = True
     ask_agent: bool = True
     learn_from_scripts: bool = False
-    briefing_tokens: int = 2000
+    briefing_tokens: int = 1000
     exclude: tuple[str, ...] = ()
     embeddings: bool = sys.version_info < (3, 15)  # As far as `pyproject.toml` asks for ONNX Runtime.
     embedding_model: str = ""

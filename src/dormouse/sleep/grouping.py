@@ -14,7 +14,7 @@ from dormouse.store import Store
 REPLAY, SETTLE, LLM, UPGRADE = "replay", "settle", "llm", "upgrade"
 SAME_POINT = 0.25  # The overlap between two wordings of one message.
 _SAID_AGAIN = 0.6
-_PEOPLE = ("user", "undo")
+AUTOMATIC = (REPLAY, SETTLE, LLM, UPGRADE, FEEDBACK)
 
 
 def learn_as_said(batch: Desk, meaning: Meaning | None, project: str, proposal: Proposal) -> Memory:
@@ -48,8 +48,8 @@ def is_untouched(store: Store, memory: Memory) -> bool:
     history = store.audit.of_memory(memory.id)
     is_held = memory.pinned or memory.guards or memory.sensitivity != PRIVATE or memory.cues.sources
     is_learned = bool(history) and history[0].actor in (REPLAY, LLM)
-    is_reworded = any(change.after.text != memory.text and change.actor != FEEDBACK for change in history[-1:])
-    return is_learned and not (is_held or is_reworded or any(change.actor in _PEOPLE for change in history))
+    is_handled = any(change.actor not in AUTOMATIC and change.after.state is not State.DOUBTED for change in history)
+    return is_learned and not (is_held or is_handled)
 
 
 def _citing(store: Store, project: str, new: Memory) -> list[Memory]:

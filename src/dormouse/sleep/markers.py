@@ -5,9 +5,6 @@ import re
 from dormouse.language.speech import Sentence
 from dormouse.language.stance import is_negative
 
-BYPASS = re.compile(
-    r"--no-verify|--force\b(?!-)|--insecure|\bSKIP=|--skip|-DskipTests|\|\|\s*true|chmod (?:-R )?777|--deselect"
-)
 IN_A_SENTENCE = {
     name: re.compile(source, re.IGNORECASE)
     for name, source in {

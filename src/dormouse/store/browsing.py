@@ -13,6 +13,7 @@ _CHOSEN = {
     "guarded": "guards != '[]'",
     "shared": "sensitivity != 'private'",
     "helped": "helped > 0",
+    "waiting": "state = 'candidate'",
     "anchored": "(id IN (SELECT memory FROM code_anchors) OR json_array_length(cues, '$.anchors') > 0)",
 }
 
@@ -36,7 +37,7 @@ class Browsing:
                      AND kind IN (SELECT value FROM json_each(:kinds)) {f"AND {_CHOSEN[only]}" if only else ""}
                      {"AND seq IN (SELECT value FROM json_each(:among))" * (among is not None)}"""
         given = {"project": project, "states": listed(states), "kinds": listed(kinds), "among": listed(among or ())}
-        order = "helped DESC, " * (only == "helped") + "since DESC, seq DESC"
+        order = {"helped": "helped DESC, ", "waiting": "confidence DESC, "}.get(only, "") + "since DESC, seq DESC"
         rows = self._db.rows(
             f"""SELECT * FROM memories WHERE seq IN (
                     SELECT seq FROM memories WHERE {wanted} ORDER BY {order} LIMIT :length OFFSET :offset)

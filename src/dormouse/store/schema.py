@@ -8,6 +8,8 @@ MIGRATIONS = tuple(os.path.join(_FOLDER, f"{name}.sql") for name in _NAMES)
 # Hooks never write, so they read a store of this version or later as if the newer tables were empty. Raise it with a
 # migration that changes a table which they read.
 OLDEST_READABLE = 1
+# A store or an export that lacks this fact holds memories which never had to earn their place. They are judged again.
+JUDGED = "judged"
 
 
 def new_tables(migration: str) -> list[str]:

@@ -39,6 +39,7 @@ class Contradiction(Body):
 
 class Settlement(Body):
     both: bool = False
+    against: Name | None = None
 
 
 class Undoing(Body):
@@ -71,7 +72,7 @@ def list_memories(
     page: Paging,
     q: Name = "",
     kind: Lasting | Literal["episode", "unfinished"] | None = None,
-    state: Literal["live", "all", "active", "doubted", "superseded", "archived"] = "live",
+    state: Literal["live", "all", "candidate", "active", "doubted", "superseded", "archived"] = "live",
     only: Literal["pinned", "guarded", "shared", "helped"] | None = None,
 ) -> Json:
     """A page of `items`, with their `total`."""
@@ -138,9 +139,9 @@ def contradict(turn: Writing, id: Name, said: Contradiction) -> Note | None:
 
 @router.post("/memories/{id}/settlement")
 def settle(turn: Writing, id: Name, settlement: Settlement) -> list[Json]:
-    """Settle its conflicts in its favour, or find that both sides hold."""
+    """Settle a conflict in its favour, or find that both sides hold; `against` names the rival. Or keep a candidate."""
     with turn() as space:
-        return list(map(change_view, writing.resolve(space, id, both=settlement.both)))
+        return list(map(change_view, writing.resolve(space, id, both=settlement.both, against=settlement.against)))
 
 
 @router.post("/undo")

@@ -5,7 +5,7 @@ import { act, useData } from "../server.js";
 const PAGE = 25;
 const FILTERS = {
   kind: ["Every kind", "correction", "preference", "rule", "decision", "fact", "discovery", "location", "fix", "procedure", "episode", "unfinished"],
-  state: ["In use", "doubted", "superseded", "archived", "all"],
+  state: ["In use", "candidate", "doubted", "superseded", "archived", "all"],
   only: ["Any mark", "pinned", "guarded", "shared", "helped"],
 };
 
@@ -18,6 +18,7 @@ function Actions({ memory, edit }) {
   const [isAsking, ask] = useState(false);
   const path = `memories/${memory.id}`;
   const isLive = ["active", "doubted"].includes(memory.state);
+  const [verb, done] = isLive ? ["Archive", "Archived."] : memory.state === "candidate" ? ["Confirm", "Confirmed."] : ["Restore", "Restored."];
   const leave = () => new Promise((done) => ((location.hash = "#/memories"), setTimeout(done, 50)));
   if (isAsking) {
     return html`<div class="row">
@@ -31,7 +32,7 @@ function Actions({ memory, edit }) {
     <button onClick=${edit}>Edit</button>
     <button onClick=${() => act(memory.pinned ? "Unpinned." : "Pinned.", "PATCH", path, { pinned: !memory.pinned })}>${memory.pinned ? "Unpin" : "Pin"}</button>
     <button disabled=${!isLive} onClick=${guard}>${memory.guards.length ? "Lift guard" : "Guard"}</button>
-    <button onClick=${() => act(isLive ? "Archived." : "Restored.", "PATCH", path, { archived: isLive })}>${isLive ? "Archive" : "Restore"}</button>
+    <button onClick=${() => act(done, "PATCH", path, { archived: isLive })}>${verb}</button>
     <button onClick=${() => act("Undone.", "POST", "undo", { id: memory.id })}>Undo</button>
     <button class="danger" onClick=${() => ask(true)}>Forget</button>
   </div>`;

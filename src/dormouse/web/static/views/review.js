@@ -6,7 +6,7 @@ const PAGE = 20;
 const SIGNS = { added: "+", restored: "+", reworded: "+", archived: "−", superseded: "−" };
 
 const change = (said, { id }, body) => () => act(said, "PATCH", `memories/${id}`, body);
-const settle = ({ id }, both) => () => act("Settled.", "POST", `memories/${id}/settlement`, { both });
+const settle = ({ id }, both, rival) => () => act("Settled.", "POST", `memories/${id}/settlement`, { both, against: rival?.id });
 
 function Described({ memory, remark }) {
   return html`<a class="item" href="#/memories/${memory.id}">
@@ -23,9 +23,9 @@ function Conflict({ memory }) {
   }
   return html`<div class="item">
     <div class="columns">${[memory, memory.against].map((side) => html`<div class="pair">
-      <${Text} of=${side.text} /><${Marks} memory=${side} /><button onClick=${settle(side, false)}>This one holds</button>
+      <${Text} of=${side.text} /><${Marks} memory=${side} /><button onClick=${settle(side, false, side === memory ? memory.against : memory)}>This one holds</button>
     </div>`)}</div>
-    <div><button onClick=${settle(memory, true)}>Both hold</button></div>
+    <div><button onClick=${settle(memory, true, memory.against)}>Both hold</button></div>
   </div>`;
 }
 
@@ -53,14 +53,20 @@ function LastSleep() {
 
 export function Review() {
   return html`<div class="columns split">
-    <${Loaded} result=${useData("review")}>${({ conflicts, more_conflicts, stale, candidates }) => html`<div class="stack">
+    <${Loaded} result=${useData("review")}>${({ conflicts, more_conflicts, stale, candidates, waiting, more_waiting }) => html`<div class="stack">
       <${Card} title="Conflicts" actions=${more_conflicts > 0 && html`<span class="soft">and ${more_conflicts} more</span>`}>
         <${List} items=${conflicts} empty="No memories disagree.">${(memory) => html`<${Conflict} memory=${memory} />`}<//>
+      <//>
+      <${Card} title="Candidates" actions=${more_waiting > 0 && html`<span class="soft">and ${more_waiting} more</span>`}>
+        <${List} items=${waiting} empty="Nothing waits to be confirmed.">${(memory) => html`<div class="item acted">
+          <${Described} memory=${memory} />
+          <div class="row"><button onClick=${change("Confirmed.", memory, { archived: false })}>Confirm</button><button onClick=${change("Archived.", memory, { archived: true })}>Drop</button></div>
+        </div>`}<//>
       <//>
       <${Card} title="Stale notes"><${List} items=${stale} empty="Every note still fits the code.">${(memory) => html`<div class="item acted">
         <${Described} memory=${memory} remark=${memory.why} /><button onClick=${change("Archived.", memory, { archived: true })}>Archive</button>
       </div>`}<//><//>
-      <${Card} title="Candidates for the briefing"><${List} items=${candidates} empty="A note that keeps helping will be offered here.">
+      <${Card} title="Notes that keep helping"><${List} items=${candidates} empty="A note that keeps helping will be offered here.">
         ${(memory) => html`<div class="item acted">
           <${Described} memory=${memory} remark="Helped ${counted(memory.helped, "time")}." /><button onClick=${change("Pinned.", memory, { pinned: true })}>Pin</button>
         </div>`}

@@ -1,0 +1,99 @@
+"""Judging again what an earlier release learned by itself. It kept far more than had earned a place."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from dormouse.language.words import overlap
+from dormouse.librarian.desk import Desk, desk
+from dormouse.model.journal import Origin, Session
+from dormouse.model.memory import EPISODES, LIVE, QUOTABLE, SURE, Kind, Memory, State
+from dormouse.search.meaning import Meaning
+from dormouse.settings.values import Settings
+from dormouse.sleep.agent_notes import Notes, worded
+from dormouse.sleep.drafting import Claim
+from dormouse.sleep.grouping import AUTOMATIC, LLM, UPGRADE, is_untouched
+from dormouse.sleep.outline import Turn, outline
+from dormouse.sleep.recurrence import History
+from dormouse.sleep.replay import claims
+from dormouse.store import Store
+from dormouse.store.schema import JUDGED
+
+_SAME = 0.5
+_UNLIKELY = QUOTABLE / 2
+
+
+def rejudge(store: Store, meaning: Meaning | None, settings: Settings) -> None:
+    """What has not earned its place becomes a candidate, and gives back what it had retired. It is one batch."""
+    learned = [m for m in store.memories.everywhere() if _is_in_question(m) and is_untouched(store, m)]
+    doubts = dict(_doubts(store, meaning, learned, settings))
+    with desk(store, UPGRADE) as batch:
+        if store.database.fact(JUDGED) is None:
+            unearned = [memory for memory in store.memories.with_ids(doubts).values() if memory.state in LIVE]
+            for memory in unearned:
+                waiting = replace(memory, state=State.CANDIDATE, rival="", confidence=doubts[memory.id])
+                batch.put(replace(waiting, graduated=False), "judged again, and has not earned its place")
+            _reinstate(batch, {memory.id for memory in unearned}, doubts)
+            store.database.set_fact(JUDGED, 1)
+
+
+def _is_in_question(memory: Memory) -> bool:
+    """A plain episode is never told, and what was put aside for being weak stays so."""
+    return memory.kind is not Kind.EPISODE and memory.state in (*LIVE, State.SUPERSEDED)
+
+
+def _doubts(
+    store: Store, meaning: Meaning | None, memories: list[Memory], settings: Settings
+) -> Iterator[tuple[str, float]]:
+    """The id of each that today's sleep would not put to use, with the confidence that it would give it."""
+    by_session: dict[str, list[Memory]] = defaultdict(list)
+    for memory in memories:
+        for session in {event.session for event in store.journal.get(memory.evidence)}:
+            by_session[session].append(memory)
+    best = {memory.id: _UNLIKELY for memory in memories}
+    for id, session in store.sessions.get(list(by_session)).items():
+        for memory, confidence in _confidences(store, meaning, session, by_session[id], settings):
+            best[memory.id] = max(best[memory.id], confidence)
+    return ((id, confidence) for id, confidence in best.items() if confidence < SURE)
+
+
+def _confidences(
+    store: Store, meaning: Meaning | None, session: Session, memories: list[Memory], settings: Settings
+) -> Iterator[tuple[Memory, float]]:
+    if not session.is_conversation:
+        yield from ((memory, SURE) for memory in memories)  # It holds words that were given directly.
+        return
+    embedder = meaning.embedder if meaning else None
+    story = outline(replace(session, slept=0), store.journal.of_session(session.id), embedder)
+    notes, history = Notes(store, story), History.before(store, session)
+    for turn in story.turns:
+        ids = {event.id for event in (turn.prompt, *turn.actions, *turn.answers) if event}
+        cited = [memory for memory in memories if not ids.isdisjoint(memory.evidence)]
+        found = list(claims(turn, story, notes, history, settings)) if cited else []
+        for memory in cited:
+            alike = [claim for claim in (*found, *_as_worded(store, memory, turn)) if _says(claim, memory)]
+            yield from ((memory, min(c.confidence, SURE - 0.01) if c.is_candidate else SURE) for c in alike)
+
+
+def _as_worded(store: Store, memory: Memory, turn: Turn) -> list[Claim]:
+    """An LLM's wording is checked as it would be today."""
+    is_the_llms = store.audit.of_memory(memory.id)[0].actor == LLM
+    return [claim] if is_the_llms and (claim := worded(memory.text, turn, None, "", turn)) else []
+
+
+def _says(claim: Claim, memory: Memory) -> bool:
+    is_same_voice = (claim.evidence[0].origin is Origin.USER) == (memory.origin is Origin.USER)
+    return is_same_voice and not claim.is_tentative and overlap(memory.text, claim.text) >= _SAME
+
+
+def _reinstate(batch: Desk, unearned: set[str], doubts: dict[str, float]) -> None:
+    """A candidate retires nothing, and casts no doubt."""
+    for memory in batch.store.memories.everywhere():
+        if memory.rival not in unearned or memory.kind in EPISODES or memory.state is State.ARCHIVED:
+            continue
+        retiring = [c for c in batch.store.audit.of_memory(memory.id) if c.before and c.before.rival != c.after.rival]
+        if all(change.actor in AUTOMATIC for change in retiring[-1:]):
+            back = replace(memory, state=State.ACTIVE, rival="", until=None)
+            if memory.id in doubts:
+                back = replace(back, state=State.CANDIDATE, confidence=doubts[memory.id])
+            batch.put(back, "what stood against it has not earned its place")
