@@ -34,7 +34,7 @@ from dormouse.sleep.teachings import standing_alone
 
 FOLDS = 5
 CURVE = []
-ASKED = 0.36  # The share of English prompts on which the agent is asked.
+ASKED = 0.42  # The share of English prompts on which the agent is asked.
 KEPT = 0.3  # The share of them that leave a candidate.
 PRECISION = {"model": 0.56, "words": 0.52}  # Of what earns a place with no agent to ask.
 WRITTEN_WEIGHT = 0.25

@@ -19,7 +19,7 @@ from dormouse.librarian.learning import Proposal, doubt, learn, supersede
 from dormouse.librarian.verifying import Grounds, borne_out, statement_behind
 from dormouse.model.errors import InputError, NotFoundError
 from dormouse.model.ids import new_id, short
-from dormouse.model.journal import TASK_PREFIX, Entry, Origin, Session, Showing, Trigger
+from dormouse.model.journal import TASK_PREFIX, Entry, Event, Origin, Session, Showing, Trigger
 from dormouse.model.memory import LIVE, MAX_TEXT, Kind, Memory, State
 from dormouse.model.scores import TOP_RATING
 from dormouse.recall import notes

@@ -142,8 +142,8 @@ class Tools:
         only_for: str | None = None,
     ) -> Result:
         """Report one lasting thing for later sessions, in a sentence that stands alone. `kind` is "insight" for what
-        you found out, "correction" for what failed and what worked instead, or "user" for what the user taught you, close
-        to their words. Not for progress, or for what the code plainly shows. `task` is an id from `start_task`.
+        you found out, "correction" for what failed and what worked instead, or "user" for what the user taught you,
+        close to their words. Not for progress, or for what the code plainly shows. `task` is an id from `start_task`.
         `only_for` names the one host or subagent that it concerns, such as codex or reviewer."""
         from dormouse.api import tasks
 

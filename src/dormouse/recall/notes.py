@@ -3,8 +3,7 @@
 from itertools import islice
 
 from dormouse.code.shell import Command, parse
-from dormouse.language.english import is_english
-from dormouse.language.words import count_tokens, terms
+from dormouse.language.words import content_terms, count_tokens, terms
 from dormouse.lean.hints import Iterable, Iterator, Sequence
 from dormouse.lean.patterns import pattern
 from dormouse.model.errors import ModelError
@@ -31,6 +30,7 @@ _RESUMING = pattern(
 )
 _FOR_READERS = (*RULES, Kind.DISCOVERY)
 _FOR_WRITERS = (*_FOR_READERS, Kind.DECISION, Kind.FACT)
+_FEWEST_TERMS = 3  # A shorter prompt cannot match a candidate closely.
 _RUNNER_UP = 0.75
 _NEAR_BEST = 0.6
 _ERROR_MARGIN = 0.25  # An error's text is wordier than a prompt, and matches more by chance.
@@ -44,13 +44,19 @@ def for_prompt(
     began: float | None = None,
 ) -> Message:
     """What was said since the session's context `began` is in it already, and is not quoted."""
+    from dormouse.language.authorship import typed  # The hooks of tools need neither.
+    from dormouse.language.english import is_english
+
     embedder = audience.meaning.embedder if audience.meaning else None
+    own = typed(prompt).strip()
+    prompt = own or prompt  # An approved plan is all the host's, and says what the work is.
     if (embedder is None or embedder is embedder.built_in) and not is_english(prompt):
         return Message()  # To the built-in model, all texts in another language look alike.
     is_ours = bool(_ABOUT_OURS.search(prompt[:2000]))
     margin = _OWN_MARGIN if is_ours else _GENERAL_MARGIN if _QUESTION.match(prompt) else 0
     live, quotable = _called_for(audience, prompt, margin)
     earlier = [memory for memory in quotable if began is None or memory.since < began]
+    earlier = earlier if len(content_terms(own[:2000])) >= _FEWEST_TERMS else []
     return _message(audience, [*live, *earlier[:1]], trigger, most)
 
 

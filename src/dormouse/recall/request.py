@@ -18,13 +18,13 @@ REQUEST = (
     "for one occasion is not a lesson."
 )
 _MOST_SENTENCES = 30
-_MOST_EMBEDDED = 2  # The likeliest by their words. Each costs a millisecond or two.
+_MOST_EMBEDDED = 3  # The likeliest by their words. Each costs a millisecond or two.
 _PLAIN = 2.0  # Words that score this far from the bar need no second opinion.
 _FEWEST_LETTERS = 6  # Of another language. Fewer are a yes or a go-ahead.
 _TALLY = "requests"
 _RECENT = 60
-_USUAL_SHARE = 0.4
-_STIFFNESS = 8.0  # How far the bar rises, in log odds, for each share of the recent prompts beyond the usual one.
+_USUAL_SHARE = 0.36
+_STIFFNESS = 10.0  # How far the bar rises, in log odds, for each share of the recent prompts beyond the usual one.
 _HIGHEST_RISE = 1.5
 
 

@@ -29,7 +29,7 @@ def line(
     text = memory.gist if is_gist and memory.gist else memory.text
     remarks = []
     if memory.state is State.CANDIDATE:
-        text = f"Said before, and not a rule: “{text}”"
+        text = f"Said before, and not a rule: {text if '“' in text else f'“{text}”'}"
     if not is_brief or (memory.origin is not Origin.USER and memory.kind not in EPISODES):
         source = f"teammate {memory.author}" if memory.origin is Origin.TEAMMATE else memory.origin
         remarks.append(f"{source}, {day_learned(memory)}, id {short(memory.id)}")

@@ -16,6 +16,7 @@ from dormouse.store import Store
 _PROMPTS_SEEN = 400
 _MOST_SENTENCES = 20
 _CLAUSE_BREAK = re.compile(r"(?:[,;]\s+|\s+(?=(?:and|then|but|also|[&+-])\s))(?:(?:and|then|but|also|[&+-])\s+)*", re.I)
+_ALSO = re.compile(r"^(?:and|also)\b|\b(?:as well|too)\W*$", re.IGNORECASE)
 _RESENT = 100  # A longer prompt that comes again to the letter was sent again, and not said again.
 _ALIKE = 0.5
 
@@ -26,7 +27,7 @@ class Phrase:
 
     text: str
     terms: frozenset[str]
-    is_added: bool  # It follows something else in its message.
+    is_added: bool  # It follows something else in its message, or says "also".
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,5 +93,6 @@ def phrases(prompt: str) -> list[Phrase]:
     found = []
     for at, sentence in enumerate(filter(is_english, own_sentences(prompt)[:_MOST_SENTENCES])):
         parts = {sentence: at > 0} | {clause: at + place > 0 for place, clause in enumerate(clauses_of(sentence))}
-        found += [Phrase(text, frozenset(content_terms(text)), is_added) for text, is_added in parts.items()]
+        for text, follows in parts.items():
+            found.append(Phrase(text, frozenset(content_terms(text)), follows or bool(_ALSO.search(text))))
     return found

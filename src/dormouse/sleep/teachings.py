@@ -11,10 +11,10 @@ from dormouse.language.speech import Sentence
 from dormouse.language.stance import stance, values
 from dormouse.language.words import content_terms, overlap, shorten
 from dormouse.model.journal import Event
-from dormouse.model.memory import SURE, Kind
+from dormouse.model.memory import QUOTABLE, SURE, Kind
 from dormouse.sleep.choices import choice
 from dormouse.sleep.drafting import Claim
-from dormouse.sleep.markers import IN_A_MESSAGE, IN_A_SENTENCE, is_for_one_occasion
+from dormouse.sleep.markers import IN_A_MESSAGE, IN_A_SENTENCE, gives_leave, is_for_one_occasion
 from dormouse.sleep.outline import Turn
 from dormouse.sleep.passages import LASTING, Passage, is_whole, passages, refers_back, trimmed
 from dormouse.sleep.reactions import cues_for, given_up, names, retired_by, was_redone
@@ -24,6 +24,7 @@ from dormouse.sleep.signs import UNREADABLE, chance
 PLAIN_REASON = "stated by the user, in words that leave no doubt"
 # In log odds. An agent that answers when it is asked notes five lessons in six, so its silence speaks against one.
 SILENCE = 1.8
+_STATED = 0.7
 _MOST_CANDIDATES = 3  # Of one message.
 _ASIDE = re.compile(
     r",? (?:because|since|otherwise|so that|so I|as it|as they|as we|which is why)\b|, (?:as|so|I|it|we had)\b"
@@ -71,10 +72,20 @@ def _quoted(passage: Passage, margin: float, prompt: Event, turn: Turn, history:
     if len(content_terms(said)) < 2 and not names(said):
         return None
     before = tuple(saying.prompt for saying in history.repeated(passage.core.text, prompt))
-    confidence = 2 * SURE * chance(margin) if margin < 0 else SURE + (1 - SURE) * (2 * chance(2 * margin) - 1)
+    confidence = SURE + (1 - SURE) * (2 * chance(2 * margin) - 1)
+    if margin < 0:
+        floor, ceiling = (QUOTABLE, SURE) if _is_a_statement(passage, turn) else (0, QUOTABLE)
+        confidence = floor + (ceiling - floor) * min(0.99, 2 * chance(margin))
     reason = "may be a lesson" if margin < 0 else f"said in {len(before) + 1} sessions" if before else PLAIN_REASON
     claim = claim_of(kind, text, turn, (prompt, *turn.answers[-1:], *before[:4]), confidence, reason)
     return replace(claim, gist=_gist(passage, turn, kind, text), is_candidate=margin < 0)
+
+
+def _is_a_statement(passage: Passage, turn: Turn) -> bool:
+    """Whether it can be quoted to a later session without passing for an order, or for leave."""
+    said = [turn.said[at] for at in passage.places]
+    is_of_its_moment = any(gives_leave(s.text) or is_for_one_occasion(s) or s.text.endswith("?") for s in said)
+    return passage.core.chance(*LASTING) >= _STATED and not is_of_its_moment
 
 
 def standing_alone(passage: Passage, turn: Turn) -> str:
