@@ -561,3 +561,18 @@ def test_what_an_earlier_release_stored_as_anothers_is_not_stored_again(tmp_path
 
     assert ask("import", rollout(tmp_path / "now.jsonl", codex_prompt(sent, turn)))["events"] == 0
     assert journal("origin") == [now]
+
+
+def test_the_answer_to_a_scheduled_prompt_that_an_earlier_release_skipped_is_not_stored_again(repo, tmp_path):
+    then, now, at = (
+        Transcript(tmp_path / "then.jsonl", repo.root),
+        Transcript(tmp_path / "now.jsonl", repo.root),
+        stamp(),
+    )
+    then.prompt("Watch the build.", "t1")
+    then.add("assistant", message={"content": "It is green."}, timestamp=at)
+    now.add("user", message={"content": "Look again."}, promptId="t2", isMeta=True, promptSource="system")
+    now.add("assistant", message={"content": "It is green."}, timestamp=at, uuid="a1")
+    for transcript in (then, now):
+        run("import", transcript.path)
+    assert journal("text") == ["Watch the build.", "It is green.", "Look again."]

@@ -1,6 +1,9 @@
 """Each real host's model is asked for a note in a person's session, and never in a script's."""
 
 import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 from real.hosts import RECIPES, beside
@@ -33,22 +36,30 @@ def memories(desk):
     return [memory for memory in json.loads(desk.dormouse("list", "--all", "--json")) if memory["kind"] != "episode"]
 
 
+def origins(desk):
+    """Of the prompt, each time that it was sent."""
+    with closing(sqlite3.connect(Path(desk.claude.env["DORMOUSE_HOME"], "store.db"))) as store:
+        return [origin for (origin,) in store.execute("SELECT origin FROM events WHERE text = ? ORDER BY at", [PROMPT])]
+
+
 @pytest.mark.parametrize("name", ["claude-code", *RECIPES])
 def test_a_persons_prompt_teaches_through_the_agents_note_and_a_scripts_does_not(desk, name):
     host = connected(desk, name)
 
-    assert NOTED not in sent(host, PROMPT, [noting(ANSWER, NOTE)])
-    assert memories(desk) == []
-    assert desk.times_stored(PROMPT) == 1
-    elsewhere = desk.with_home("imported")
-    elsewhere.dormouse("import", *host.history())
-    assert (memories(elsewhere), elsewhere.times_stored(PROMPT)) == ([], 1)
-
     host.in_terminal([(PROMPT, ANSWER)], [noting(ANSWER, NOTE)])
     desk.wait_until_learned(NOTE)
-    assert [(memory["text"], memory["origin"]) for memory in memories(desk)] == [(NOTE, "user")]
     assert json.loads(desk.dormouse("import", *host.history(), "--json"))["events"] == 0
-    assert NOTE in sent(host, "Add a column for the discount.")
+
+    by_script = sent(host, PROMPT, [noting(ANSWER, NOTE)])
+    assert (NOTE in by_script, NOTED in by_script) == (True, False)
+    [memory] = memories(desk)
+    assert (memory["text"], memory["origin"]) == (NOTE, "user")
+    evidence = json.loads(desk.dormouse("show", memory["id"], "--json"))["evidence"]
+    assert sorted(event["origin"] for event in evidence) == ["agent", "user"]
+
+    elsewhere = desk.with_home("imported")
+    elsewhere.dormouse("import", *host.history())
+    assert origins(desk) == origins(elsewhere) == ["user", "script"]
 
 
 def test_a_commands_arguments_teach_but_not_its_template_and_a_fork_repeats_nothing(desk):

@@ -5,7 +5,7 @@ from dormouse.capture.origins import is_prompt, without_known_prompts
 from dormouse.hosts import HOSTS
 from dormouse.lean.hints import Sequence
 from dormouse.lean.records import replace
-from dormouse.model.journal import Entry, Event, EventType, Session
+from dormouse.model.journal import Entry, Event, EventType, Origin, Session
 from dormouse.store import Store
 from dormouse.store.sessions import session_id
 
@@ -49,6 +49,10 @@ def _without_twins(store: Store, session: Session, events: Sequence[Event]) -> S
     events = without_known_prompts(store, session, events)
     if not (texts := [event.text for event in events if _is_said(event)]):
         return events
+    if answers := [event.text for event in events if event.origin is Origin.AGENT and event.source_id]:
+        # An earlier release put the answer to a scheduled prompt in the turn before, and so gave it another id.
+        known = store.journal.times_answering(session.id, answers)
+        events = [event for event in events if event.origin is not Origin.AGENT or (event.at, event.text) not in known]
     said = store.journal.turns_saying(session.id, texts)
     return [e for e in events if not (_is_said(e) and _has_twin(store, session, e, said.get((e.origin, e.text), {})))]
 

@@ -144,6 +144,15 @@ class Journal:
             found.setdefault((origin, text), {})[seq] = turn
         return found
 
+    def times_answering(self, session: str, texts: Iterable[str]) -> set[tuple[float, str]]:
+        """When the agent said any of these, in events that have no id of their source's."""
+        rows = self._db.rows(
+            """SELECT at, text FROM events WHERE session = ? AND origin = 'agent' AND source_id IS NULL
+               AND text IN (SELECT value FROM json_each(?))""",
+            (session, listed(texts)),
+        )
+        return {(row[0], row[1]) for row in rows}
+
     def matching(self, project: str, terms: Sequence[str], limit: int, until: float | None) -> dict[int, float]:
         """BM25 scores by seq."""
         rows = self._db.rows(
