@@ -228,36 +228,27 @@ def test_a_transcript_tells_a_script(tmp_path, monkeypatch, host, is_script, set
     assert prompts() == [(origin, RULE)]
 
 
-@pytest.mark.parametrize(("setting", "origin"), [("off", "script"), ("on", "user")])
-def test_sleep_finds_a_script_in_its_transcript_unless_its_hook_had_the_setting(tmp_path, setting, origin):
-    path, environ = tmp_path / "t.jsonl", {"DORMOUSE_LEARN_FROM_SCRIPTS": setting}
-    Transcript(path, os.getcwd(), "s").add("user", message={"content": RULE}, promptId="t1", entrypoint="sdk-cli")
-    hook(
-        "claude-code",
-        "UserPromptSubmit",
-        environ,
-        session_id="s",
-        prompt_id="t1",
-        prompt=RULE,
-        transcript_path=str(path),
-    )
+@pytest.mark.parametrize(("before", "origin"), [("/clear", "user"), ("Hello", "script")])
+def test_gemini_may_log_a_line_under_the_id_of_a_chat_that_was_cleared(tmp_path, before, origin):
+    run("import", gemini_chat(tmp_path, gemini_prompt(RULE), typed=[("other", before), ("other", RULE)]))
     assert prompts() == [(origin, RULE)]
 
 
-def test_a_transcript_never_raises_a_prompt(tmp_path):
-    path, environ = tmp_path / "t.jsonl", {"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}
-    Transcript(path, os.getcwd(), "s").prompt(RULE, "t1")
-    hook(
-        "claude-code",
-        "UserPromptSubmit",
-        environ,
-        session_id="s",
-        prompt_id="t1",
-        prompt=RULE,
-        transcript_path=str(path),
-    )
-    run("import", path)
-    assert prompts() == [("script", RULE)]
+@pytest.mark.parametrize(
+    ("environ", "entrypoint", "origin"),
+    [
+        ({}, "sdk-cli", "script"),
+        ({"DORMOUSE_LEARN_FROM_SCRIPTS": "on"}, "sdk-cli", "user"),
+        ({"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}, "cli", "script"),
+    ],
+    ids=["lowered", "the hook had the setting", "never raised"],
+)
+def test_a_transcript_can_show_that_a_hook_heard_a_script(tmp_path, environ, entrypoint, origin):
+    path = tmp_path / "t.jsonl"
+    Transcript(path, os.getcwd(), "s").add("user", message={"content": RULE}, promptId="t1", entrypoint=entrypoint)
+    given = {"session_id": "s", "prompt_id": "t1", "prompt": RULE, "transcript_path": str(path)}
+    hook("claude-code", "UserPromptSubmit", environ, **given)
+    assert prompts() == [(origin, RULE)]
 
 
 @pytest.mark.parametrize("text", [RULE, LONG], ids=["short", "long"])

@@ -9,6 +9,7 @@ from dormouse.lean.caching import lru_cache
 
 _LAST_ENTRY = 1 << 16
 _FRESH_SECONDS = 60
+_OTHER_CHAT = ("/clear", "/new", "/resume", "/chat")
 
 
 def just_typed(chat: str, session: str, now: float) -> str:
@@ -25,7 +26,10 @@ def just_typed(chat: str, session: str, now: float) -> str:
 
 
 def all_typed(chat: str) -> frozenset[str] | None:
-    """The lines, and the sessions in which any was typed. None for a chat that was moved from Gemini's folder."""
+    """The sessions in which anything was typed. None for a chat that was moved from Gemini's folder.
+
+    After a change of chat the log may keep the first one's id, so the lines from then on are given too.
+    """
     log = _beside(chat)
     try:
         return _entries(log, os.path.getmtime(log))
@@ -38,7 +42,9 @@ def all_typed(chat: str) -> frozenset[str] | None:
 @lru_cache(maxsize=1)
 def _entries(log: str, _version: float) -> frozenset[str]:
     with open(log, encoding="utf-8", errors="replace") as file:
-        return frozenset(text_of(entry, name) for entry in json.loads(file.read()) for name in ("sessionId", "message"))
+        entries = [(text_of(entry, "sessionId"), text_of(entry, "message")) for entry in json.loads(file.read())]
+    changed = {session for session, line in entries if line.partition(" ")[0] in _OTHER_CHAT}
+    return frozenset([*(session for session, _ in entries), *(line for session, line in entries if session in changed)])
 
 
 def _beside(chat: str) -> str:
