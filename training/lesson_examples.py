@@ -18,7 +18,7 @@ from dormouse.sleep.recurrence import History
 
 HERE = Path(__file__).parent
 # How much of a lesson a written sentence is, by its label. A fact or a decision often belongs to one task alone.
-LASTS = {"rule": 1.0, "fact": 0.7, "pick": 0.7, "why": 0.15}
+LASTS = {"rule": 1.0, "fact": 0.9, "pick": 0.9, "why": 0.15}
 LESSON_WEIGHT = 3.0  # It is divided by the root of the number of messages that teach the same.
 BESIDE_A_LESSON = 0.3
 PLAIN_WEIGHT = 6.0  # Cases that leave no doubt, either way, and so must come out right.
@@ -61,7 +61,7 @@ def real(folder: Path, embedder: Embedder | None) -> Iterator[Message]:
 
 
 def written(embedder: Embedder | None) -> Iterator[Message]:
-    """Those of `lessons/` imitate real messages. The classifier of sentences, whose odds are signs, knows the rest."""
+    """The short, tidy messages of `user/` only teach the wording. They would make the other signs look too sure."""
     labels = LABELS["user"]
     for path in sorted(path for folder in ("lessons", "user", "sessions") for path in (HERE / folder).glob("*.txt")):
         weight = PLAIN_WEIGHT if path.match("lessons/plain-*") else 1
@@ -70,8 +70,8 @@ def written(embedder: Embedder | None) -> Iterator[Message]:
             if place.strip() in ("first:", "later:"):
                 spans = [(label, s) for label, span in zip(parts[::2], parts[1::2], strict=True) for s in split(span)]
                 examples = [Example(text, LASTS.get(label, 0), weight, labels.index(label)) for label, text in spans]
-                is_imitation = path.parent.name == "lessons"
-                turn = _turn([text for _, text in spans], place.strip() == "first:", embedder) if is_imitation else None
+                has_turn = path.parent.name != "user" or path.stem.startswith("wordy")
+                turn = _turn([text for _, text in spans], place.strip() == "first:", embedder) if has_turn else None
                 yield Message(f"{path.parent.name}/{path.stem}/{at % 5 if weight > 1 else at // 50}", examples, turn)
 
 

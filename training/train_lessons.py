@@ -36,7 +36,7 @@ FOLDS = 5
 CURVE = []
 ASKED = 0.42  # The share of English prompts on which the agent is asked.
 KEPT = 0.3  # The share of them that leave a candidate.
-PRECISION = {"model": 0.56, "words": 0.52}  # Of what earns a place with no agent to ask.
+PRECISION = {"model": 0.53, "words": 0.5}  # Of what earns a place with no agent to ask.
 WRITTEN_WEIGHT = 0.25
 
 
@@ -133,7 +133,7 @@ def fit_networks(table: Table, embedder: Embedder) -> np.ndarray:
     start, layers, scores = fit(Network(), 4e-3, (~table.has_turn, 64, 1)), {}, np.zeros(len(tokens))
     for fold in range(FOLDS):
         seen, held = table.has_turn & (table.folds != fold), np.flatnonzero(table.folds == fold)
-        sources = (seen & table.is_real, 64, 1), (seen & ~table.is_real, 32, 0.4), (~table.has_turn, 16, 0.1)
+        sources = (seen & table.is_real, 64, 1), (seen & ~table.is_real, 32, 0.4), (~table.has_turn, 32, 0.4)
         network = fit(deepcopy(start), 2e-3, *sources)
         scores[held] = network([tokens[row] for row in held])[0].detach().numpy()
         shipped = {name: values for name, values in network.state_dict().items() if not name.startswith("labels")}

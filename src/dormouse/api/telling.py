@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 _SUBAGENT_TOKENS = 500
 _HANDBACK_LINES = 12
 _MOST_FILES = 3  # Of one patch, that get notes.
+_SPOKEN_AT = (Moment.PROMPT, Moment.AFTER_TOOL)  # A typed answer to the agent's question comes as a tool's result.
 _ANY_PROMPT = "First runs take far longer."
 
 
@@ -83,7 +84,7 @@ class Teller:
                 scratch.mark_briefed(time.time())
             scratch.tell([told.memory.id for told in message.told])
             telling = Telling(Answer(message.text), _showings(message))
-        may_ask = call.moment is Moment.PROMPT and call.moment not in host.deaf_at and settings.capture
+        may_ask = call.moment in _SPOKEN_AT and call.moment not in host.deaf_at and settings.capture
         return self._with_request(telling, events, meaning) if may_ask and settings.ask_agent else telling
 
     def warm_up(self, meaning: "Meaning") -> None:
@@ -105,11 +106,13 @@ class Teller:
             self._store = None
 
     def _with_request(self, telling: Telling, events: list[Event], meaning: "Meaning | None") -> Telling:
+        if not (typed := [event for event in events if event.origin is Origin.USER]):
+            return telling
         from dormouse.recall.request import REQUEST, should_ask
 
         embedder = meaning.embedder.built_in if meaning else None
-        for event in events:
-            if event.origin is Origin.USER and should_ask(self._home, event.text, embedder):
+        for event in typed:
+            if should_ask(self._home, event.text, embedder):
                 context = f"{telling.answer.context}\n{wrapped([REQUEST])}".strip()
                 return replace(telling, answer=Answer(context), asked=event.id)
         return telling

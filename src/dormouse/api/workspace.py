@@ -154,9 +154,9 @@ class Workspace:
     def _judge_again(self, store: Store) -> None:
         if not store.memories.size():
             return store.database.set_fact(JUDGED, 1)
-        from dormouse.sleep.rejudging import rejudge
+        from dormouse.api.upgrade import judge_again
 
-        rejudge(store, self.meaning, self.settings_for(None))
+        judge_again(self)
 
     def close(self) -> None:
         with self._lock:

@@ -12,7 +12,7 @@ from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory
 from dormouse.model.scores import standing
 from dormouse.recall.audience import Audience, Message, Told
 from dormouse.recall.wording import MOST_BYTES, Budget, wrapped
-from dormouse.search.calibration import gates
+from dormouse.search.calibration import gate
 from dormouse.search.cueing import matches
 from dormouse.store.memories import FAILURE, command_cue, file_cue
 
@@ -31,6 +31,7 @@ _RESUMING = pattern(
 _FOR_READERS = (*RULES, Kind.DISCOVERY)
 _FOR_WRITERS = (*_FOR_READERS, Kind.DECISION, Kind.FACT)
 _FEWEST_TERMS = 3  # A shorter prompt cannot match a candidate closely.
+_AS_CLOSE = 0.9
 _RUNNER_UP = 0.75
 _NEAR_BEST = 0.6
 _ERROR_MARGIN = 0.25  # An error's text is wordier than a prompt, and matches more by chance.
@@ -54,10 +55,8 @@ def for_prompt(
         return Message()  # To the built-in model, all texts in another language look alike.
     is_ours = bool(_ABOUT_OURS.search(prompt[:2000]))
     margin = _OWN_MARGIN if is_ours else _GENERAL_MARGIN if _QUESTION.match(prompt) else 0
-    live, quotable = _called_for(audience, prompt, margin)
-    earlier = [memory for memory in quotable if began is None or memory.since < began]
-    earlier = earlier if len(content_terms(own[:2000])) >= _FEWEST_TERMS else []
-    return _message(audience, [*live, *earlier[:1]], trigger, most)
+    quotes_until = (began or float("inf")) if len(content_terms(own[:2000])) >= _FEWEST_TERMS else 0
+    return _message(audience, _called_for(audience, prompt, margin, quotes_until), trigger, most)
 
 
 def before_tool(audience: Audience, event: Event) -> Message:
@@ -89,30 +88,32 @@ def _message(audience: Audience, memories: Iterable[Memory], trigger: Trigger, m
     return Message(wrapped([_OPENING, *(item.line for item in told)]), tuple(told)) if told else Message()
 
 
-def _called_for(audience: Audience, text: str, margin: float = 0.0) -> tuple[list[Memory], list[Memory]]:
-    """Memories in use, and candidates that match closely, each best first.
+def _called_for(audience: Audience, text: str, margin: float = 0.0, quotes_until: float = 0) -> list[Memory]:
+    """Once the best memory shows that the text is about something known, the next best need a little less.
 
-    Once the best memory in use shows that the text is about something known, the next best need a little less.
+    One candidate from before `quotes_until` may be among them: the newest of those that match closely.
     """
     store, meaning, project = audience.store, audience.meaning, audience.project
     try:
         found = matches(store, meaning, project, text)
     except ModelError:  # An endpoint does not answer.
         meaning, found = None, matches(store, None, project, text)
-    least, close = gates(store, meaning, project)
-    least, close = least * (1 + margin), close * (1 + max(margin, 0))
+    least = gate(store, meaning, project) * (1 + margin)
     scores = {seq: score for seq, score in found.items() if score > 0.6 * least}
-    memories = store.memories.at(scores)
+    scored = [(scores[seq], memory) for seq, memory in store.memories.at(scores).items()]
     ranked = [
-        (scores[seq] * standing(memory) * _aptness(memory, text), memory)
-        for seq, memory in memories.items()
+        (score * standing(memory) * _aptness(memory, text), memory)
+        for score, memory in scored
         if memory.state in LIVE and memory.kind is not Kind.EPISODE
     ]
-    ranked.sort(key=lambda pair: -pair[0])
-    best = ranked[0][0] if ranked else 0
-    live = [memory for score, memory in ranked if best >= least and score >= max(_RUNNER_UP * least, _NEAR_BEST * best)]
-    quotable = (seq for seq, memory in memories.items() if memory.is_quotable and scores[seq] >= max(close, best))
-    return live, [memories[seq] for seq in sorted(quotable, key=lambda seq: -scores[seq])]
+    best = max((score for score, _ in ranked), default=0)
+    ranked = [pair for pair in ranked if best >= least and pair[0] >= max(_RUNNER_UP * least, _NEAR_BEST * best)]
+    quotable = [(score, m) for score, m in scored if m.is_quotable and m.since < quotes_until and score >= least]
+    if quotable:
+        closest = max(score for score, _ in quotable)
+        newest = max((m for score, m in quotable if score >= _AS_CLOSE * closest), key=lambda memory: memory.since)
+        ranked.append((closest, newest))
+    return [memory for _, memory in sorted(ranked, key=lambda pair: -pair[0])]
 
 
 def _aptness(memory: Memory, text: str) -> float:
@@ -150,5 +151,5 @@ def _for_error(audience: Audience, output: str) -> Iterator[Memory]:
     same = [memory for score, memory in sorted(scored, key=lambda pair: -pair[0]) if score >= SAME_ERROR]
     yield from same
     if not same:
-        near, _ = _called_for(audience, " ".join(signature(output)), _ERROR_MARGIN)
+        near = _called_for(audience, " ".join(signature(output)), _ERROR_MARGIN)
         yield from (memory for memory in near if memory.kind not in (Kind.FIX, *EPISODES))

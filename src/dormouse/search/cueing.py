@@ -45,7 +45,7 @@ def ordinary_prompts() -> list[str]:
 
 
 def matches(store: Store, meaning: "Meaning | None", project: str, prompt: str) -> dict[int, float]:
-    """Scores by seq, to be held against `calibration.gates`. Some may be of candidates."""
+    """Scores by seq, to be held against `calibration.gate`. Some may be of candidates."""
     prompt = storable(prompt if len(prompt) <= _LONGEST_PROMPT else f"{prompt[:_END]} {prompt[-_END:]}")
     wanted = [term for term in content_terms(prompt) if term not in _ASSENT][:_MOST_TERMS]
     if not wanted:

@@ -101,7 +101,9 @@ def outline(session: Session, events: list[Event], embedder: Embedder | None) ->
     narration: list[Event] = []
     for event in events:
         is_prompt = event.origin in PROMPTS
-        if is_prompt or (not turns and event.origin is not Origin.HOST):
+        # A command with no arguments, such as `/init`, has no words of the user's, and still starts a turn.
+        is_command = event.origin is Origin.HOST and event.act is EventType.CONVERSATION and bool(turns)
+        if is_prompt or is_command or (not turns and event.origin is not Origin.HOST):
             turns.append(Turn(embedder, turns[-1] if turns else None, event if is_prompt else None))
         if event.origin is Origin.AGENT and not event.subagent:
             turns[-1].answers.append(event)

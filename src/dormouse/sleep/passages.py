@@ -15,6 +15,7 @@ _LONGEST = 400
 # In log odds: between a sentence and another that may well be the one that carries the lesson,
 _NEARLY = 2.2
 _ALMOST = 1.0  # the same for one that reads as an aside,
+_STATED_MARGIN = 2.0  # how far below the bar a plain statement may be,
 _FURTHER = 1.0  # and what is taken from each further passage, since what spoke for the message is spent on its best.
 _NEW_TOPIC = re.compile(r"(?:also|and|oh|btw|by the way|separately|secondly|thirdly|as for|one more)\b", re.IGNORECASE)
 _HIDDEN = re.compile(r"\[(?:redacted|private)\]")
@@ -36,15 +37,19 @@ class Passage:
 
 
 def passages(said: Sequence[Sentence], scores: Sequence[float], least: float) -> list[Passage]:
-    """Best first. A sentence is in one at most."""
+    """Best first. A sentence is in one at most. One that reads as a plain statement counts even below `least`."""
     found: list[Passage] = []
     free = {at for at, sentence in enumerate(said) if is_whole(sentence.text)}
     for at in sorted(range(len(said)), key=lambda at: -scores[at]):
-        if at in free and scores[at] >= least:
+        if at in free and (scores[at] >= least or (scores[at] >= least - _STATED_MARGIN and is_stated(said[at]))):
             places = _with_neighbours(at, said, scores, free)
             found.append(Passage(said[at], scores[at] - _FURTHER * bool(found), places))
             free -= set(places)
     return found
+
+
+def is_stated(sentence: Sentence) -> bool:
+    return sentence.chance(*LASTING) >= 0.5
 
 
 def is_whole(text: str) -> bool:
@@ -84,8 +89,9 @@ def _with_neighbours(core: int, said: Sequence[Sentence], scores: Sequence[float
             break
         places.insert(0, at)
     for at in sorted(free, key=lambda at: -scores[at]):
-        is_a_point_apart = said[at].chance("rule") > 0.8 and not _is_one_point(said[at].text, held())
-        if scores[at] >= scores[core] - _NEARLY and may_join(at) and not is_a_point_apart:
+        is_a_point_apart = said[at].chance(*LASTING) > 0.8 and not _is_one_point(said[at].text, held())
+        is_a_request = said[at].label in ("task", "ask") and scores[at] < scores[core] - _ALMOST
+        if scores[at] >= scores[core] - _NEARLY and may_join(at) and not (is_a_point_apart or is_a_request):
             places.append(at)
     return sorted(places)
 

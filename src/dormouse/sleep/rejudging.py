@@ -1,7 +1,7 @@
 """Judging again what an earlier release learned by itself. It kept far more than had earned a place."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from dormouse.language.words import overlap
@@ -23,10 +23,15 @@ _SAME = 0.5
 _UNLIKELY = QUOTABLE / 2
 
 
-def rejudge(store: Store, meaning: Meaning | None, settings: Settings) -> None:
+def rejudge(store: Store, meaning: Meaning | None, settings: Settings, reread: Callable[[Session], None]) -> None:
     """What has not earned its place becomes a candidate, and gives back what it had retired. It is one batch."""
     learned = [m for m in store.memories.everywhere() if _is_in_question(m) and is_untouched(store, m)]
-    doubts = dict(_doubts(store, meaning, learned, settings))
+    best = {memory.id: _UNLIKELY for memory in learned}
+    for session, memories in _by_session(store, learned).items():
+        reread(session)
+        for memory, confidence in _confidences(store, meaning, session, memories, settings):
+            best[memory.id] = max(best[memory.id], confidence)
+    doubts = {id: confidence for id, confidence in best.items() if confidence < SURE}
     with desk(store, UPGRADE) as batch:
         if store.database.fact(JUDGED) is None:
             unearned = [memory for memory in store.memories.with_ids(doubts).values() if memory.state in LIVE]
@@ -42,24 +47,18 @@ def _is_in_question(memory: Memory) -> bool:
     return memory.kind is not Kind.EPISODE and memory.state in (*LIVE, State.SUPERSEDED)
 
 
-def _doubts(
-    store: Store, meaning: Meaning | None, memories: list[Memory], settings: Settings
-) -> Iterator[tuple[str, float]]:
-    """The id of each that today's sleep would not put to use, with the confidence that it would give it."""
-    by_session: dict[str, list[Memory]] = defaultdict(list)
+def _by_session(store: Store, memories: list[Memory]) -> dict[Session, list[Memory]]:
+    cited: dict[str, list[Memory]] = defaultdict(list)
     for memory in memories:
-        for session in {event.session for event in store.journal.get(memory.evidence)}:
-            by_session[session].append(memory)
-    best = {memory.id: _UNLIKELY for memory in memories}
-    for id, session in store.sessions.get(list(by_session)).items():
-        for memory, confidence in _confidences(store, meaning, session, by_session[id], settings):
-            best[memory.id] = max(best[memory.id], confidence)
-    return ((id, confidence) for id, confidence in best.items() if confidence < SURE)
+        for id in {event.session for event in store.journal.get(memory.evidence)}:
+            cited[id].append(memory)
+    return {session: cited[id] for id, session in store.sessions.get(list(cited)).items()}
 
 
 def _confidences(
     store: Store, meaning: Meaning | None, session: Session, memories: list[Memory], settings: Settings
 ) -> Iterator[tuple[Memory, float]]:
+    """What today's sleep would give each memory, once for each claim of its own that says the same."""
     if not session.is_conversation:
         yield from ((memory, SURE) for memory in memories)  # It holds words that were given directly.
         return

@@ -16,7 +16,7 @@ from dormouse.sleep.choices import choice
 from dormouse.sleep.drafting import Claim
 from dormouse.sleep.markers import IN_A_MESSAGE, IN_A_SENTENCE, gives_leave, is_for_one_occasion
 from dormouse.sleep.outline import Turn
-from dormouse.sleep.passages import LASTING, Passage, is_whole, passages, refers_back, trimmed
+from dormouse.sleep.passages import LASTING, Passage, is_stated, is_whole, passages, refers_back, trimmed
 from dormouse.sleep.reactions import cues_for, given_up, names, retired_by, was_redone
 from dormouse.sleep.recurrence import History
 from dormouse.sleep.signs import UNREADABLE, chance
@@ -24,7 +24,6 @@ from dormouse.sleep.signs import UNREADABLE, chance
 PLAIN_REASON = "stated by the user, in words that leave no doubt"
 # In log odds. An agent that answers when it is asked notes five lessons in six, so its silence speaks against one.
 SILENCE = 1.8
-_STATED = 0.7
 _MOST_CANDIDATES = 3  # Of one message.
 _ASIDE = re.compile(
     r",? (?:because|since|otherwise|so that|so I|as it|as they|as we|which is why)\b|, (?:as|so|I|it|we had)\b"
@@ -85,7 +84,7 @@ def _is_a_statement(passage: Passage, turn: Turn) -> bool:
     """Whether it can be quoted to a later session without passing for an order, or for leave."""
     said = [turn.said[at] for at in passage.places]
     is_of_its_moment = any(gives_leave(s.text) or is_for_one_occasion(s) or s.text.endswith("?") for s in said)
-    return passage.core.chance(*LASTING) >= _STATED and not is_of_its_moment
+    return any(map(is_stated, said)) and not is_of_its_moment
 
 
 def standing_alone(passage: Passage, turn: Turn) -> str:
