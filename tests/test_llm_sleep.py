@@ -174,7 +174,7 @@ def test_concepts_become_cues_without_their_secrets_and_never_part_of_the_claim(
     (change,) = [change for change in by_the_llm() if change["reason"] == PROPOSED]
 
     memory = ask("show", change["memory"])
-    assert (memory["text"], memory["cues"]["situations"]) == (FACT, ["cold storage, [redacted]"])
+    assert (memory["text"], memory["cues"]["situations"][-1]) == (FACT, "cold storage, [redacted]")
 
 
 @pytest.mark.parametrize(

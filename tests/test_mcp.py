@@ -7,7 +7,7 @@ import subprocess
 
 import mcp
 import pytest
-from harness import PROGRAM, ask, run
+from harness import PROGRAM, ask, learned, run
 
 from dormouse.api.workspace import Workspace
 from dormouse.language.words import count_tokens
@@ -132,12 +132,13 @@ def test_another_projects_memory_cannot_be_read_by_its_id(repo, tmp_path):
     assert "nothing with the id" in error_of("show", id=id)
 
 
-def test_the_user_said_is_a_rule_in_their_own_words_when_they_did_say_it(repo):
+def test_the_user_said_is_a_rule_in_the_agents_words_when_they_did_say_it(repo):
     repo.session().prompt(f"Add lodash. {RULE}")
 
     note = call("remember", text="Use pnpm in this repo, never npm", kind="user")
 
-    assert (note["kind"], note["origin"], note["text"]) == ("rule", "user", RULE)
+    assert (note["kind"], note["origin"], note["text"]) == ("rule", "user", "Use pnpm in this repo, never npm")
+    assert [memory["id"] for memory in learned()] == [note["id"]]
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,10 @@ _SUPPORTED = 0.6
 _SHARED_WORDS = 0.2  # Of a note's, that the user said. Or else:
 _SHARED_MEANING = 0.3  # its cosine with one of the user's sentences.
 _COPIED = 0.75
+_FOLLOWED = 0.9
 _MOST_SENTENCES = 24
+_OPENING = re.compile(r"^\W*(?:(?:please|pls|just|always|never|ever|do not|don['’]?t|we|you|should|must)\W+)*", re.I)
+_AVOIDS = re.compile(r"\b(?:only|instead|rather than|unless|before|first|forbidden|banned|off[- ]limits)\b", re.I)
 _PROPER_NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")
 # Parts that a sentence can do without: a bracket, a second statement, an example and a reason.
 _EXTRA = re.compile(
@@ -65,7 +68,7 @@ def borne_out(lesson: str, grounds: Grounds, embedder: Embedder | None) -> str |
     text += "." * (lesson.endswith(".") or text != lesson)
     if not grounds.sentences or addresses_an_ai(text) or not _is_grounded(text, grounds):
         return None
-    said = " ".join(grounds.sentences)
+    said = "\n".join(grounds.sentences)
     return text if not is_english(said) or (_is_about(text, grounds, embedder) and not _is_turned(text, said)) else None
 
 
@@ -91,6 +94,11 @@ def _is_grounded(text: str, grounds: Grounds) -> bool:
     unsaid = [literal for literal in literals(text) if not is_in(literal, grounds.words)]
     forbidden = " ".join((*stance(text).rejects, *(part for part in clauses(text) if _opens_with_a_ban(part))))
     if not all(is_in(literal, done) and is_in(literal, forbidden) for literal in unsaid):
+        return False
+    pages = " ".join(event.text for event in grounds.read if event.origin is Origin.WEB)
+    if any(
+        is_in(name, pages) and not is_in(name, grounds.words) for name in map(str.lower, _PROPER_NAME.findall(text))
+    ):
         return False
     return not any(_is_copied(clause, grounds) for clause in clauses(text))
 
@@ -118,7 +126,17 @@ def _is_about(text: str, grounds: Grounds, embedder: Embedder | None) -> bool:
 
 
 def _is_turned(text: str, said: str) -> bool:
-    """Whether it asks for what the user refused."""
+    """Whether it asks for what the user refused, or forbids what they asked for."""
+    for order in clauses(said):
+        core = _OPENING.sub("", order)
+        is_followed = len(content_terms(core)) > 1 and overlap(core, text) >= _FOLLOWED
+        if is_followed and _opens_with_a_ban(order) and not is_negative(text) and not _AVOIDS.search(text):
+            return True
+        for ban in filter(_opens_with_a_ban, clauses(text)):
+            banned = terms(_OPENING.sub("", ban))
+            is_an_order = not (is_negative(order) or order.endswith("?")) and terms(core)[:1] == banned[:1]
+            if is_an_order and len(banned) > 1 and overlap(_OPENING.sub("", ban), core) >= _FOLLOWED:
+                return True
     ours, theirs = stance(text), stance(said)
     is_for_the_refused = bool(theirs.refused_words & set(ours.favours))
     return is_for_the_refused and (not is_negative(text) or bool(ours.refused_words & set(theirs.favours)))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from dormouse.language.stance import is_negative, values
+from dormouse.language.relation import could_be_same
 from dormouse.language.words import overlap
 from dormouse.librarian.desk import FEEDBACK, Desk
 from dormouse.librarian.learning import Proposal, absorbed, learn, merge
@@ -62,7 +62,7 @@ def _repeats(old: Memory, new: Memory) -> bool:
     if old.evidence[0] == new.evidence[0]:
         return overlap(new.text, old.text) >= _SAID_AGAIN and old.evidence[1:2] != new.evidence[1:2]
     is_alike = min(overlap(new.text, old.text), overlap(old.text, new.text)) >= _SAID_AGAIN
-    return is_alike and is_negative(old.text) == is_negative(new.text) and values(old.text) == values(new.text)
+    return is_alike and could_be_same(old.text, new.text)
 
 
 def _is_a_quotation(store: Store, memory: Memory, prompt: str) -> bool:

@@ -39,6 +39,7 @@ IN_A_MESSAGE = {
         "said so before": r"\b(?:I (?:\w+ )?(?:said|told|asked)|again|you keep|how many times)\b",
     }.items()
 }
+_RHETORICAL = re.compile(r"(?:^|[,.?!] )\W*(?:did|do|does|is|are|ca|could|should|have|wo|would)n['’]?t \w[^.]*\?", re.I)
 IN_THE_ANSWER = {
     name: re.compile(source, re.IGNORECASE)
     for name, source in {
@@ -49,6 +50,10 @@ IN_THE_ANSWER = {
         r"|(?:CLAUDE|AGENTS)\.md|convention|preference",
     }.items()
 }
+
+
+def is_objection(question: str) -> bool:
+    return bool(IN_A_SENTENCE["asks why"].search(question) or _RHETORICAL.search(question))
 
 
 def gives_leave(text: str) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from dormouse.language.sentences import leans_back
 from dormouse.language.speech import Sentence
 from dormouse.language.words import content_terms, overlap
-from dormouse.sleep.markers import IN_A_SENTENCE, is_for_one_occasion, is_marked_as_one_off
+from dormouse.sleep.markers import IN_A_SENTENCE, is_for_one_occasion, is_marked_as_one_off, is_objection
 from dormouse.sleep.reactions import names
 
 LASTING = ("rule", "fact", "pick")
@@ -16,7 +16,8 @@ _LONGEST = 400
 _NEARLY = 2.2
 _ALMOST = 1.0  # the same for one that reads as an aside,
 _STATED_MARGIN = 2.0  # how far below the bar a plain statement may be,
-_FURTHER = 1.0  # and what is taken from each further passage, since what spoke for the message is spent on its best.
+_FURTHER = 1.0  # what a further passage loses, since what spoke for the message is spent on its best,
+_OPEN = 1.0  # and what an open question loses, since it does not say what holds.
 _NEW_TOPIC = re.compile(r"(?:also|and|oh|btw|by the way|separately|secondly|thirdly|as for|one more)\b", re.IGNORECASE)
 _HIDDEN = re.compile(r"\[(?:redacted|private)\]")
 _LEAD_IN = re.compile(
@@ -43,7 +44,8 @@ def passages(said: Sequence[Sentence], scores: Sequence[float], least: float) ->
     for at in sorted(range(len(said)), key=lambda at: -scores[at]):
         if at in free and (scores[at] >= least or (scores[at] >= least - _STATED_MARGIN and is_stated(said[at]))):
             places = _with_neighbours(at, said, scores, free)
-            found.append(Passage(said[at], scores[at] - _FURTHER * bool(found), places))
+            is_open = said[at].text.endswith("?") and not is_objection(said[at].text)
+            found.append(Passage(said[at], scores[at] - _FURTHER * bool(found) - _OPEN * is_open, places))
             free -= set(places)
     return found
 
@@ -84,8 +86,8 @@ def _with_neighbours(core: int, said: Sequence[Sentence], scores: Sequence[float
             break
         places.append(at)
     while may_join(at := places[0] - 1) and not _NEW_TOPIC.match(said[at + 1].text):
-        is_objection = all(map(_is_complaint, said[: at + 1])) and said[0].label == "gripe"
-        if not (is_objection or _is_needed(said[at], said[at + 1])):
+        is_rebuke = all(map(_is_complaint, said[: at + 1])) and said[0].label == "gripe"
+        if not (is_rebuke or _is_needed(said[at], said[at + 1])):
             break
         places.insert(0, at)
     for at in sorted(free, key=lambda at: -scores[at]):

@@ -14,7 +14,7 @@ from dormouse.model.journal import Event
 from dormouse.model.memory import QUOTABLE, SURE, Kind
 from dormouse.sleep.choices import choice
 from dormouse.sleep.drafting import Claim
-from dormouse.sleep.markers import IN_A_MESSAGE, IN_A_SENTENCE, gives_leave, is_for_one_occasion
+from dormouse.sleep.markers import IN_A_MESSAGE, IN_A_SENTENCE, gives_leave, is_for_one_occasion, is_objection
 from dormouse.sleep.outline import Turn
 from dormouse.sleep.passages import LASTING, Passage, is_stated, is_whole, passages, refers_back, trimmed
 from dormouse.sleep.reactions import cues_for, given_up, names, retired_by, was_redone
@@ -24,6 +24,7 @@ from dormouse.sleep.signs import UNREADABLE, chance
 PLAIN_REASON = "stated by the user, in words that leave no doubt"
 # In log odds. An agent that answers when it is asked notes five lessons in six, so its silence speaks against one.
 SILENCE = 1.8
+_SUREST = 0.95
 _MOST_CANDIDATES = 3  # Of one message.
 _ASIDE = re.compile(
     r",? (?:because|since|otherwise|so that|so I|as it|as they|as we|which is why)\b|, (?:as|so|I|it|we had)\b"
@@ -56,6 +57,7 @@ def claim_of(kind: Kind, text: str, turn: Turn, evidence: tuple[Event, ...], con
 
 def kind_of(core: Sentence, turn: Turn) -> Kind:
     chances = {label: core.chance(label) for label in LASTING} | {"rule": 1 - core.chance("fact", "pick", "why")}
+    chances["pick"] += bool(IN_A_SENTENCE["decided"].search(core.text))
     if (label := max(chances, key=chances.__getitem__)) != "rule":
         return Kind.FACT if label == "fact" else Kind.DECISION
     is_rebuke = any(s.label == "gripe" or IN_A_MESSAGE["refusal"].match(s.text) for s in turn.said)
@@ -71,7 +73,7 @@ def _quoted(passage: Passage, margin: float, prompt: Event, turn: Turn, history:
     if len(content_terms(said)) < 2 and not names(said):
         return None
     before = tuple(saying.prompt for saying in history.repeated(passage.core.text, prompt))
-    confidence = SURE + (1 - SURE) * (2 * chance(2 * margin) - 1)
+    confidence = SURE + (_SUREST - SURE) * (2 * chance(2 * margin) - 1)
     if margin < 0:
         floor, ceiling = (QUOTABLE, SURE) if _is_a_statement(passage, turn) else (0, QUOTABLE)
         confidence = floor + (ceiling - floor) * min(0.99, 2 * chance(margin))
@@ -92,7 +94,7 @@ def standing_alone(passage: Passage, turn: Turn) -> str:
     first, *rest = (turn.said[at].text for at in passage.places)
     text = joined([trimmed(first), *rest])
     if passage.core.text.endswith("?") or IN_A_SENTENCE["asks why"].match(trimmed(first)):
-        text = f"The user {'objected' if IN_A_SENTENCE['asks why'].search(text) else 'asked'}: “{text}”"
+        text = f"The user {'objected' if is_objection(text) else 'asked'}: “{text}”"
     earlier = [
         s.text for s in turn.said[: passage.places[0]] if s.label in ("task", "gripe") and not is_for_one_occasion(s)
     ]

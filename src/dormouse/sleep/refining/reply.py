@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from dormouse.language.dates import day_of
+from dormouse.language.english import is_english
 from dormouse.language.relation import could_be_same
 from dormouse.language.words import overlap, shorten, storable
 from dormouse.librarian.desk import Desk
@@ -34,7 +35,9 @@ def claims(reply: dict[str, object], chunk: list[Event], known: dict[str, Memory
             continue
         source = numbered[number]
         if turn := turns.get(source.id):
-            if claim := worded(" ".join(text.split()), turn, None, _REASON, turn):
+            is_only_asked = kind not in RULES and all(sentence.text.endswith("?") for sentence in turn.said)
+            is_seen = not is_english(turn.typed) or names_only_what_was_seen(text[:2000], chunk)
+            if is_seen and not is_only_asked and (claim := worded(" ".join(text.split()), turn, None, _REASON, turn)):
                 situations = distinct((*claim.cues.situations, *cues.situations))
                 yield replace(claim, kind=Kind(kind), cues=replace(claim.cues, situations=situations))
             continue
