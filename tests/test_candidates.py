@@ -14,7 +14,7 @@ from dormouse.model.memory import Kind, State
 
 pytestmark = pytest.mark.usefixtures("repo", "either_mode")
 
-OLD, NEW = "Our dev server runs on port 8000.", "Our dev server now runs on port 8001."
+OLD, NEW = "Our dev server runs on port 8000.", "Our dev server runs on port 8001."
 LINT, LINT_AGAIN = "Always run the linter before committing.", "always run the linter before you commit"
 
 
@@ -36,6 +36,16 @@ def test_a_candidate_retires_nothing():
     run("remember", OLD)
     propose(NEW)
     assert states() == {OLD: "active", NEW: "candidate"}
+
+
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [("Our dev server now runs on port 8001.", "superseded"), ("For now, run our dev server on port 8001.", "active")],
+)
+def test_only_sure_news_of_a_memory_earns_a_place_by_itself(text, state):
+    run("remember", OLD)
+    propose(text)
+    assert states()[OLD] == state
 
 
 def test_a_candidate_reinforces_a_memory_and_leaves_its_words():
@@ -73,7 +83,7 @@ def test_a_candidate_that_is_replaced_is_superseded():
 def test_many_candidates_do_not_hide_the_memory_that_is_replaced():
     run("remember", OLD)
     for job in range(20):
-        propose(f"Our dev server now runs on port 8001, so restart job{job}.")
+        propose(f"Our dev server runs on port 8001, so restart job{job}.")
     run("remember", NEW)
     assert states()[OLD] == "superseded"
 

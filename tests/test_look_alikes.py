@@ -1,7 +1,7 @@
 """Statements that resemble an older one: which replace it, which repeat it, and which stand beside it."""
 
 import pytest
-from harness import ask, learned
+from harness import ask, learned, run
 
 pytestmark = pytest.mark.usefixtures("with_model")
 
@@ -38,13 +38,22 @@ def test_a_second_rule_of_the_same_shape_stands_beside_the_first(repo, pair):
     ],
 )
 def test_news_supersedes_even_when_it_is_not_worded_as_a_rule(repo, old, new):
-    memories = teach(repo, old, new)
-    assert (memories[old]["state"], memories[new]["state"]) == ("superseded", "active")
+    run("remember", old)
+    memories = teach(repo, new)
+    assert memories[old]["state"] == "superseded"
+    assert new in memories
+
+
+def test_a_task_that_only_sounds_like_news_retires_nothing(repo):
+    rule = "The engine is distributed as source, and never as a package."
+    run("remember", rule)
+    assert teach(repo, "Remove the package job from CI, it isn't working anymore.")[rule]["state"] == "active"
 
 
 def test_a_new_name_is_not_lost_in_the_rule_that_it_resembles(repo):
     new = "Marta left, so always send reviews to Deepak."
-    assert teach(repo, "Always send reviews to Marta.", new)[new]["state"] == "active"
+    run("remember", "Always send reviews to Marta.")
+    assert ask("remember", new)["text"] == new
 
 
 @pytest.mark.parametrize(
@@ -59,17 +68,18 @@ def test_a_ban_said_again_reinforces(repo, old, repeat):
 
 
 @pytest.mark.parametrize(
-    ("prompt", "count"),
+    ("prompt", "is_meant"),
     [
-        ("Could you keep your summaries to three lines from now on?", 1),
-        ("The vendor folder is off limits.", 1),
-        ("Should we always rebase from now on?", 0),
-        ("Translate to German: Always save your work before closing the window.", 0),
-        ("Always getting a timeout on the login page.", 0),
+        ("Could you keep your summaries to three lines from now on?", True),
+        ("The vendor folder is off limits.", True),
+        ("Should we always rebase from now on?", False),
+        ("Translate to German: Always save your work before closing the window.", False),
+        ("Always getting a timeout on the login page.", False),
     ],
 )
-def test_a_marker_counts_only_where_the_user_means_it(repo, prompt, count):
-    assert len(teach(repo, prompt)) == count
+def test_a_marker_counts_only_where_the_user_means_it(repo, prompt, is_meant):
+    states = [memory["state"] for memory in teach(repo, prompt).values()]
+    assert len(states) == 1 if is_meant else "active" not in states
 
 
 def test_a_target_that_goes_by_another_name_is_a_fix(repo):

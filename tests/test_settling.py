@@ -9,6 +9,8 @@ from harness import ask, learned, run
 import dormouse
 from dormouse.api import sleeping
 from dormouse.api.workspace import Workspace
+from dormouse.librarian.desk import desk
+from dormouse.librarian.learning import doubt
 
 pytestmark = pytest.mark.both_engines
 
@@ -74,10 +76,12 @@ def duplicates(wording="Always run the linter before committing!"):
         ("Always use npm in this repo.", "We moved to pnpm."),
         ("Always squash commits before merging.", "From now on, never squash commits before merging."),
         ("Our dev server runs on port 8000.", "Our dev server now runs on port 8001."),
+        ("Always deploy the demo to eu-west-1.", "Always deploy the demo to eu-south-2, never eu-west-1."),
     ],
 )
 def test_only_the_newer_of_two_contradicting_statements_is_told(repo, old, new):
-    tell(repo, old, new)
+    run("remember", old)
+    tell(repo, new)
     assert states() == {old: "superseded", new: "active"}
     session = repo.session()
     told = session.briefing + session.prompt(old)
@@ -88,15 +92,16 @@ def test_only_the_newer_of_two_contradicting_statements_is_told(repo, old, new):
 @both_modes
 @pytest.mark.parametrize("order", [1, -1], ids=["in order", "old history imported later"])
 def test_a_search_as_of_a_date_finds_what_held_then(repo, tmp_path, order):
-    for at, message in enumerate([("2025-01-10T12:00:00", NPM), ("2025-03-10T12:00:00", PNPM)][::order]):
+    old, new = "Always use npm for package management.", "From now on use pnpm for package management, never npm."
+    for at, message in enumerate([("2025-01-10T12:00:00", old), ("2025-03-10T12:00:00", new)][::order]):
         import_chat(tmp_path / f"chat-{at}.jsonl", message)
         run("consolidate")
 
     def found(*options):
         return [hit["text"] for hit in ask("search", "package management", *options) if hit["type"] == "memory"]
 
-    assert found() == [PNPM]
-    assert found("--as-of", "2025-02-01") == [NPM]
+    assert found() == [new]
+    assert found("--as-of", "2025-02-01") == [old]
     assert found("--as-of", "2024-12-01") == []
 
 
@@ -108,6 +113,10 @@ def test_a_search_as_of_a_date_finds_what_held_then(repo, tmp_path, order):
         ("Service A runs on port 8000.", "Service B runs on port 8001."),
         ("Use mocks in unit tests.", "Do not use mocks in integration tests."),
         ("Use pnpm in the frontend folder.", "Use npm in the docs folder."),
+        ("Signup retries a captcha at most twice.", "Signup switched to Rollup in the spring."),
+        ("run oxlint before you commit", "I like commit messages with a short subject"),
+        ("提交之前一定要运行测试。", "提交之前一定要更新文档。"),
+        ("Siempre ejecuta las pruebas antes de confirmar.", "Nunca ejecutes las migraciones antes de confirmar."),
     ],
 )
 def test_statements_about_different_things_both_stay(repo, pair):
@@ -164,6 +173,47 @@ def test_an_agents_finding_against_the_users_word_is_flagged_for_review(repo):
     run("review", "--keep", said["id"])
     assert [(memory["id"], memory["state"]) for memory in ask("list")] == [(said["id"], "active")]
     assert ask("review")["conflicts"] == []
+
+
+@both_modes
+@pytest.mark.parametrize(
+    ("first", "again"),
+    [
+        ("Always update the changelog before a release.", "The user wants the changelog updated before each release."),
+        ("The user wants pull requests kept small.", "keep your pull requests small please"),
+        ("Never use mocks in tests.", "don't use mocks in tests"),
+    ],
+)
+def test_a_repeat_in_other_words_reinforces(repo, first, again):
+    run("remember", first)
+    run("remember", again)
+    assert [(memory["text"], memory["repeats"]) for memory in ask("list", "--all")] == [(first, 1)]
+
+
+@both_modes
+def test_decision_records_on_different_questions_both_hold(repo):
+    choices = {
+        "Storage": "MySQL, because it is widely known",
+        "Branching": "Trunk, because branches are no longer kept",
+    }
+    for at, (title, choice) in enumerate(choices.items(), 1):
+        record = f"# {title}\n\nDate: 2024-0{at}-01\n\n## Decision Outcome\n\nChosen option: {choice}.\n"
+        repo.commit({f"adr/000{at}-{title.lower()}.md": record})
+    run("ingest", "adr")
+    assert list(states().values()) == ["active", "active"]
+
+
+def test_keeping_a_memory_settles_only_the_conflict_that_is_meant(repo):
+    port = ask("remember", "--pin", "The dev server runs on port 8000.")["id"]
+    host = ask("remember", "--pin", "The dev server runs on the host alpha1.")["id"]
+    both = ask("remember", "The staging database is reset on Mondays.")["id"]
+    with Workspace() as space, desk(space.store, "test") as batch:
+        for id in (port, host):
+            doubt(batch, space.store.memories.get(id), space.store.memories.get(both))
+
+    assert "--against" in run("review", "--keep", both, status=1).stderr
+    run("review", "--keep", both, "--against", port)
+    assert [ask("show", id)["state"] for id in (port, host)] == ["superseded", "doubted"]
 
 
 def test_a_contradicted_pin_is_flagged_and_not_replaced(repo):

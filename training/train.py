@@ -1,6 +1,6 @@
-"""Rebuild the weights in src/dormouse/language/trained from the model-labelled examples beside this file.
+"""Rebuild the sentence classifiers in src/dormouse/language/trained from the model-labelled examples beside this file.
 
-    pip install torch && python training/train.py [user] [agent] [pair]
+    pip install torch && python training/train.py [user] [agent]
 
 Each member of a committee is trained without one twentieth of the examples, and is scored on that twentieth.
 PyTorch is needed only here: the product runs the same layers in numpy.
@@ -19,19 +19,19 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout, relu
 from torch.nn.utils.rnn import pad_sequence
 
-from dormouse.language import comparing, models, relation, speech
+from dormouse.language import models, speech
 from dormouse.language.embedder import Embedder, MiniLM
 from dormouse.language.sentences import split
 from dormouse.language.weights import FOLDER
 
 HERE = Path(__file__).parent
 PLACES = {"user": ("first:", "later:"), "agent": ("last:", "mid:")}
-LASTING = {"user": ("rule", "fact", "pick"), "agent": ("cause", "where", "open"), "pair": ("replaces",)}
+LASTING = {"user": ("rule", "fact", "pick"), "agent": ("cause", "where", "open")}
 
 
 @dataclass
 class Example:
-    """A message's sentences, or one pair."""
+    """A message's sentences."""
 
     wording: list[list[int]]
     tokens: list[Tensor]
@@ -77,25 +77,6 @@ class SpeechNetwork(nn.Module):
         return self.labels(relu(self.context(dropout(whole[is_real], 0.2, self.training))))
 
 
-class PairNetwork(nn.Module):
-    def __init__(self, features: int, has_tokens: bool) -> None:
-        super().__init__()
-        self.wording = Wording(4)
-        self.old, self.new = (nn.Linear(384, 16) if has_tokens else None for _ in range(2))
-        self.hidden = nn.Linear(features + 4 + 32 * has_tokens, 64)
-        self.labels = nn.Linear(64, len(relation.LABELS))
-
-    def forward(self, batch: Sequence[Example]) -> Tensor:
-        parts = [
-            torch.stack([example.features for example in batch]),
-            dropout(self.wording.of(batch), 0.5, self.training),
-        ]
-        for side, layer in enumerate((self.old, self.new) if self.old else ()):
-            peaks, _ = pool(layer, [example.tokens[side] for example in batch], 0.5)
-            parts.append(dropout(peaks, 0.3, self.training))
-        return self.labels(dropout(relu(self.hidden(torch.cat(parts, 1))), 0.2, self.training))
-
-
 def pool(layer: nn.Linear, rows: list[Tensor], dropped: float) -> tuple[Tensor, Tensor]:
     """The maximum and the mean, over each row's tokens, of a layer's output."""
     lengths = [len(row) for row in rows]
@@ -126,22 +107,6 @@ def messages(voice: str, embedder: Embedder | None) -> list[Example]:
     return examples
 
 
-def pairs(embedder: Embedder | None) -> list[Example]:
-    """The labelled pairs, and as many of unrelated statements, since most that sleep compares are unrelated."""
-    rows = [[part.strip() for part in line.split(" | ")] for line in lines_of("pairs")]
-    strangers = random.Random(0).sample(rows, len(rows))
-    rows += [["apart", other[1], row[2]] for row, other in zip(rows, strangers, strict=True) if row is not other]
-    return [
-        Example(
-            [speech.wording(new)],
-            list(map(torch.tensor, comparing.differences(old, new, embedder))) if embedder else [],
-            torch.tensor(comparing.compare(old, new, embedder)),
-            torch.tensor([relation.LABELS.index(label)]),
-        )
-        for label, old, new in rows
-    ]
-
-
 def fit(make: Callable[[], nn.Module], examples: list[Example], epochs: int, seed: int) -> nn.Module:
     torch.manual_seed(seed)
     network, order = make(), random.Random(seed)
@@ -166,13 +131,11 @@ def score(odds: Tensor, truth: Tensor, lasting: list[int]) -> str:
 
 
 def rebuild(name: str, embedder: Embedder | None) -> None:
-    labels = relation.LABELS if name == "pair" else speech.LABELS[name]
-    examples = pairs(embedder) if name == "pair" else messages(name, embedder)
-    members, epochs = (4, 10) if name == "pair" else (4, 6) if embedder else (2, 4)
+    labels = speech.LABELS[name]
+    examples = messages(name, embedder)
+    members, epochs = (4, 6) if embedder else (2, 4)
 
     def make() -> nn.Module:
-        if name == "pair":
-            return PairNetwork(len(examples[0].features), bool(embedder))
         return SpeechNetwork(len(labels), bool(embedder))
 
     layers, odds, truth = {}, [], []

@@ -104,7 +104,7 @@ def review(keep: str | None, both: str | None, against: str | None, as_json: boo
     if found["conflicts"]:
         heading("Conflicts: settle each with `review --keep ID` or `review --both ID`")
     for conflict in found["conflicts"]:
-        memory_row(conflict, "" if conflict["against"] else "contradicted by an agent")
+        memory_row(conflict, "" if conflict["against"] else "taken back, or contradicted by an agent")
         if conflict["against"]:
             memory_row(conflict["against"], "its rival")
     if found["waiting"]:

@@ -52,6 +52,13 @@ _ENDED = frozenset(
     {"dead", "gone", "retired", "deprecated", "banned", "removed", "obsolete", "forbidden", "off-limits"}
 )
 _LINKING = frozenset({"is", "are", "was", "were", "has", "have", "been", "being", "now", "got"})
+_CHANGE = re.compile(
+    r"\b(?:(?<!for )(?<!right )now|moved|moving|switch(?:ed|ing)|migrated|changed|any ?more|no longer"
+    r"|these days|as of|scratch that"
+    r"|(?:is|are|was|being|been) (?:dead|gone|out|retired|replaced|renamed)|(?:down|up|back) to|we dropped|done with"
+    r"|took over|has to (?:shift|move)|(?:since|from) \d{4})\b",
+    re.IGNORECASE,
+)
 _PLACE_WORDS = frozenset({"repo", "project", "anymore", "directly", "anywhere", "anything", "use", "locally", "run"})
 
 
@@ -91,9 +98,14 @@ def numbers(text: str) -> set[str]:
     return set(_NUMBER.findall(text))
 
 
+@lru_cache(maxsize=256)
 def is_negative(text: str) -> bool:
     tokens = _TOKEN.findall(text)
     return any(_is_negation(tokens, at) for at in range(len(tokens)))
+
+
+def announces_change(text: str) -> bool:
+    return bool(_CHANGE.search(text))
 
 
 def are_rivals(ours: set[str], theirs: set[str]) -> bool:

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from dormouse.code.shell import parse
 from dormouse.language.failures import SAME_ERROR, resemblance
-from dormouse.language.relation import Relation, announces_change, relate, remainder
-from dormouse.language.stance import numbers, stance, values
-from dormouse.language.words import content_terms, overlap, terms
+from dormouse.language.relation import TAKES_BACK, Relation, is_sure_update, relate, remainder, takes_back
+from dormouse.language.stance import announces_change, numbers, stance, values
+from dormouse.language.words import overlap, terms
 from dormouse.librarian.desk import Desk, checked_text
 from dormouse.model import scores
 from dormouse.model.errors import InputError
@@ -40,7 +40,7 @@ class Proposal:
     memory: Memory
     reason: str
     retired: frozenset[str] = frozenset()  # Values that the session was seen to stop using.
-    is_tentative: bool = False  # It is kept only if it bears on a memory, and is a candidate unless it is news of it.
+    is_tentative: bool = False  # It is a candidate, and is worth keeping only if it bears on a memory.
     siblings: frozenset[str] = frozenset()  # The ids of its document's other memories, which all hold together.
     is_worded: bool = False  # It is a model's wording of the user's lesson.
 
@@ -82,10 +82,11 @@ def _place(desk: Desk, meaning: Meaning | None, project: str, proposal: Proposal
 
     near = neighbours(desk.store, meaning, project, memory)
     relations = compared(near)
-    if proposal.is_tentative:
-        if set(relations.values()) <= {Relation.APART}:
-            raise InputError("It changes nothing that is known.")
-        if Relation.REPLACES in relations.values() and announces_change(memory.text):
+    if proposal.is_tentative and set(relations.values()) <= {Relation.APART}:
+        raise InputError("It changes nothing that is known.")
+    if memory.is_quotable:  # A candidate earns its place by being sure news of a memory that has one.
+        replaced = (old.text for old in relations if relations[old] is Relation.REPLACES)
+        if any(is_sure_update(old, memory.text, meaning.embedder if meaning else None) for old in replaced):
             memory = replace(memory, state=State.ACTIVE)
     if memory.state in LIVE:
         relations |= compared(dormant_neighbours(desk.store, meaning, project, memory))
@@ -117,11 +118,8 @@ def relation_of(old: Memory, new: Memory, meaning: Meaning | None, retired: froz
         return _relation_of_recipes(old, new)
     if old.evidence[0] == new.evidence[0] or (set(old.cues.sources) & set(new.cues.sources) and not new.is_in_profile):
         return Relation.APART  # Said in one breath, or in one file.
-    relation = relate(old.text, new.text, meaning.embedder if meaning else None)
-    shares_subject = len(set(content_terms(old.text)) & set(content_terms(new.text))) >= 1
-    is_given_up = retired & {*numbers(old.text), *old.favours} - {*numbers(new.text), *new.favours}
-    if relation is not Relation.SAME and shares_subject and is_given_up:
-        return Relation.REPLACES
+    is_given_up = bool(retired & {*numbers(old.text), *old.favours} - {*numbers(new.text), *new.favours})
+    relation = relate(old.text, new.text, meaning.embedder if meaning else None, is_given_up=is_given_up)
     is_heeded = new.origin in (Origin.USER, Origin.TEAMMATE) or (new.origin is Origin.DOCUMENT and _overturns(old, new))
     return relation if relation is Relation.SAME or is_heeded or _gives_other_value(old, new) else Relation.APART
 
@@ -190,7 +188,8 @@ def _settle_conflict(desk: Desk, other: Memory, memory: Memory, *, is_clear: boo
     if older.project != newer.project and older.project is None:
         return memory  # One project's exception leaves the rule of all the others standing.
     is_outranked = _outranks(older, newer)
-    if is_clear and not (older.pinned or is_outranked):
+    is_kept = older.pinned or (older.guards and takes_back(newer.text, None) >= TAKES_BACK)  # No new rule would guard.
+    if is_clear and not (is_kept or is_outranked):
         winner = supersede(desk, older, newer)
         return winner if newer is memory else desk.store.memories.get(memory.id) or memory
     yields = is_outranked and (older.kind in RULES or newer.origin is Origin.DOCUMENT)

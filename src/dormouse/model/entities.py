@@ -15,6 +15,8 @@ DOCUMENT_PREFIX = "document:"  # Of the name of a document's session.
 ABOUT = "about"
 ATTENDED = "attended"
 DECIDED = "decided"
+LEFT = "left"
+MEMBER_OF = "member_of"
 WORKS_AT = "works_at"
 
 _CATEGORIES = {

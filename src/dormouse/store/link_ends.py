@@ -1,13 +1,21 @@
-"""When links stopped holding. The links themselves are drawn from events, and stay."""
+"""When links stopped holding: when the user said so, or when someone is said to have left.
+
+The links themselves are drawn from events, and stay.
+"""
 
 from dataclasses import astuple
 
 from dormouse.model.edits import LinkEnd
+from dormouse.model.entities import LEFT, MEMBER_OF, WORKS_AT
 from dormouse.store.database import Database
 
 _SAME = "x.source = l.source AND x.type = l.type AND x.target = l.target"
 # Of the row `l` of `entity_links`.
-UNTIL = f"(SELECT min(until) FROM link_ends x WHERE {_SAME} AND withdrawn = 0 AND until >= l.at)"
+UNTIL = f"""(SELECT min(until) FROM (
+    SELECT until FROM link_ends x WHERE {_SAME} AND withdrawn = 0 AND until >= l.at
+    UNION ALL SELECT x.at FROM entity_links x
+    WHERE l.type IN ('{WORKS_AT}', '{MEMBER_OF}') AND x.source = l.source AND x.target = l.target AND x.type = '{LEFT}'
+    AND x.at >= l.at AND (x.event != l.event OR x.start >= l.start)) AS ends)"""
 STANDS = f"NOT EXISTS (SELECT 1 FROM link_ends x WHERE {_SAME} AND withdrawn = 1 AND until = l.at)"
 
 

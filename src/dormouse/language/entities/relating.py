@@ -23,6 +23,10 @@ _KIND = re.compile(
     r"^ (?:service|app|project|backend|frontend|pipeline|library|outage|incident|upgrade)(?= [a-z]+(?:s|ed) )"
 )
 _POST = re.compile(r"(?:, | \()(?:an?|the|our|their) [\w -]{1,30} (at|from) ")
+_FORMERLY = re.compile(
+    r" (?:no longer works|is no longer|used to work|(?:previously|formerly) worked) (?:at|for|with) "
+)
+_MOVES = re.compile(r" (?:(?:left|quit)  (?:for|to join)|moved (?:on )?from  to) $")
 _NEXT_VERB = re.compile(rf"(?:.*(?:\band|\bbut)|.*?,|\)| \w+ that)(?: it)?(?= (?:also |now |still )?{_VERB})")
 _ACTS = re.compile(rf"`? (?:(?:also|now|still) )?{_VERB}")
 _PREPOSITION = re.compile(r"\b(?:of|at|from|to|by|with|for|in|on) (?:the )?`?$")
@@ -96,6 +100,8 @@ def _pairs(text: str, groups: list[_Group]) -> Iterator[tuple[_Group, Phrase, _G
         pairs = [(left, phrase)]
         if left.is_people and (post := _POST.fullmatch(phrase.between)):  # "Ana, an engineer at Acme"
             pairs = [(left, Phrase("", f" {post[1]} ", ""))]
+        elif last and _MOVES.search(last[0][1].between + phrase.between):  # "left Acme for Initech"
+            pairs = [(last[0][0], Phrase("", " joined ", ""))]
         elif last and _NEXT_OBJECT.fullmatch(phrase.between):  # "uses Kafka for events and Redis"
             pairs = last
         elif verb := _NEXT_VERB.match(phrase.between):  # "uses Kafka and writes to Redis"
@@ -107,7 +113,10 @@ def _pairs(text: str, groups: list[_Group]) -> Iterator[tuple[_Group, Phrase, _G
         elif _SUBJECT_FOLLOWS.search(text, 0, left.start):
             subject = left
         last = pairs
-        if is_stated(text, left.start, right.end):
+        if (former := _FORMERLY.fullmatch(text, left.end, right.start)) and left.is_people:
+            plainly = text[: left.end] + " " * len(former[0]) + text[right.start :]
+            yield from [(left, Phrase("", " left ", ""), right)] if is_stated(plainly, left.start, right.end) else ()
+        elif is_stated(text, left.start, right.end):
             yield from ((one, said, right) for one, said in pairs if said.between.count(" ") <= _LONGEST_GAP)
 
 

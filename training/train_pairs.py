@@ -1,0 +1,176 @@
+"""Rebuild the networks that compare two statements, and those that tell when a sentence takes a rule back.
+
+    pip install torch && python training/train_pairs.py CONVERSATIONS [pair] [withdrawal]
+
+CONVERSATIONS is a folder of real, labelled conversations, one folder for each author. The networks are not scored
+here, since what counts is the whole comparison: see benchmarks/comparison.py.
+"""
+
+import argparse
+import random
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pair_examples
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, dropout, pad, relu
+from train import fit, lines_of
+
+from dormouse.language import comparing, models, relation
+from dormouse.language.embedder import Embedder, MiniLM
+from dormouse.language.stance import announces_change
+from dormouse.language.weights import FOLDER
+
+WIDTH = 48
+Layers = dict[str, Tensor]
+
+
+@dataclass
+class Side:
+    buckets: Tensor
+    signs: Tensor
+    phrasing: Tensor | None
+
+
+@dataclass
+class Example:
+    sides: list[Side]
+    signs: Tensor
+    labels: Tensor
+
+
+class Network(nn.Module):
+    """Reads each word with its neighbours, pools over each side, and weighs that with the signs of the whole."""
+
+    def __init__(self, like: Example, labels: int) -> None:
+        super().__init__()
+        side = like.sides[0]
+        self.words = nn.Embedding(comparing.BUCKETS, 12)
+        nn.init.normal_(self.words.weight, std=0.02)
+        self.phrasing = None if side.phrasing is None else nn.Linear(384, 16)
+        self.word = nn.Linear(side.signs.shape[1] + 12 + 16 * (self.phrasing is not None), WIDTH)
+        self.window = nn.Linear(3 * WIDTH, WIDTH)
+        self.hidden = nn.Linear(len(like.signs) + 2 * WIDTH * len(like.sides), 64)
+        self.labels = nn.Linear(64, labels)
+
+    def forward(self, batch: Sequence[Example]) -> Tensor:
+        sides = [side for example in batch for side in example.sides]
+        buckets = torch.cat([side.buckets for side in sides])
+        parts = [torch.cat([side.signs for side in sides]), self._sometimes(self.words(buckets), 0.3)]
+        if self.phrasing:
+            phrasing = self.phrasing(relation.PHRASING_SCALE * torch.cat([side.phrasing for side in sides]))
+            parts.append(dropout(self._sometimes(phrasing, 0.2), 0.2, self.training))
+        words = relu(self.word(torch.cat(parts, 1)))
+        lengths = torch.tensor([len(side.buckets) for side in sides])
+        owners = torch.repeat_interleave(lengths)
+        goes_on = (owners[1:] == owners[:-1])[:, None]
+        windows = torch.cat([pad(words[:-1] * goes_on, (0, 0, 1, 0)), words, pad(words[1:] * goes_on, (0, 0, 0, 1))], 1)
+        read = relu(self.window(windows))
+        empty = torch.zeros(len(sides), WIDTH)
+        peaks = empty.scatter_reduce(0, owners[:, None].expand_as(read), read, "amax")
+        pooled = torch.cat([peaks, empty.index_add(0, owners, read) / lengths.sqrt()[:, None]], 1).view(len(batch), -1)
+        whole = torch.cat([torch.stack([each.signs for each in batch]), dropout(pooled, 0.15, self.training)], 1)
+        return self.labels(relu(self.hidden(whole)))
+
+    def _sometimes(self, rows: Tensor, dropped: float) -> Tensor:
+        """Whole words are hidden, so that the network cannot lean on the topics that it has seen."""
+        return rows * dropout(torch.ones(len(rows), 1), dropped, self.training)
+
+
+read = cache(comparing.read)
+
+
+def side_of(statement: comparing.Statement, signs: np.ndarray) -> Side:
+    phrasing = torch.from_numpy(statement.embedding.phrasing) if statement.embedding else None
+    return Side(torch.tensor(statement.buckets), torch.from_numpy(signs), phrasing)
+
+
+def compared(pair: pair_examples.Pair, embedder: Embedder | None) -> Example:
+    old, new = (read(text, embedder) for text in pair[1:])
+    sides = [side_of(old, comparing.word_signs(old, new)), side_of(new, comparing.word_signs(new, old))]
+    return Example(sides, torch.from_numpy(comparing.signs(old, new)), torch.tensor([relation.LABELS.index(pair[0])]))
+
+
+def pair_networks(authors: list[Path], model: Embedder, embedder: Embedder | None) -> list[Layers]:
+    """The pairs that were written one by one are the most varied, and count three times."""
+    found = [*pair_examples.written(model), *(pair for each in authors for pair in pair_examples.real(each, model))]
+    examples = {pair: compared(pair, embedder) for pair in dict.fromkeys(found)}
+    listed = [
+        examples[pair]
+        for path in sorted(pair_examples.PAIRS.glob("pairs-*.txt"))
+        for pair in pair_examples.listed(path)
+    ]
+    members = committee([*examples.values(), *listed, *listed], len(relation.LABELS), members=3, epochs=6)
+    crowded = set(pair_examples.crowded(model))
+    members[0] |= subject_layer(
+        [example for pair, example in examples.items() if pair[0] != "apart" or pair in crowded]
+    )
+    return members
+
+
+def subject_layer(examples: list[Example]) -> Layers:
+    """Whether two statements speak of the same thing. It is linear, so that unfamiliar words cannot mislead it."""
+    signs = torch.stack([example.signs for example in examples])
+    is_related = (torch.cat([example.labels for example in examples]) != relation.LABELS.index("apart")).long()
+    torch.manual_seed(0)
+    layer = nn.Linear(signs.shape[1], 2)
+    optimiser = torch.optim.LBFGS(layer.parameters(), max_iter=200, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        optimiser.zero_grad()
+        error = cross_entropy(layer(signs), is_related, torch.tensor([1.0, 2.0])) + 1e-4 * layer.weight.square().sum()
+        error.backward()
+        return error
+
+    optimiser.step(loss)
+    return layer.state_dict(prefix="subject.")
+
+
+def withdrawal_networks(authors: list[Path], _: Embedder, embedder: Embedder | None) -> list[Layers]:
+    labelled = pair_examples.taking_back()
+    said = "\n".join(lines_of("user"))
+    spans = re.findall(r"\[(?:once|task|ask|gripe|chat)\] ([^[\n]*[^[\s])", said)
+    rules = [text for text in re.findall(r"\[(?:rule|fact|pick)\] ([^[\n]*[^[\s])", said) if not announces_change(text)]
+    others = [
+        *rules,
+        *random.Random(0).sample(spans, 2000),
+        *(s for a in authors for s in pair_examples.passing_sentences(a)),
+    ]
+    others += [quote for a in authors for quotes in pair_examples.lessons(a).values() for quote in quotes]
+    texts = [*others, *(text for text in labelled for _ in range(1 + labelled[text]))]
+    statements = ((read(text, embedder), labelled.get(text, False)) for text in texts)
+    examples = [Example([side_of(s, s.marks)], torch.zeros(0), torch.tensor([int(label)])) for s, label in statements]
+    return committee(examples, 2, members=2, epochs=5)
+
+
+def committee(examples: list[Example], labels: int, members: int, epochs: int) -> list[Layers]:
+    return [fit(lambda: Network(examples[0], labels), examples, epochs, seed).state_dict() for seed in range(members)]
+
+
+JOBS = {"pair": pair_networks, "withdrawal": withdrawal_networks}
+
+
+def rebuild(job: str, authors: list[Path], model: Embedder, embedder: Embedder | None) -> None:
+    members = enumerate(JOBS[job](authors, model, embedder))
+    layers = {f"{at}/{key}": values.numpy().astype(np.float16) for at, each in members for key, values in each.items()}
+    file = FOLDER / f"{job}-{'model' if embedder else 'words'}.npz"
+    np.savez_compressed(file, **layers)
+    print(f"Wrote {file.name}.", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("conversations", type=Path)
+    parser.add_argument("jobs", nargs="*", default=list(JOBS))
+    given = parser.parse_args()
+    torch.set_num_threads(1)
+    models.download(show_progress=True)
+    built_in = MiniLM()
+    for name in given.jobs:
+        for chosen in (None, built_in):
+            rebuild(name, pair_examples.authors(given.conversations, held_out=False), built_in, chosen)
