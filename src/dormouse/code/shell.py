@@ -29,6 +29,7 @@ _RUN_WORDS = frozenset({"exec", "run", "dlx"})
 _LOOKING = frozenset(
     """ls cat head tail less more wc find fd grep egrep rg ag tree stat file du df pwd which type echo printf cd pushd
     popd true test [ sleep date sort uniq cut tr awk jq yq diff ps lsof whoami printenv realpath dirname basename
+    nl tac od xxd base64 column comm
     """.split()  # noqa: SIM905
 )
 _LOOKING_WORDS = frozenset(

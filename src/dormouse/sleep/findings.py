@@ -23,7 +23,13 @@ _CALL_TOKENS = 100  # What a tool call costs besides its output: its arguments, 
 _LONGEST = 420
 _SHORT_ANSWER, _LONG_ANSWER = 500, 2000  # Characters.
 _DIAGNOSES = re.compile(
-    r"\b(?:root cause|real cause|culprit|turn(?:s|ed) out|gotcha|quirk|snag|work(?:ed)? ?around)\b", re.IGNORECASE
+    r"\b(?:root cause|(?:real|the) cause|culprit|turn(?:s|ed) out|gotcha|quirk|snag|work(?:ed)? ?around)\b",
+    re.IGNORECASE,
+)
+_REPORTS_A_CHANGE = re.compile(
+    r"(?:I(?:['’]ve)? (?:also )?)?(?:add|updat|chang|remov|renam|mov|replac|implement|switch|wir)ed\b|summary\b"
+    r"|(?:the|this|my) (?:\w+ )?(?:fix|change|patch|commit|PR)\b|now\b",
+    re.IGNORECASE,
 )
 _GUESSES = re.compile(
     r"\b(?:likely|probably|perhaps|possibly|maybe|might|must have|suspect|looks like|seems|try)\b", re.I
@@ -39,7 +45,7 @@ def findings(turn: Turn, outline: Outline, costly_search_tokens: int) -> Iterato
     """An agent that looked at nothing found nothing: it only talked."""
     for answer in turn.answers if turn.actions else ():
         for run in _told_in(answer, turn):
-            if any(is_borrowed(sentence.text, outline) for sentence in run):
+            if _REPORTS_A_CHANGE.match(run[0].text) or any(is_borrowed(sentence.text, outline) for sentence in run):
                 continue
             if _best(run, "where") < _best(run, "cause"):
                 if _is_diagnosis(run, answer, turn):
@@ -82,11 +88,18 @@ def _best(run: list[Sentence], label: str) -> float:
 def _is_diagnosis(run: list[Sentence], answer: Event, turn: Turn) -> bool:
     """The more an answer says, the more of it looks like a cause by chance. So does a second go at the same files."""
     text = " ".join(sentence.text for sentence in run)
+    chance, is_short = _best(run, "cause"), len(answer.text) <= _SHORT_ANSWER
+    leans = leans_back(re.sub(r"^It turn", "", text))
+    if len(content_terms(text)) < 4 or _GUESSES.search(text) or (leans and not is_short):
+        return False
+    if _DIAGNOSES.search(text) and not leans:
+        return chance >= (_LIKELY if len(answer.text) <= _LONG_ANSWER else _SURE)
+    # Unannounced, it must answer something that the user said, and come with its cure or be most of what is said.
     is_second_go = bool(turn.before and set(turn.changed) & set(turn.before.changed))
-    is_brief = len(answer.text) <= _SHORT_ANSWER and not is_second_go
-    is_announced = _DIAGNOSES.search(text) and len(answer.text) <= _LONG_ANSWER
-    least = _LIKELY if is_announced else LEAST_CHANCE if is_brief else _SURE
-    return _best(run, "cause") >= least and len(content_terms(text)) > 3 and not _GUESSES.search(text)
+    least = LEAST_CHANCE if is_short and not is_second_go else _SURE
+    is_cured = _best(run, "cure") >= (LEAST_CHANCE_IN_RUN if is_short else _LIKELY)
+    is_complete = is_cured or (is_short and sum(sentence.label == "cause" for sentence in run) > 1)
+    return chance >= least and is_complete and len(content_terms(turn.typed)) > 2
 
 
 def _is_place(run: list[Sentence], answer: Event, turn: Turn) -> bool:

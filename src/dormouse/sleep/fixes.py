@@ -40,8 +40,8 @@ _MISUSE = re.compile(
 _VERDICT = re.compile(r"\.\w{1,4}[:(]\d+[:,]\d|-->|\bassert|\b[1-9]\d* (?:failing|problems?)\b|^FAILED ", re.I | re.M)
 _MENDS_CODE = re.compile(r"\b(?:fix|fmt|format|write)\b")
 _PREPARES = re.compile(
-    r"install|sync|restore|build|compile|gen|migrat|seed|login|auth|\bup\b|start|init|setup|bootstrap|prepare|pull"
-    r"|fetch|download|vendor|activate|source|export|unset|\buse\b|create|clean|clear|\brm\b|lock|link|tidy|\badd\b"
+    r"install|sync|restore|build|compile|\bgen|gen\b|migrat|seed|login|auth|\bup\b|start|init|setup|bootstrap|prepare|pull"
+    r"|fetch|download|vendor|activate|source|export|unset|\buse\b|create|clean|clear|\brm\b|lock|link|tidy"
 )
 _PLAIN_INSTALL = re.compile(r"(?:npm|pnpm|yarn|bun|bundle|poetry|uv|composer)(?: (?:install|i|ci|sync))?")
 _LETTERS = re.compile(r"-(?:[A-Za-z]{1,2}|(?=.*[A-Z])[A-Za-z]{3,4}|[b-df-hj-np-tv-z]{3,4})")
@@ -52,7 +52,7 @@ _ONLY_SELECTS = re.compile(
 )
 _LAUNCHES = frozenset({"run", "exec", "dlx", "x", "--"})
 _LAUNCHERS = frozenset({"npx", "bunx", "uvx", "npm", "pnpm", "yarn", "bun"})
-_OF_ONE_OCCASION = re.compile(r"/tmp/|/var/folders/|\$[({]?(?!PATH|HOME|PWD)\w|\[redacted\]$|<<|\n")
+_OF_ONE_OCCASION = re.compile(r"/tmp/|/Temp/|/var/folders/|\$[({]?(?!PATH|HOME|PWD)\w|\[redacted\]$|<<|\n")
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def fixes(turn: Turn, *, was_taught: bool) -> Iterator[Claim]:
     settled: set[str] = set()
     for at, action in enumerate(actions):
         failure = runs.get(action.id)
-        if failure is None or not failure.failed or any(map(_MISUSE.search, failure.errors)):
+        if failure is None or not failure.failed or any(map(_MISUSE.search, (*failure.errors, action.text[:60]))):
             continue
         following = [each for each in actions[at + 1 : at + 1 + _REACH] if each.subagent == action.subagent]
         cure = _cure(failure, [runs[each.id] for each in following if each.id in runs], turn)
@@ -140,7 +140,8 @@ def _is_same_job(old: Command, new: Command) -> bool:
     tool, *rest = _job(old)
     leading = next((at for at, word in enumerate(rest) if not re.fullmatch(r"[:A-Za-z][\w:-]*", word)), len(rest))
     named = iter(word.rsplit("/", 1)[-1].partition("@")[0] for word in (*new.words, _job(new)[0]))
-    has_tool = _job(new)[0] == tool or tool in new.words
+    is_launched = tool in new.words and not _LAUNCHES.isdisjoint(new.words[: new.words.index(tool)])
+    has_tool = _job(new)[0] == tool or is_launched
     verbs = rest[:leading] or [word for word in old.head.split()[1:][-1:] if word in rest]
     return has_tool and all(verb.rsplit("/", 1)[-1] in named for verb in verbs)
 
@@ -196,7 +197,7 @@ def _claim(failure: Run, between: list[Event], cure: _Cure, turn: Turn) -> Claim
         text, heads = f"`{old}` {_fails(errors)}; {WHAT_WORKED} `{remedy}`.", (culprit.command.head,)
     elif 0 < len(preparations) <= _MOST_PREPARATIONS and not any(map(_edits, since_last_try)):
         remedy, heads = " && ".join(step.text for _, step in preparations), ()
-        if _PLAIN_INSTALL.fullmatch(remedy):
+        if _PLAIN_INSTALL.fullmatch(remedy) or _OF_ONE_OCCASION.search(culprit.text):
             return None
         text = f"When `{_brief(culprit)}` {_fails(errors)}, {WHAT_WORKED} to first run `{remedy}`."
     else:
@@ -223,7 +224,10 @@ def _edits(event: Event) -> bool:
 
 
 def _mends_code(step: Step) -> bool:
-    return is_check(step.command) and bool(_MENDS_CODE.search(step.text))
+    """Or the list of its dependencies: once that is done, the failure never comes back."""
+    command = step.command
+    is_added = command.arguments[:1] == ("add",) and command.program != "git"
+    return is_added or command.edits_in_place or (is_check(command) and bool(_MENDS_CODE.search(step.text)))
 
 
 def _prepares(step: Step) -> bool:
@@ -231,8 +235,12 @@ def _prepares(step: Step) -> bool:
     command = step.command
     if command.only_looks or is_housekeeping(command) or is_check(command) or step.is_conditional:
         return False
-    is_script = "/" in command.path or _is_task(command) or re.search(r"\.(?:sh|ps1)\b", step.text)
-    return bool(_PREPARES.search(" ".join(command.words[:5])) or is_script) and not _has_inline_script(command)
+    is_script = (
+        command.path.startswith(("./", "bin/", "scripts/"))
+        or _is_task(command)
+        or re.search(r"\.(?:sh|ps1)\b", step.text)
+    )
+    return bool(_PREPARES.search(command.head) or is_script) and not _has_inline_script(command)
 
 
 def _has_inline_script(command: Command) -> bool:
@@ -288,6 +296,8 @@ def _essentials(cure: _Cure, failure: Run) -> tuple[str, str]:
     """Both commands as they were typed. Where only the launch was at fault, without the files of that occasion."""
     old, new = cure.culprit, cure.retry
     is_launch = _launch(old) != _launch(new) and old.command.environment == new.command.environment
+    if _OF_ONE_OCCASION.search(" ".join(old.command.arguments)) and old.command.words == new.command.words:
+        return _brief(old), _brief(new)
     if _has_inline_script(old.command) or (is_launch and _lacks_program(failure)):
         return _brief(old), _brief(new, keep=len(new.command.words) - len(_job(new.command)) + 1)
     folders = "".join(f"cd {folder} && " for folder in _folders(cure.success) - _folders(failure))

@@ -32,11 +32,17 @@ _NOT_WORK = re.compile(
 )
 # Steps of any task. Agents do them, and forget to tick them.
 _CHORE = re.compile(
-    r"(?:final\w* )?(?:run|verif\w+|check|build and|commit|push|merge|wait|(?:open|create) (?:\w+ )?PR|explore|ask"
-    r"|propose|present|answer|summari[sz]e|report|review)\b",
+    r"(?:\w+ \d+: )?(?:final\b|(?:full )?(?:build )?(?:run|verif\w+|check|build and|commit|push|merge|wait"
+    r"|(?:open|create) (?:\w+ )?PR|explore|ask"
+    r"|propose|present|answer|summari[sz]e|report|review|stage|fetch|rebase)\b)",
     re.IGNORECASE,
 )
-_ALL_DONE = re.compile(r"\b(?:(?:is|are|all) (?:now )?(?:complete|done|finished)|everything \w+s)\b", re.IGNORECASE)
+_ALL_DONE = re.compile(
+    r"\b(?:(?:all|both|implementation|work)\b[^.]{0,40}\b(?:complete|done|finished|are in)|everything \w+s"
+    r"|PR (?:created|is up)|merged)\b|^done\b",
+    re.IGNORECASE,
+)
+_UNTICKED_ACTIONS = 12  # So many after the agent last touched its list, and then an answer: it has given the list up.
 
 
 def open_work(outline: Outline) -> tuple[Turn | None, list[str]]:
@@ -102,16 +108,12 @@ def _open_in(paragraph: Paragraph) -> list[str]:
 
 def _unticked(outline: Outline) -> list[str]:
     """A list that the agent stopped keeping while it worked on says nothing of what is left."""
-    kept = [at for at, turn in enumerate(outline.turns) if any(a.act is EventType.TASK for a in turn.actions)]
-    since = outline.turns[kept[-1] :] if kept else []
-    if not since or any(turn.changed for turn in since[1:]):
+    turn = next((turn for turn in reversed(outline.turns) if turn.actions), None)
+    own = [action for action in turn.actions if not action.subagent] if turn else []
+    kept = [at for at, action in enumerate(own) if action.act is EventType.TASK]
+    if turn is None or not kept:
         return []
-    tasks = [task for task in open_tasks(outline.events) if not _CHORE.match(task)]
-    closing = " ".join(text for answer in since[0].answers[-1:] for text in prose(answer.text)[:2])
+    closing = " ".join(text for answer in turn.answers[-1:] for text in prose(answer.text)[:2])
     is_done = _ALL_DONE.search(closing) and not _INCOMPLETE.search(closing)
-    return [] if len(tasks) == 1 and is_done and _was_started(outline) else tasks
-
-
-def _was_started(outline: Outline) -> bool:
-    """Whether the agent's last word on its list was to start a task."""
-    return "in_progress" in next(e.text for e in reversed(outline.events) if e.act is EventType.TASK)
+    is_given_up = closing and len(own) - kept[-1] > _UNTICKED_ACTIONS
+    return [] if is_done or is_given_up else [task for task in open_tasks(outline.events) if not _CHORE.match(task)]

@@ -17,7 +17,7 @@ from dormouse.sleep.runs import is_check, is_housekeeping
 SESSIONS = 3
 _LONGEST_WORKFLOW = 6
 _SMALL_CHANGE = 4  # Files.
-_ONE_KIND = 0.3  # The share of an ask's words that another has.
+_ONE_KIND = 0.5  # The share of an ask's words that another has.
 _CHORES = frozenset({"gh", "glab", "curl", "rm", "cp", "mv", "kill", "pkill", "chmod", "source", "export", "sed"})
 _ACCOMPANIES = re.compile(r"(?:\b|_)(?:tests?|specs?)(?:\b|_)|Tests?\b|\.(?:mdx?|rst|txt)$|\block\b")
 _TOGETHER = 0.75  # Of the sessions that changed either file.
@@ -43,7 +43,7 @@ def _workflow(episodes: list[Memory]) -> Iterator[Proposal]:
         for start in range(len(heads[0]) - length + 1):
             run = heads[0][start : start + length]
             sharing = [episode for episode, theirs in zip(episodes, heads, strict=True) if _holds(theirs, run)]
-            is_telling = len(set(run)) == length and len(own.intersection(run)) > 1
+            is_telling = len(set(run)) == length and len(own.intersection(run)) > max(1, length / 2)
             if is_telling and len(sharing) >= SESSIONS and _situations(sharing):
                 steps = [_common([dict(_steps(episode))[head] for episode in sharing]) for head in run]
                 text = f"The usual steps{_purpose(sharing)}: " + ", then ".join(f"`{step}`" for step in steps) + "."

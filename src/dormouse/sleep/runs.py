@@ -14,7 +14,7 @@ _NO_OUTCOME = re.compile(
     r"|Permission (?:to use|for this)|PreToolUse:|requires approval|BLOCKED\b"
 )
 _CHECKS = re.compile(
-    r"(?:py|vi|mini)?tests?|specs?|e2e|\w*checks?|\w*lint|verify|validate|vet|clippy|audit|jest|rspec|mocha|phpunit|tsc"
+    r"(?:py|vi|mini)?tests?|specs?|e2e|\w*checks?|[\w-]*lint|verify|validate|vet|clippy|audit|jest|rspec|mocha|phpunit|tsc"
     r"|mypy|pyright|ruff|flake8|rubocop|biome|tox|nox|pre-commit|prek|fmt|gofmt|format|prettier|black"
 )
 _HOUSEKEEPING = frozenset({"git", "mkdir", "touch", "wait", "exit", "set", "read"})
