@@ -21,7 +21,7 @@ LEAST_CHANCE_IN_RUN = 0.3
 _LIKELY, _SURE = 0.5, 0.8
 _CALL_TOKENS = 100  # What a tool call costs besides its output: its arguments, and the thought before it.
 _LONGEST = 420
-_SHORT_ANSWER, _LONG_ANSWER = 500, 2000  # Characters.
+_BARE_ANSWER, _SHORT_ANSWER, _LONG_ANSWER = 250, 500, 2000  # Characters.
 _DIAGNOSES = re.compile(
     r"\b(?:root cause|(?:real|the) cause|culprit|turn(?:s|ed) out|gotcha|quirk|snag|work(?:ed)? ?around)\b",
     re.IGNORECASE,
@@ -31,8 +31,15 @@ _REPORTS_A_CHANGE = re.compile(
     r"|(?:the|this|my) (?:\w+ )?(?:fix|change|patch|commit|PR)\b|now\b",
     re.IGNORECASE,
 )
+_PAST = re.compile(r"\b(?:(?:was|were|had|did)(?:n['’]t)?|[a-z]{2,}ed)\b")
+_PRESENT = re.compile(
+    r"\b(?:is|are|has|does|do|ca|wo)(?:n['’]t)?\b|\b(?:can|cannot|must|will)\b"
+    r"|\b(?!was\b)[a-z]{2,}[^s\W]s (?:(?:the|an?|its|every|any|from)\b|`)"
+    r"|(?:`|\b(?:it|which|only|never)) (?!was)[a-z]+[^s\W]s\b"
+)
 _GUESSES = re.compile(
-    r"\b(?:likely|probably|perhaps|possibly|maybe|might|must have|suspect|looks like|seems|try)\b", re.I
+    r"\b(?:likely|probably|perhaps|possibly|maybe|might|must have|suspect|looks (?:like|clean|good|fine)|seems|try|waiting)\b",
+    re.I,
 )
 _LOCATES = re.compile(
     r"\b(?:lives?|(?:is|are) (?:\w+ly )?(?:defined|set|configured|implemented|handled)|comes? from)\b"
@@ -92,6 +99,8 @@ def _is_diagnosis(run: list[Sentence], answer: Event, turn: Turn) -> bool:
     leans = leans_back(re.sub(r"^It turn", "", text))
     if len(content_terms(text)) < 4 or _GUESSES.search(text) or (leans and not is_short):
         return False
+    if len(answer.text) > _BARE_ANSWER and _is_history(run):
+        return False
     if _DIAGNOSES.search(text) and not leans:
         return chance >= (_LIKELY if len(answer.text) <= _LONG_ANSWER else _SURE)
     # Unannounced, it must answer something that the user said, and come with its cure or be most of what is said.
@@ -100,6 +109,13 @@ def _is_diagnosis(run: list[Sentence], answer: Event, turn: Turn) -> bool:
     is_cured = _best(run, "cure") >= (LEAST_CHANCE_IN_RUN if is_short else _LIKELY)
     is_complete = is_cured or (is_short and sum(sentence.label == "cause" for sentence in run) > 1)
     return chance >= least and is_complete and len(content_terms(turn.typed)) > 2
+
+
+def _is_history(run: list[Sentence]) -> bool:
+    """A quirk that lasts is told in the present tense. A bug that is told only in the past is gone."""
+    cause = re.sub(r"`[^`]*`", "`", " ".join(sentence.text for sentence in run if sentence.label != "cure"))
+    likeliest = max(run, key=lambda sentence: sentence.chance("cause"))
+    return bool(_PAST.search(likeliest.text)) and not _PRESENT.search(cause)
 
 
 def _is_place(run: list[Sentence], answer: Event, turn: Turn) -> bool:

@@ -43,7 +43,9 @@ _PREPARES = re.compile(
     r"install|sync|restore|build|compile|\bgen|gen\b|migrat|seed|login|auth|\bup\b|start|init|setup|bootstrap|prepare|pull"
     r"|fetch|download|vendor|activate|source|export|unset|\buse\b|create|clean|clear|\brm\b|lock|link|tidy"
 )
-_PLAIN_INSTALL = re.compile(r"(?:npm|pnpm|yarn|bun|bundle|poetry|uv|composer)(?: (?:install|i|ci|sync))?")
+_PLAIN_INSTALL = re.compile(
+    r"(?:npm|pnpm|yarn|bun|bundle|poetry|uv|composer)(?: (?:install|i|ci|sync))?(?: --frozen\S*)?"
+)
 _LETTERS = re.compile(r"-(?:[A-Za-z]{1,2}|(?=.*[A-Z])[A-Za-z]{3,4}|[b-df-hj-np-tv-z]{3,4})")
 # Options that choose what is run or shown, and cannot make a command work.
 _ONLY_SELECTS = re.compile(
@@ -51,6 +53,7 @@ _ONLY_SELECTS = re.compile(
     r"|grep|filter|only|run|lib|bin|tests?|testNamePattern|testPathPatterns?|maxfail|log)\b"
 )
 _LAUNCHES = frozenset({"run", "exec", "dlx", "x", "--"})
+_TASK_RUNNERS = frozenset({"make", "just", "task", "rake", "mise"})
 _LAUNCHERS = frozenset({"npx", "bunx", "uvx", "npm", "pnpm", "yarn", "bun"})
 _OF_ONE_OCCASION = re.compile(r"/tmp/|/Temp/|/var/folders/|\$[({]?(?!PATH|HOME|PWD)\w|\[redacted\]$|<<|\n")
 
@@ -120,7 +123,8 @@ def _suspects(failure: Run) -> list[Step]:
     work = [step for step in failure.work if step.command.program not in ("source", ".", "export")]
     said = " ".join(failure.errors)
     named = [step for step in work if re.search(rf"(?<![\w.-]){re.escape(step.command.program)}(?![\w./-])", said)]
-    likely = named if len(work) > 1 else work
+    is_gits = said.startswith("fatal:") and any(step.command.program == "git" for step in failure.steps)
+    likely = [step for step in work if step.command.program == "git"] if is_gits else named if len(work) > 1 else work
     is_clear = len({step.command.head for step in likely}) == 1
     return [step for step in likely[:is_clear] if step.command.program != "git" or "fatal: unable" in said]
 
@@ -162,13 +166,13 @@ def _stands_in(failure: Run, cure: _Cure, turn: Turn, *, is_next: bool) -> bool:
     is_credited = any(f"`{cure.retry.text}`" in answer.text for answer in turn.answers)
     is_alike = _job(old)[0] != _job(new)[0] and overlap(" ".join(old.arguments), " ".join(new.arguments)) >= 0.5
     is_other_check = is_check(new) and (_is_task(old) or not is_check(old))
-    return is_next and (is_credited or is_alike) and _is_task(new) and not is_other_check
+    names_the_job = any(verb in new.head.partition(" ")[2] for verb in set(old.head.split()[1:]) - _LAUNCHES)
+    return is_next and (is_credited or is_alike) and _is_task(new) and names_the_job and not is_other_check
 
 
 def _is_task(command: Command) -> bool:
     """One that the project defines, and which may well do what a tool's own command did not."""
-    is_runner = command.program in ("make", "just", "task", "rake", "mise", *_LAUNCHERS)
-    return is_runner or command.arguments[:1] == ("xtask",)
+    return command.program in _TASK_RUNNERS | _LAUNCHERS or command.arguments[:1] == ("xtask",)
 
 
 def _claim(failure: Run, between: list[Event], cure: _Cure, turn: Turn) -> Claim | None:
@@ -191,7 +195,8 @@ def _claim(failure: Run, between: list[Event], cure: _Cure, turn: Turn) -> Claim
         return None
     is_new = _is_variant(failure, cure, was_edited=any(map(_edits, between)))
     heads: tuple[str, ...]
-    if is_new and not (preparations and _launch(culprit) == _launch(retry)):
+    is_prepared = any(run is not cure.success or _launch(culprit) == _launch(retry) for run, _ in preparations)
+    if is_new and (not is_prepared or set(retry.command.environment) - set(culprit.command.environment)):
         old, new = _essentials(cure, failure)
         remedy = " && ".join([*(step.text for run, step in preparations if run is cure.success), new])
         text, heads = f"`{old}` {_fails(errors)}; {WHAT_WORKED} `{remedy}`.", (culprit.command.head,)
@@ -227,7 +232,9 @@ def _mends_code(step: Step) -> bool:
     """Or the list of its dependencies: once that is done, the failure never comes back."""
     command = step.command
     is_added = command.arguments[:1] == ("add",) and command.program != "git"
-    return is_added or command.edits_in_place or (is_check(command) and bool(_MENDS_CODE.search(step.text)))
+    return (
+        is_added or command.edits_in_place or bool(_MENDS_CODE.search(step.text if is_check(command) else command.head))
+    )
 
 
 def _prepares(step: Step) -> bool:
@@ -237,7 +244,7 @@ def _prepares(step: Step) -> bool:
         return False
     is_script = (
         command.path.startswith(("./", "bin/", "scripts/"))
-        or _is_task(command)
+        or command.program in _TASK_RUNNERS
         or re.search(r"\.(?:sh|ps1)\b", step.text)
     )
     return bool(_PREPARES.search(command.head) or is_script) and not _has_inline_script(command)
@@ -260,19 +267,21 @@ def _is_variant(failure: Run, cure: _Cure, *, was_edited: bool) -> bool:
     if set(new.environment) - set(old.environment):
         return True
     if _launch(cure.culprit)[len(old.environment) :] != _launch(cure.retry)[len(new.environment) :]:
+        if new.program in ("npx", "bunx") and old.program in _LAUNCHERS:
+            return False  # The project has no such tool, so this fetched whatever package has its name.
         return not _VERDICT.search(failure.event.text) and (not was_edited or _lacks_program(failure))
     if was_edited or _VERDICT.search(failure.event.text) or _has_inline_script(old):
         return False
     if not _is_same_job(old, new) or _folders(cure.success) - _folders(failure):
         return True
-    operands = {word for word in old.arguments if not word.startswith("-")}
+    asked = {word for word in old.arguments if not (_LETTERS.fullmatch(word) or _ONLY_SELECTS.match(word))}
     added = [word for word in new.arguments if word.startswith("-") and word not in old.arguments]
     # A letter may mean anything: to a test runner it picks tests, and with no value it is often force.
     values = set(new.arguments) - set(old.arguments) - set(added)
     letters = [word for word in added if _LETTERS.fullmatch(word)]
     if letters and (is_check(new) or len(values) < len(letters)):
         return False
-    return operands <= set(new.arguments) and not all(map(_ONLY_SELECTS.match, added))
+    return asked <= set(new.arguments) and not all(map(_ONLY_SELECTS.match, added))
 
 
 def _lacks_program(failure: Run) -> bool:

@@ -38,7 +38,7 @@ _CHORE = re.compile(
     re.IGNORECASE,
 )
 _ALL_DONE = re.compile(
-    r"\b(?:(?:all|both|implementation|work)\b[^.]{0,40}\b(?:complete|done|finished|are in)|everything \w+s"
+    r"\b(?:(?:all|both|implementation|work)\b[^.]{0,40}\b(?:complete|done|finished|fixed|are in)|everything \w+s"
     r"|PR (?:created|is up)|merged)\b|^done\b",
     re.IGNORECASE,
 )
@@ -75,8 +75,8 @@ def touches(turn: Turn, text: str) -> bool:
 
 
 def _has_begun(turn: Turn) -> bool:
-    """What a review or a discussion finds missing is not work that was left."""
-    return any(_own_files(each) for each in (turn, turn.before) if each)
+    """What a review or a discussion finds missing is not work that was left, even if it wrote a report."""
+    return any(not path.endswith(".md") for each in (turn, turn.before) if each for path in _own_files(each))
 
 
 def _goes_on(after: Turn, turn: Turn, left: str) -> bool:
@@ -116,4 +116,5 @@ def _unticked(outline: Outline) -> list[str]:
     closing = " ".join(text for answer in turn.answers[-1:] for text in prose(answer.text)[:2])
     is_done = _ALL_DONE.search(closing) and not _INCOMPLETE.search(closing)
     is_given_up = closing and len(own) - kept[-1] > _UNTICKED_ACTIONS
-    return [] if is_done or is_given_up else [task for task in open_tasks(outline.events) if not _CHORE.match(task)]
+    tasks = [] if is_done or is_given_up else open_tasks(outline.events)
+    return [task.lstrip("—- ") for task in tasks if not (_CHORE.match(task) or "waiting on" in task)]
