@@ -175,6 +175,13 @@ def test_a_quirk_is_kept_without_the_report_around_it(repo):
 
 
 @both_modes
+def test_a_long_account_of_a_bug_that_is_gone_is_no_discovery(repo):
+    cause = "The root cause was that the query wasn't selecting the coupon column, so the field was always empty."
+    answer_with(repo, f"{cause}\n\n" + "All 40 tests pass, and the linter and the type checker are clean too. " * 3)
+    assert texts() == []
+
+
+@both_modes
 def test_a_list_of_open_work_keeps_its_heading(repo):
     answer_with(repo, "The field is in.\n\n**Still to do:**\n\n- Validate the code's expiry\n- Add the migration")
     [text] = texts("unfinished")
@@ -205,7 +212,8 @@ def test_what_a_review_finds_missing_is_not_unfinished_work(repo):
         ("Add the Excel format", "in_progress", "Stopping here.", True),
         ("Add the Excel format", "completed", "Stopping here.", False),
         ("Add the Excel format", "in_progress", "Both formats are done.", False),
-        ("Run the tests", "pending", "Merged.", False),
+        ("Run the tests", "pending", "Stopping here.", False),
+        ("PR #7: merge when CI is green", "pending", "Stopping here.", False),
     ],
 )
 def test_a_task_is_open_unless_it_was_done_or_only_not_ticked(repo, last, status, answer, is_open):

@@ -62,6 +62,7 @@ def test_the_same_job_done_another_way_is_a_fix(failed, error, worked, remedy):
         ("bun test", "git stash && bun test"),
         ("docker ps", 'which docker || echo "not found"'),
         ("make lint", "make lint || true"),
+        ("pnpm check", "pnpm exec biome check api/"),
         ("pnpm exec biome check src", "npx biome check src"),
         ("pnpm install --lockfile-only", "pnpm install --offline"),
         ("make lint", "LEVEL=1 make lint || echo failed"),

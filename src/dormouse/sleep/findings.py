@@ -38,7 +38,8 @@ _PRESENT = re.compile(
     r"|(?:`|\b(?:it|which|only|never)) (?!was)[a-z]+[^s\W]s\b"
 )
 _GUESSES = re.compile(
-    r"\b(?:likely|probably|perhaps|possibly|maybe|might|must have|suspect|looks (?:like|clean|good|fine)|seems|try|waiting)\b",
+    r"\b(?:likely|probably|perhaps|possibly|maybe|might|must have|suspect|looks (?:like|clean|good|fine)|seems"
+    r"|try|waiting)\b",
     re.I,
 )
 _LOCATES = re.compile(

@@ -33,7 +33,7 @@ _NO_SUCH_PATH = re.compile(r"no such file|not found|not exist|not match|can(?:no
 _LOGGED_OUT = re.compile(r"logged in|log ?in\b|unauthori[sz]ed|credentials|expired", re.IGNORECASE)
 _MISUSE = re.compile(
     r"(?:unknown|unrecogni[sz]ed|unexpected|invalid|illegal|no such) (?:\w+ )?(?:flag|option|argument|field|column)"
-    r"|syntax ?error|parse error|usage:|\bcd:|no matches found|accepts .{0,20}arg",
+    r"|arguments are required|syntax ?error|parse error|usage:|\bcd:|no matches found|accepts .{0,20}arg",
     re.IGNORECASE,
 )
 # The check ran, and found fault with the code.
@@ -193,7 +193,7 @@ def _claim(failure: Run, between: list[Event], cure: _Cure, turn: Turn) -> Claim
         return None  # Nothing shows that it worked.
     if any(_mends_code(step) for _, step in helpers):
         return None
-    is_new = _is_variant(failure, cure, was_edited=any(map(_edits, between)))
+    is_new = _is_variant(failure, cure, was_edited=any(map(_edits, between)) or "<<" in cure.success.event.target)
     heads: tuple[str, ...]
     is_prepared = any(run is not cure.success or _launch(culprit) == _launch(retry) for run, _ in preparations)
     if is_new and (not is_prepared or set(retry.command.environment) - set(culprit.command.environment)):
@@ -223,6 +223,8 @@ def _fails_again(event: Event, culprit: Step) -> bool:
 
 def _edits(event: Event) -> bool:
     if event.act is EventType.COMMAND_RUN:
+        if "<<" in event.target and any(_has_inline_script(step.command) for step in Run(event).steps):
+            return True  # As agents do to rewrite a file.
         lasting = [path for path in written_paths(event.target) if not path.startswith(("/dev/", "/tmp/"))]
         return bool(lasting) and not any(step.command.program == "rm" for step in Run(event).steps)
     return event.act in (*FILE_CHANGES, EventType.SUBAGENT)
@@ -266,6 +268,8 @@ def _is_variant(failure: Run, cure: _Cure, *, was_edited: bool) -> bool:
     old, new = cure.culprit.command, cure.retry.command
     if set(new.environment) - set(old.environment):
         return True
+    if is_check(old) and _job(old)[0] != _job(new)[0] and _is_task(old):
+        return False  # The tool behind the project's check, run on less.
     if _launch(cure.culprit)[len(old.environment) :] != _launch(cure.retry)[len(new.environment) :]:
         if new.program in ("npx", "bunx") and old.program in _LAUNCHERS:
             return False  # The project has no such tool, so this fetched whatever package has its name.

@@ -27,7 +27,8 @@ _INCOMPLETE = re.compile(
 # What is over within minutes, is the user's to choose, or was not this session's work.
 _NOT_WORK = re.compile(
     r"\b(?:CI|checks (?:are|is)|pushed|(?:un)?committed|(?:un)?staged|restart|pre-existing|unrelated|intentional\w*"
-    r"|recommend\w*|optional\w*|would be|want me|if you(?:['’]d)? (?:want|like)|let me|as expected|manual\w*)\b|\?$",
+    r"|recommend\w*|optional\w*|would be|want me|if you(?:['’]d)? (?:want|like)|let me"
+    r"|as expected|merged?|background|manual\w*)\b|\?$",
     re.IGNORECASE,
 )
 # Steps of any task. Agents do them, and forget to tick them.
@@ -37,6 +38,7 @@ _CHORE = re.compile(
     r"|propose|present|answer|summari[sz]e|report|review|stage|fetch|rebase)\b)",
     re.IGNORECASE,
 )
+_UNDER_WAY = re.compile(r"\b(?:CI|PR #\d+|a?waiting|running|building|wrap-up|close-out)\b", re.IGNORECASE)
 _ALL_DONE = re.compile(
     r"\b(?:(?:all|both|implementation|work)\b[^.]{0,40}\b(?:complete|done|finished|fixed|are in)|everything \w+s"
     r"|PR (?:created|is up)|merged)\b|^done\b",
@@ -117,4 +119,4 @@ def _unticked(outline: Outline) -> list[str]:
     is_done = _ALL_DONE.search(closing) and not _INCOMPLETE.search(closing)
     is_given_up = closing and len(own) - kept[-1] > _UNTICKED_ACTIONS
     tasks = [] if is_done or is_given_up else open_tasks(outline.events)
-    return [task.lstrip("—- ") for task in tasks if not (_CHORE.match(task) or "waiting on" in task)]
+    return [task.lstrip("—- ") for task in tasks if not (_CHORE.match(task) or _UNDER_WAY.search(task))]

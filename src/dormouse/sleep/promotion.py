@@ -66,7 +66,7 @@ def _companions(episodes: list[Memory]) -> Iterator[Proposal]:
 
 def _is_routine(command: Command) -> bool:
     """Any agent checks, compiles and commits without being told."""
-    is_chore = command.program in _CHORES or command.head.split()[1:2] in (["install"], ["build"])
+    is_chore = command.program in _CHORES or bool(re.match(r"\S+ (?:run )?(?:install|build)\b", command.head))
     return is_chore or is_check(command) or is_housekeeping(command)
 
 
