@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from dormouse.language.sentences import leans_back
 from dormouse.language.speech import Sentence
 from dormouse.language.words import content_terms, overlap
-from dormouse.sleep.markers import IN_A_SENTENCE, is_for_one_occasion, is_marked_as_one_off, is_objection
+from dormouse.sleep.markers import IN_A_MESSAGE, IN_A_SENTENCE, is_for_one_occasion, is_marked_as_one_off, is_objection
 from dormouse.sleep.reactions import names
 
 LASTING = ("rule", "fact", "pick")
 _LONGEST = 400
+_COMPLAINT = 100
 # In log odds: between a sentence and another that may well be the one that carries the lesson,
 _NEARLY = 2.2
 _ALMOST = 1.0  # the same for one that reads as an aside,
@@ -54,6 +55,13 @@ def is_stated(sentence: Sentence) -> bool:
     return sentence.chance(*LASTING) >= 0.5
 
 
+def follows_a_complaint(said: Sequence[Sentence], at: int) -> bool:
+    """As "only lint what you changed" does in "no, not all of it! Too slow. Only lint what you changed"."""
+    before = " ".join(sentence.text for sentence in said[:at])
+    opens = said[0].label == "gripe" or IN_A_MESSAGE["refusal"].match(before)
+    return 0 < len(before) <= _COMPLAINT and bool(opens) and all(map(_is_complaint, said[1:at]))
+
+
 def is_whole(text: str) -> bool:
     return "[forgotten]" not in text and not (_HIDDEN.search(text) and "`" not in text)
 
@@ -85,9 +93,10 @@ def _with_neighbours(core: int, said: Sequence[Sentence], scores: Sequence[float
         if not (_explains(said[at], held()) or _completes(said[at], said[places[0] : at])):
             break
         places.append(at)
+    if follows_a_complaint(said, core) and free.issuperset(range(core)):
+        places[:0] = (at for at in range(core) if len(content_terms(said[at].text)) > 1)
     while may_join(at := places[0] - 1) and not _NEW_TOPIC.match(said[at + 1].text):
-        is_rebuke = all(map(_is_complaint, said[: at + 1])) and said[0].label == "gripe"
-        if not (is_rebuke or _is_needed(said[at], said[at + 1])):
+        if not _is_needed(said[at], said[at + 1]):
             break
         places.insert(0, at)
     for at in sorted(free, key=lambda at: -scores[at]):
@@ -112,7 +121,12 @@ def _explains(sentence: Sentence, held: str) -> bool:
 
 def _completes(sentence: Sentence, before: Sequence[Sentence]) -> bool:
     """A complaint, or a sentence that ends in a colon, is followed by what to do."""
-    return (all(map(_is_complaint, before)) and sentence.label not in ("chat", "ask")) or before[-1].text.endswith(":")
+    is_complaint = _is_complaint(before[0]) or (
+        IN_A_MESSAGE["refusal"].match(before[0].text) and not names(before[0].text)
+    )
+    return (
+        bool(is_complaint) and all(map(_is_complaint, before[1:])) and sentence.label not in ("chat", "ask")
+    ) or before[-1].text.endswith(":")
 
 
 def _is_complaint(sentence: Sentence) -> bool:

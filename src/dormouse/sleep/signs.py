@@ -14,6 +14,7 @@ from dormouse.language.words import content_terms, overlap
 from dormouse.model.journal import NOTED, Event
 from dormouse.sleep.markers import IN_A_MESSAGE, IN_A_SENTENCE, IN_THE_ANSWER, gives_leave
 from dormouse.sleep.outline import Turn
+from dormouse.sleep.passages import follows_a_complaint
 from dormouse.sleep.recurrence import History, clauses_of
 
 UNREADABLE = -20.0
@@ -67,6 +68,9 @@ def _of_the_sentence(turn: Turn, at: int, wordings: Sequence[float]) -> Signs:
         "length": log(len(text)),
         "says little": len(content_terms(text)) < 3,
         "leans back": leans_back(text),
+        "follows a complaint": follows_a_complaint(turn.said, at),
+        "declares, and little else": len(turn.said) <= 2
+        and bool(IN_A_SENTENCE["opens with always or never"].match(text)),
         "question": text.endswith("?"),
         "introduces": text.endswith(":"),
         "echoes the agent": overlap(text, _answer(turn.before)) if turn.before else 0,

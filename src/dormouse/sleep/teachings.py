@@ -23,7 +23,7 @@ from dormouse.sleep.signs import UNREADABLE, chance
 
 PLAIN_REASON = "stated by the user, in words that leave no doubt"
 # In log odds. An agent that answers when it is asked notes five lessons in six, so its silence speaks against one.
-SILENCE = 1.8
+SILENCE = 1.0
 _SUREST = 0.95
 _MOST_CANDIDATES = 3  # Of one message.
 _ASIDE = re.compile(
