@@ -36,7 +36,7 @@ FOLDS = 5
 CURVE = []
 ASKED = 0.42  # The share of English prompts on which the agent is asked.
 KEPT = 0.3  # The share of them that leave a candidate.
-PRECISION = {"model": 0.53, "words": 0.5}  # Of what earns a place with no agent to ask.
+PRECISION = {"model": 0.53, "words": 0.55}  # Of what earns a place with no agent to ask.
 WRITTEN_WEIGHT = 0.25
 
 

@@ -96,9 +96,8 @@ def _is_grounded(text: str, grounds: Grounds) -> bool:
     if not all(is_in(literal, done) and is_in(literal, forbidden) for literal in unsaid):
         return False
     pages = " ".join(event.text for event in grounds.read if event.origin is Origin.WEB)
-    if any(
-        is_in(name, pages) and not is_in(name, grounds.words) for name in map(str.lower, _PROPER_NAME.findall(text))
-    ):
+    names = map(str.lower, _PROPER_NAME.findall(text))
+    if any(is_in(name, pages) and not is_in(name, grounds.words) for name in names):
         return False
     return not any(_is_copied(clause, grounds) for clause in clauses(text))
 

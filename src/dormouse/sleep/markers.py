@@ -10,7 +10,8 @@ IN_A_SENTENCE = {
     for name, source in {
         "always or never": r"\b(?:always|never|ever)\b",
         "opens with always or never": r"(?:^|[,:] )\W*(?:(?:no|please|and|also|so|we|you|should|must)\W+){0,3}"
-        r"(?:always|never|(?:do not|don['’]?t) ever) (?!(?:\w+(?:[^s]s|[^e]ed|\w\wing)|the|an?|this|that)\b)",
+        r"(?:always|never|(?:do not|don['’]?t) ever) (?!(?:\w+(?:[^s]s|[^e]ed|\w\wing)|the|an?|this|that"
+        r"|mind|saw|seen|had|got|heard|thought|knew|did|been|was)\b)",
         "for good": r"\b(?:from (?:now|here) on|going forward|in (?:the )?future|next time|(?:every|each) time"
         r"|whenever|remember|keep in mind|as a rule|by default)\b",
         "for one occasion": r"\b(?:this once|just once|this (?:one )?time|for now|for the moment|today only"

@@ -121,12 +121,9 @@ def _explains(sentence: Sentence, held: str) -> bool:
 
 def _completes(sentence: Sentence, before: Sequence[Sentence]) -> bool:
     """A complaint, or a sentence that ends in a colon, is followed by what to do."""
-    is_complaint = _is_complaint(before[0]) or (
-        IN_A_MESSAGE["refusal"].match(before[0].text) and not names(before[0].text)
-    )
-    return (
-        bool(is_complaint) and all(map(_is_complaint, before[1:])) and sentence.label not in ("chat", "ask")
-    ) or before[-1].text.endswith(":")
+    is_refusal = IN_A_MESSAGE["refusal"].match(before[0].text) and not names(before[0].text)
+    is_complaint = all(map(_is_complaint, before[1:] if is_refusal else before))
+    return (is_complaint and sentence.label not in ("chat", "ask")) or before[-1].text.endswith(":")
 
 
 def _is_complaint(sentence: Sentence) -> bool:
