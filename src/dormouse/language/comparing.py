@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -129,7 +130,7 @@ def _read(text: str, embedder: Embedder | None) -> Statement:
     )
 
 
-read: Callable[[str, Embedder | None], Statement] = lru_cache(maxsize=64)(_read)
+read = cast("Callable[[str, Embedder | None], Statement]", lru_cache(maxsize=64)(_read))
 
 
 def word_signs(ours: Statement, theirs: Statement) -> Vectors:

@@ -52,7 +52,7 @@ def relate(old: str, new: str, embedder: Embedder | None, *, is_given_up: bool =
     if terms(old) == terms(new):
         return Relation.SAME
     same, replaces = chances(old, new, embedder)
-    if same >= SURE_SAME and could_be_same(old, new):
+    if same >= SURE_SAME and _is_safe_to_merge(old, new):
         # A withdrawal quotes its rule, and must not be taken for a repeat.
         doubt = max(0, takes_back(new, embedder) - takes_back(old, embedder))
         return Relation.SAME if same >= SURE_SAME + 0.18 * doubt else Relation.APART
@@ -79,9 +79,7 @@ def chances(old: str, new: str, embedder: Embedder | None) -> Chances:
         return Chances()
     sides = [(before, word_signs(before, after)), (after, word_signs(after, before))]
     same, replaces, _ = _weigh(committee, sides, whole)
-    # The more each says, the more they share by chance, and the plainer it must be that they speak of one thing.
-    caution = min(max(min(len(before.about), len(after.about)) - 3, 1), 6) / 2
-    return Chances(one_thing * same, one_thing**caution * replaces)
+    return Chances(one_thing * same, one_thing ** _caution(set(before.about), set(after.about)) * replaces)
 
 
 def takes_back(text: str, embedder: Embedder | None) -> float:
@@ -92,6 +90,14 @@ def takes_back(text: str, embedder: Embedder | None) -> float:
 
 
 def could_be_same(old: str, new: str) -> bool:
+    """A check of words alone, on a pair that something else takes for one. Swapping a word makes another statement."""
+    before, after = set(read(old, None).about), set(read(new, None).about)
+    gained, lost = len(after - before), len(before - after)
+    is_swapped = gained and lost and (gained > 0.4 * len(after) or gained == lost == 1)
+    return not is_swapped and gained <= max(2, 0.4 * len(after)) and _is_safe_to_merge(old, new)
+
+
+def _is_safe_to_merge(old: str, new: str) -> bool:
     """A merge drops the newer's words. So it may bring no value or name of its own, and must take the same side."""
     before, after, known = read(old, None), read(new, None), set(terms(old))
     named = (*(value for value in stance(new).favours if not value.isdigit()), *names(new))
@@ -112,6 +118,13 @@ def remainder(old: str, new: str) -> str:
     if len(struck) != 1 or len(changes) != 1 or not set(stated) - set(struck):
         return ""
     return old.replace(struck[0], re.sub(r"\d(?:[\w.:]*\w)?", "[since changed]", struck[0]))
+
+
+def _caution(ours: set[str], theirs: set[str]) -> float:
+    """The more each says, the more they share by chance, and the plainer it must be that they speak of one thing."""
+    if min(len(ours - theirs), len(theirs - ours)) >= 4:
+        return 3
+    return min(max(min(len(ours), len(theirs)) - 3, 1), 6) / 2
 
 
 def _what_follows(text: str) -> frozenset[str] | None:
