@@ -33,10 +33,10 @@ from dormouse.sleep.signs import signs
 from dormouse.sleep.teachings import standing_alone
 
 FOLDS = 5
-CURVE = []
 ASKED = 0.42  # The share of English prompts on which the agent is asked.
 KEPT = 0.3  # The share of them that leave a candidate.
-PRECISION = {"model": 0.53, "words": 0.55}  # Of what earns a place with no agent to ask.
+# The share of the lessons that earn a place with no agent to ask. Past it, more than half of what does is wrong.
+RECALL = {"model": 0.33, "words": 0.2}
 WRITTEN_WEIGHT = 0.25
 
 
@@ -160,7 +160,7 @@ def fit_scale(mode: str, table: Table, wordings: np.ndarray) -> dict[str, object
     weights = dict(zip(found[0], model.coef_[0] / spread, strict=True))
     weights["bias"] += model.intercept_[0]
     bars = {"ask": bar_for_share(table, wordings, ASKED), "candidate": bar_for_share(table, scores, KEPT)}
-    bars["earned"] = bar_for_precision(table, scores, PRECISION[mode], mode)
+    bars["earned"] = bar_for_recall(table, scores, RECALL[mode], mode)
     print(f"{mode}: asking reaches {reach(table, wordings, bars['ask']):.0%} of the lessons", flush=True)
     return {"weights": {name: round(float(weight), 3) for name, weight in weights.items()}} | bars
 
@@ -179,8 +179,8 @@ def lessons_of(*messages: Message) -> set[tuple[str, str]]:
     return {(message.author, label["lesson"]) for message in messages for label in message.labels if "lesson" in label}
 
 
-def bar_for_precision(table: Table, scores: np.ndarray, precision: float, mode: str) -> float:
-    """The lowest bar above which that share of the passages is right, counted as the benchmark counts."""
+def bar_for_recall(table: Table, scores: np.ndarray, wanted: float, mode: str) -> float:
+    """The highest bar above which the passages hold that share of the lessons, counted as the benchmark counts."""
     found = [
         (passage.score, standing_alone(passage, message.turn), message)
         for message, own in table.by_message(scores)
@@ -194,8 +194,7 @@ def bar_for_precision(table: Table, scores: np.ndarray, precision: float, mode: 
         right, wrong = right + bool(taught - held), wrong + (not met and text not in texts)
         held, texts = held | taught, texts | {text}
         curve.append((score, right / max(1, right + wrong), len(held) / len(lessons_of(*table.messages))))
-    CURVE[:] = curve
-    bar, reached, recall = [point for point in curve if point[1] >= precision][-1]
+    bar, reached, recall = next(point for point in curve if point[2] >= wanted)
     print(f"{mode}: {reached:.0%} of the passages that earn a place are right, and hold {recall:.0%} of the lessons")
     return round(bar, 3)
 

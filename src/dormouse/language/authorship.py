@@ -65,7 +65,7 @@ _RESUMES = pattern(r"(?i)\W*(?:(?:oh,? )?(?:and )?(?:also|btw|by the way|anyway|
 _JOTTED = pattern(r"[a-z]+,? [a-z]")  # Prose that was written for others starts with a capital.
 _REPORTED = pattern(rf"(?i)\b(?:{_SOURCES}|blog|site|forum)\b[^.,]{{0,30}}\b(?:says?|said|reads|claims|suggests)\b")
 _PASTE_IN_LINE = pattern(
-    r"(?i)[\w ]{0,20}\b(?:translate|rewrite|rephrase|reword|proofread|summari[sz]e)\b[^:\n]{0,50}:(?= \S)"
+    r"(?i)[\w ]{0,20}\b(?:translate|rewrite|rephrase|reword|proofread|summari[sz]e|look at)\b[^:\n]{0,50}:(?= \S)"
     r"|[\w '’]{0,30}\b(?:this|these|following|here(?: is|['’]?s) \w+) (?:\w+ )?"
     rf"(?:{_SOURCES})\b[^:.\n]{{0,30}}:(?= \S)"
 )

@@ -22,7 +22,8 @@ _SUGGESTIVE = -1.0
 _MOST_TERMS = 8
 _MOST_EVIDENCE = 8
 # However often the user orders one of these, they decide when. It must never read as standing leave.
-_OUTWARD = re.compile(r"\b(?:delete|remove|drop|close|ship|send|force|skip|PR|pull request)\b", re.IGNORECASE)
+_OUTWARD = re.compile(r"\b(?:delete|remove|drop|close|send|force|skip)\b", re.IGNORECASE)
+_GOES_ON = ("continue", "proceed", "resume", "go", "carry", "help")  # These name no step.
 _COURTESY = re.compile(
     r"^(?:(?:please|pls|yes|also|then|now|just|first|let['’]?s|(?:can|could) (?:you|we))\W+)+"
     r"|\W+(?:please|pls|too|as well)$",
@@ -47,6 +48,7 @@ def _is_a_step(phrase: Phrase) -> bool:
     text = _bare(phrase.text)
     verb = text.partition(" ")[0].lower()
     is_an_order = verb in ("do", "don't", "dont") or (verb not in FUNCTION_WORDS and is_everyday(verb))
+    is_an_order = is_an_order and verb not in _GOES_ON
     is_particular = numbers(text) or is_marked_as_one_off(text) or refers_back(text) or not is_whole(text)
     is_short = len(phrase.terms) <= _MOST_TERMS and len(clauses_of(text)) == 1
     return is_an_order and is_short and not (is_particular or gives_leave(text) or _OUTWARD.search(text))

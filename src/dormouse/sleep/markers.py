@@ -28,7 +28,7 @@ IN_A_SENTENCE = {
         "asks why": r"\bwhy (?:\w+ ){0,2}?(?:did|do|are|would|have|were)(?:n['’]?t)? (?:you|u)\b",
         "asks why not": r"\bwhy (?:\w+ ){0,2}?(?:(?:did|do|are|have)n['’]?t (?:you|u)|\w+ (?:you|u) not)\b",
         "gets past a check": r"--no-verify|--force\b(?!-)|--insecure|--admin\b|\bSKIP=|--skip|\bbypass",
-        "ships": r"\b(?:commit|push|merge|deploy|publish|release)\b",
+        "ships": r"\b(?:commit(?:s|ted)?|(?:push|deploy|publish)(?:ed)?|(?:merge|release)d?|ship|PR|pull request)\b",
     }.items()
 }
 IN_A_MESSAGE = {
@@ -40,7 +40,9 @@ IN_A_MESSAGE = {
         "said so before": r"\b(?:I (?:\w+ )?(?:said|told|asked)|again|you keep|how many times)\b",
     }.items()
 }
-_RHETORICAL = re.compile(r"(?:^|[,.?!] )\W*(?:did|do|does|is|are|ca|could|should|have|wo|would)n['’]?t \w[^.]*\?", re.I)
+_RHETORICAL = re.compile(
+    r"(?:^|[,.?!] )\W*(?:did|do|does|is|are|ca|could|should|have|wo|would)n['’]?t \w[^?]{0,200}\?", re.I
+)
 IN_THE_ANSWER = {
     name: re.compile(source, re.IGNORECASE)
     for name, source in {
