@@ -40,7 +40,7 @@ class State(StrEnum):
 LIVE = (State.ACTIVE, State.DOUBTED)
 NEUTRAL_WEIGHT = 0.5
 SURE = 0.6  # The confidence of a memory that has just earned its place. One with less waits for its cue.
-QUOTABLE = 0.2  # A candidate with less confidence is never told.
+QUOTABLE = 0.2  # A candidate has at least this confidence if it states something, and less if it does not.
 PROFILE_SOURCE = "profile:"  # Before the name of a page, among a memory's sources.
 PRIVATE, TEAM, PUBLIC = "private", "team", "public"
 MAX_TEXT = 2000  # Characters. A memory is a sentence or two, and three must fit in one hook's reply.

@@ -11,6 +11,7 @@ from dormouse.model.journal import FILE_ACTS, FILE_CHANGES, Event, EventType, Tr
 from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory
 from dormouse.model.scores import standing
 from dormouse.recall.audience import Audience, Message, Told
+from dormouse.recall.quotations import quotation
 from dormouse.recall.wording import MOST_BYTES, Budget, wrapped
 from dormouse.search.calibration import gate
 from dormouse.search.cueing import matches
@@ -31,7 +32,6 @@ _RESUMING = pattern(
 _FOR_READERS = (*RULES, Kind.DISCOVERY)
 _FOR_WRITERS = (*_FOR_READERS, Kind.DECISION, Kind.FACT)
 _FEWEST_TERMS = 3  # A shorter prompt cannot match a candidate closely.
-_AS_CLOSE = 0.9
 _RUNNER_UP = 0.75
 _NEAR_BEST = 0.6
 _ERROR_MARGIN = 0.25  # An error's text is wordier than a prompt, and matches more by chance.
@@ -91,7 +91,7 @@ def _message(audience: Audience, memories: Iterable[Memory], trigger: Trigger, m
 def _called_for(audience: Audience, text: str, margin: float = 0.0, quotes_until: float = 0) -> list[Memory]:
     """Once the best memory shows that the text is about something known, the next best need a little less.
 
-    One candidate from before `quotes_until` may be among them: the newest of those that match closely.
+    One candidate from before `quotes_until` may be among them.
     """
     store, meaning, project = audience.store, audience.meaning, audience.project
     try:
@@ -108,11 +108,7 @@ def _called_for(audience: Audience, text: str, margin: float = 0.0, quotes_until
     ]
     best = max((score for score, _ in ranked), default=0)
     ranked = [pair for pair in ranked if best >= least and pair[0] >= max(_RUNNER_UP * least, _NEAR_BEST * best)]
-    quotable = [(score, m) for score, m in scored if m.is_quotable and m.since < quotes_until and score >= least]
-    if quotable:
-        closest = max(score for score, _ in quotable)
-        newest = max((m for score, m in quotable if score >= _AS_CLOSE * closest), key=lambda memory: memory.since)
-        ranked.append((closest, newest))
+    ranked += quotation(audience, [(score, m) for score, m in scored if m.since < quotes_until], least)
     return [memory for _, memory in sorted(ranked, key=lambda pair: -pair[0])]
 
 

@@ -1,9 +1,10 @@
-"""A reply such as "2" or "option B", whose meaning is the option that the agent had laid out."""
+"""A reply that picks one of the ways that the agent had laid out: by its number, or by its name."""
 
 import re
+from itertools import takewhile
 
 from dormouse.language.sentences import outside_fences
-from dormouse.language.words import shorten
+from dormouse.language.words import overlap, shorten
 from dormouse.sleep.outline import Turn
 
 _PICK = re.compile(
@@ -17,7 +18,19 @@ _OFFER = re.compile(r"\?|\b(?:options?|approaches|ways|choices|recommend|go with
 _SHORT = 160  # A longer reply that opens with a number is a list of answers.
 
 
-def choice(turn: Turn) -> str:
+def named_choice(turn: Turn) -> list[int]:
+    """The places of the sentences that pick one by name and say why, where the agent had only talked it over."""
+    before, said = turn.before, turn.said
+    if before is None or before.changed or not before.answers:
+        return []
+    for at, sentence in enumerate(said[:2]):
+        if sentence.chance("pick") >= 0.5 and overlap(sentence.text, before.answers[-1].text):
+            reasons = takewhile(lambda later: said[later].chance("why", "fact") >= 0.5, range(at + 1, len(said)))
+            return [at, *reasons][:3]
+    return []
+
+
+def numbered_choice(turn: Turn) -> str:
     """The option that the user picked, in words that stand alone. Empty if they picked none."""
     if not (turn.prompt and turn.before and turn.before.answers) or len(said := turn.prompt.text.strip()) > _SHORT:
         return ""

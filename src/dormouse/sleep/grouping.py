@@ -25,7 +25,11 @@ def learn_as_said(batch: Desk, meaning: Meaning | None, project: str, proposal: 
     held = (
         batch.put(absorbed(keepers[0], new), "learned again") if keepers else learn(batch, meaning, project, proposal)
     )
-    return _absorb(batch, held, [old for old in kin if old.state is State.CANDIDATE])
+    held = _absorb(batch, held, [old for old in kin if old.state is State.CANDIDATE])
+    if kin and held.state is State.CANDIDATE:  # Its score has weighed the repeat already.
+        surest = max(memory.confidence for memory in (new, *kin))
+        held = batch.put(replace(held, confidence=surest), "learned again")
+    return held
 
 
 def learn_as_worded(batch: Desk, meaning: Meaning | None, project: str, proposal: Proposal) -> Memory:

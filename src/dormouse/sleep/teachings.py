@@ -12,9 +12,16 @@ from dormouse.language.stance import stance, values
 from dormouse.language.words import content_terms, overlap, shorten
 from dormouse.model.journal import Event
 from dormouse.model.memory import QUOTABLE, SURE, Kind
-from dormouse.sleep.choices import choice
+from dormouse.sleep.choices import named_choice, numbered_choice
 from dormouse.sleep.drafting import Claim
-from dormouse.sleep.markers import IN_A_MESSAGE, IN_A_SENTENCE, gives_leave, is_for_one_occasion, is_objection
+from dormouse.sleep.markers import (
+    IN_A_MESSAGE,
+    IN_A_SENTENCE,
+    gives_leave,
+    is_for_one_occasion,
+    is_marked_as_one_off,
+    is_objection,
+)
 from dormouse.sleep.outline import Turn
 from dormouse.sleep.passages import LASTING, Passage, is_stated, is_whole, passages, refers_back, trimmed
 from dormouse.sleep.reactions import cues_for, given_up, names, retired_by, was_redone
@@ -25,6 +32,7 @@ PLAIN_REASON = "stated by the user, in words that leave no doubt"
 # In log odds. An agent that answers when it is asked notes five lessons in six, so its silence speaks against one.
 SILENCE = 1.0
 _SUREST = 0.95
+_CHOSEN = 0.4
 _MOST_CANDIDATES = 3  # Of one message.
 _ASIDE = re.compile(
     r",? (?:because|since|otherwise|so that|so I|as it|as they|as we|which is why)\b|, (?:as|so|I|it|we had)\b"
@@ -37,16 +45,21 @@ def teachings(turn: Turn, scores: Sequence[float], history: History, *, was_pass
     if turn.prompt is None:
         return
     scale, taken = scale_for(turn.embedder), set[int]()
+    chosen, was_chosen = named_choice(turn) if max(scores, default=UNREADABLE) > UNREADABLE else [], False
     for rank, passage in enumerate(passages(turn.said, scores, scale.candidate)):
         margin = passage.score - scale.earned - SILENCE * was_passed_over
+        if chosen and chosen[0] in passage.places:
+            was_chosen = margin >= 0
+            if not was_chosen:
+                continue
         if (margin >= 0 or rank < _MOST_CANDIDATES) and (claim := _quoted(passage, margin, turn.prompt, turn, history)):
             taken.update(passage.places)
             yield claim
-    if picked := choice(turn):
-        yield replace(claim_of(Kind.DECISION, picked, turn, (turn.prompt,), SURE * 0.8, "chosen"), is_candidate=True)
+    if picked := numbered_choice(turn) or (not was_chosen and _as_chosen(chosen, turn)):
+        yield replace(claim_of(Kind.DECISION, picked, turn, (turn.prompt,), _CHOSEN, "chosen"), is_candidate=True)
     for at, sentence in enumerate(turn.said):
         if at not in taken and scores[at] > UNREADABLE and _could_be_update(sentence, turn):
-            claim = claim_of(Kind.FACT, joined([trimmed(sentence.text)]), turn, (turn.prompt,), SURE, "an update")
+            claim = claim_of(Kind.FACT, joined([trimmed(sentence.text)]), turn, (turn.prompt,), QUOTABLE, "an update")
             yield replace(claim, is_tentative=True)
 
 
@@ -80,6 +93,13 @@ def _quoted(passage: Passage, margin: float, prompt: Event, turn: Turn, history:
     reason = "may be a lesson" if margin < 0 else f"said in {len(before) + 1} sessions" if before else PLAIN_REASON
     claim = claim_of(kind, text, turn, (prompt, *turn.answers[-1:], *before[:4]), confidence, reason)
     return replace(claim, gist=_gist(passage, turn, kind, text), is_candidate=margin < 0)
+
+
+def _as_chosen(places: list[int], turn: Turn) -> str:
+    text = joined([trimmed(turn.said[at].text) for at in places])
+    if not (text and turn.before and is_whole(text)) or gives_leave(text) or is_marked_as_one_off(text):
+        return ""
+    return f"{text} (About: {shorten(turn.before.topic, 110)})" if turn.before.topic else text
 
 
 def _is_a_statement(passage: Passage, turn: Turn) -> bool:

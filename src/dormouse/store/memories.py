@@ -74,6 +74,10 @@ class Memories:
     def with_ids(self, ids: Iterable[str]) -> dict[str, Memory]:
         return {each.id: each for each in self._select("WHERE id IN (SELECT value FROM json_each(?))", (listed(ids),))}
 
+    def has_any(self, ids: Iterable[str], state: State) -> bool:
+        sql = "SELECT 1 FROM memories WHERE id IN (SELECT value FROM json_each(?)) AND state = ? LIMIT 1"
+        return bool(self._db.value(sql, (listed(ids), state.value)))
+
     def at(self, seqs: Iterable[int]) -> dict[int, Memory]:
         rows = self._db.rows("SELECT * FROM memories WHERE seq IN (SELECT value FROM json_each(?))", (listed(seqs),))
         return {row["seq"]: memory_of(row) for row in rows}

@@ -1,6 +1,6 @@
 """What was told to sessions, and what came of it."""
 
-from dormouse.lean.hints import Callable, Sequence
+from dormouse.lean.hints import Callable, Iterable, Sequence
 from dormouse.model.journal import Showing, Trigger
 from dormouse.store.database import Database, listed
 
@@ -35,6 +35,10 @@ class Showings:
     def of_session(self, session: str) -> list[Showing]:
         rows = self._db.rows("SELECT * FROM showings WHERE session = ? ORDER BY at", (session,))
         return [Showing(r["memory"], r["at"], Trigger(r["cause"]), r["tokens"], r["outcome"]) for r in rows]
+
+    def times_shown(self, memories: Iterable[str]) -> dict[str, int]:
+        sql = "SELECT memory, count(*) FROM showings WHERE memory IN (SELECT value FROM json_each(?)) GROUP BY 1"
+        return {row[0]: row[1] for row in self._db.rows(sql, (listed(memories),))}
 
     def judge(self, session: str, memory: str, outcome: float) -> None:
         """A session gives a memory one outcome, however often it was shown there."""
