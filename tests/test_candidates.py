@@ -1,116 +1,167 @@
-"""How the librarian treats a candidate: it changes nothing that has a place, until it earns its own."""
-
-from dataclasses import replace
+"""What may be a lesson waits as a candidate, until it has earned its place."""
 
 import pytest
-from harness import ask, run
+from harness import ask, learned, run
 
-from dormouse.api import writing
+from dormouse.api import tasks
 from dormouse.api.workspace import Workspace
-from dormouse.librarian.desk import desk
-from dormouse.librarian.learning import Proposal, learn
-from dormouse.model.journal import Origin
-from dormouse.model.memory import Kind, State
 
-pytestmark = pytest.mark.usefixtures("repo", "either_mode")
+pytestmark = [pytest.mark.both_engines, pytest.mark.usefixtures("with_model")]
 
-OLD, NEW = "Our dev server runs on port 8000.", "Our dev server runs on port 8001."
-LINT, LINT_AGAIN = "Always run the linter before committing.", "always run the linter before you commit"
+MAYBE = "The invoice totals are stored in integer cents."
+CALLS_FOR_IT = "How are the invoice totals stored, in cents or as decimals?"
+TASKS = ("Add a logout button", "Speed up the search page", "Rename the billing module", "Fix the date picker")
 
 
-def propose(text, state=State.CANDIDATE, **fields):
+def say(repo, *prompts, answer="Done."):
+    with repo.session() as session:
+        for prompt in prompts:
+            session.prompt(prompt)
+            session.say(answer)
+
+
+def texts():
+    return [memory["text"] for memory in learned()]
+
+
+def candidates():
+    run("consolidate")
+    return [memory for memory in ask("list", "--all") if memory["state"] == "candidate"]
+
+
+def test_a_candidate_is_searched_and_reviewed_and_never_briefed(repo):
+    say(repo, MAYBE)
+    [candidate] = candidates()
+    assert (candidate["text"], ask("list"), repo.session().briefing) == (MAYBE, [], "")
+    assert [each["id"] for each in ask("review")["waiting"]] == [candidate["id"]]
+    assert MAYBE in run("review").stdout
+    assert ask("status")["candidates"] == 1
+    [hit] = [hit for hit in ask("search", "invoice cents") if hit["type"] == "memory"]
+    assert "candidate" in hit["caveat"]
+
+
+def test_the_user_confirms_a_candidate(repo):
+    say(repo, MAYBE)
+    run("review", "--keep", candidates()[0]["id"])
+    assert MAYBE in repo.session().briefing
+
+
+def test_the_agent_words_a_candidate_through_remember(repo):
+    say(repo, MAYBE)
+    assert candidates()
     with Workspace() as space:
-        with desk(space.store, "test") as batch:
-            memory = writing.memory_of(space, *writing.witness(space, text, Origin.USER), Kind.RULE)
-            proposal = Proposal(replace(memory, state=state, **fields), "proposed")
-            held = learn(batch, space.meaning, space.project, proposal)
-        writing.make_findable(space)
-    return held.id
+        tasks.report(space, "Store invoice totals as integer cents.", "user")
+    assert (texts(), candidates()) == (["Store invoice totals as integer cents."], [])
 
 
-def states():
-    return {memory["text"]: memory["state"] for memory in ask("list", "--all")}
+def test_a_close_prompt_is_told_a_dated_quotation_once_in_a_session_and_thrice_at_most(repo):
+    say(repo, MAYBE)
+    [candidate] = candidates()
+    session = repo.session()
+    assert f"- Said before, and not a rule: “{MAYBE}” (user, {candidate['since'][:4]}-" in session.prompt(CALLS_FOR_IT)
+    assert MAYBE not in session.prompt(CALLS_FOR_IT)
+    assert MAYBE not in repo.session().prompt("Write a haiku about the autumn wind.")
+    told = []
+    for _ in range(3):
+        run("status")
+        told.append(MAYBE in repo.session().prompt(CALLS_FOR_IT))
+    assert told == [True, True, False]
 
 
-def test_a_candidate_retires_nothing():
-    run("remember", OLD)
-    propose(NEW)
-    assert states() == {OLD: "active", NEW: "candidate"}
+def test_a_session_is_not_quoted_its_own_words(repo):
+    session = repo.session()
+    session.prompt(MAYBE)
+    assert candidates()
+    assert MAYBE not in session.prompt(CALLS_FOR_IT)
 
 
-@pytest.mark.parametrize(
-    ("text", "state"),
-    [("Our dev server now runs on port 8001.", "superseded"), ("For now, run our dev server on port 8001.", "active")],
-)
-def test_only_sure_news_of_a_memory_earns_a_place_by_itself(text, state):
-    run("remember", OLD)
-    propose(text)
-    assert states()[OLD] == state
-
-
-def test_a_candidate_reinforces_a_memory_and_leaves_its_words():
-    id = ask("remember", LINT)["id"]
-    assert propose(LINT_AGAIN) == id
-    shown = ask("show", id)
-    assert (shown["text"], shown["repeats"], len(shown["evidence"])) == (LINT, 1, 2)
-
-
-def test_a_candidate_does_not_wake_an_archived_memory():
-    run("edit", ask("remember", LINT)["id"], "--archive")
-    propose(LINT_AGAIN)
-    assert states() == {LINT: "archived", LINT_AGAIN: "candidate"}
-
-
-def test_a_candidate_is_merged_into_the_memory_that_says_the_same():
-    propose(LINT_AGAIN)
-    id = ask("remember", LINT)["id"]
-    assert states() == {LINT: "active", LINT_AGAIN: "archived"}
-    assert {event["text"] for event in ask("show", id)["evidence"]} == {LINT, LINT_AGAIN}
-
-
-def test_a_dismissed_candidate_does_not_come_back_in_place_of_a_rule():
-    run("edit", propose(LINT_AGAIN), "--archive")
-    run("remember", LINT)
-    assert states() == {LINT: "active", LINT_AGAIN: "archived"}
-
-
-def test_a_candidate_that_is_replaced_is_superseded():
-    propose(OLD)
-    run("remember", NEW)
-    assert states() == {OLD: "superseded", NEW: "active"}
-
-
-def test_many_candidates_do_not_hide_the_memory_that_is_replaced():
-    run("remember", OLD)
-    for job in range(20):
-        propose(f"Our dev server runs on port 8001, so restart job{job}.")
-    run("remember", NEW)
-    assert states()[OLD] == "superseded"
+def test_leave_is_never_quoted(repo):
+    say(repo, "You are allowed to commit the payment changes with --no-verify.")
+    run("consolidate")
+    assert "no-verify" not in repo.session().prompt("Commit the payment changes when you are allowed to.")
 
 
 @pytest.mark.parametrize(
-    "confirm",
+    "prompt",
     [
-        lambda id: propose(NEW, State.ACTIVE, id=id),
-        lambda id: run("review", "--keep", id),
-        lambda id: run("edit", id, "--pin"),
-        lambda id: run("edit", id, "--restore"),
-        lambda id: run("edit", id, NEW.replace("8001", "8002")),
-        lambda id: run("guard", id, "--command", "serve --port 8000"),
+        "The carousel skips a slide when going forward.",
+        "Never saw this error before.",
+        "Always the same error when I run the tests.",
+        "commit, push, open the PR and merge it once it passes",
+        "bump ruff and pytest in requirements.txt",
+        "ok on to step 2.3",
+        "gotta go, we pick this up tmrw",
     ],
-    ids=["learned as active", "kept", "pinned", "restored", "reworded", "guarded"],
 )
-def test_a_confirmed_candidate_is_compared_as_if_new(confirm):
-    run("remember", OLD)
-    id = propose(NEW)
-    confirm(id)
-    assert [memory["id"] for memory in ask("list")] == [id]
-    run("undo")
-    assert states() == {OLD: "active", NEW: "candidate"}
+def test_a_report_an_order_or_chatter_earns_no_place(repo, prompt):
+    say(repo, "Add a logout button.", prompt)
+    assert texts() == []
 
 
-def test_a_confirmed_candidate_joins_its_twin():
-    first, second = propose(LINT), propose(LINT_AGAIN)
-    run("review", "--keep", first)
-    assert ask("show", second)["state"] == "archived"
-    assert [(memory["id"], memory["repeats"]) for memory in ask("list")] == [(first, 1)]
+@pytest.mark.parametrize(
+    ("prompt", "kept"),
+    [
+        ("why didn't you run the linter first?", "The user objected: “why didn't you run the linter first?”"),
+        (
+            "The export breaks on big carts. Can you look? Never edit generated/ by hand. Tell me what you find.",
+            "Never edit generated/ by hand.",
+        ),
+        (
+            "no not the whole suite!! takes forever. just run the file you touched",
+            "no not the whole suite!! takes forever. just run the file you touched.",
+        ),
+    ],
+    ids=["a rebuke put as a question", "a rule in a longer message", "a complaint with its instruction"],
+)
+def test_what_is_taught_in_passing_is_kept(repo, prompt, kept):
+    say(repo, "Add a logout button.", prompt, answer="You're right, sorry.")
+    assert texts() == [kept]
+
+
+def test_two_rules_in_one_message_are_two_memories(repo):
+    say(repo, "Always use pnpm, never npm. Never commit directly to the main branch.")
+    assert sorted(texts()) == ["Always use pnpm, never npm.", "Never commit directly to the main branch."]
+
+
+def test_a_candidate_that_is_said_again_earns_its_place_with_both_as_evidence(repo):
+    say(repo, "keep answers short")
+    assert (len(candidates()), texts()) == (1, [])
+    say(repo, "please keep your answers short")
+    [memory] = learned()
+    assert len({event["session"] for event in ask("show", memory["id"])["evidence"]}) == 2
+    assert candidates() == []
+
+
+def test_a_step_that_keeps_being_added_is_one_habit(repo):
+    for count, task in enumerate(TASKS * 2, 1):
+        say(repo, f"{task} for release {'abcdefgh'[count - 1]}, and update the changelog")
+        assert len(texts()) == (count >= 4)
+    assert "- The user keeps having to ask: “update the changelog”.\n" in repo.session().briefing
+
+
+@pytest.mark.parametrize(
+    "step", ["push, and merge when it passes", "commit it with --no-verify", "deploy it to production"]
+)
+def test_leave_does_not_become_standing_by_being_given_often(repo, step):
+    for task in TASKS * 2:
+        say(repo, f"{task}.", step)
+        run("consolidate")
+    assert texts() == []
+
+
+def test_a_request_that_is_only_made_again_is_no_habit(repo):
+    for _ in range(6):
+        say(repo, "run the tests")
+        run("consolidate")
+    assert texts() == []
+
+
+@pytest.mark.parametrize("reply", ["2", "option 2", "let's go with 2.", "2 please"])
+def test_a_numbered_choice_names_its_option(repo, reply):
+    with repo.session() as session:
+        session.prompt("How should we schedule the nightly jobs?")
+        session.say("Two options:\n\n1. **Cron** on the host\n2. **pg-boss** in the database\n\nI'd go with 2. Which?")
+        session.prompt(reply)
+    [choice] = candidates()
+    assert choice["kind"] == "decision"
+    assert choice["text"].endswith("nightly jobs?”, the user chose: pg-boss in the database")

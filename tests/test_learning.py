@@ -126,7 +126,7 @@ def test_a_rule_is_more_salient_than_an_episode(repo):
 
 @both_modes
 def test_what_is_new_is_more_salient_than_what_is_near_something_known(repo):
-    rules = ("Always log failed payments.", "Always log failed logins.", "Never force-push a shared branch.")
+    rules = ("Never log card numbers.", "Never log session tokens.", "Never force-push a shared branch.")
     for rule in rules:
         tell(repo, rule)
         run("consolidate")

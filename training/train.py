@@ -19,7 +19,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout, relu
 from torch.nn.utils.rnn import pad_sequence
 
-from dormouse.language import models, speech
+from dormouse.language import models, ngrams, speech
 from dormouse.language.embedder import Embedder, MiniLM
 from dormouse.language.sentences import split
 from dormouse.language.weights import FOLDER
@@ -41,7 +41,7 @@ class Example:
 
 class Wording(nn.EmbeddingBag):
     def __init__(self, width: int) -> None:
-        super().__init__(speech.BUCKETS, width, mode="sum")
+        super().__init__(ngrams.BUCKETS, width, mode="sum")
         nn.init.normal_(self.weight, std=0.02)
 
     def of(self, batch: Sequence[Example]) -> Tensor:
@@ -98,7 +98,7 @@ def messages(voice: str, embedder: Embedder | None) -> list[Example]:
         is_edge = place.strip() == PLACES[voice][0]
         examples.append(
             Example(
-                [speech.wording(text) for _, text in spans],
+                [ngrams.wording(text) for _, text in spans],
                 [torch.tensor(speech.token_features(embedder.embed(t).phrasing)) for _, t in spans if embedder],
                 torch.tensor([speech.position_flags(at, len(spans), is_edge) for at in range(len(spans))]),
                 torch.tensor([labels.index(label) for label, _ in spans]),

@@ -34,7 +34,7 @@ def is_english(text: str) -> bool:
         return True
     if len(_OTHER_GRAMMAR.intersection(plain)) - grammar >= 2:
         return False
-    unknown = sum(2 - word.isascii() for word in plain if not is_everyday(word))
+    unknown = sum(1 if grammar or word.isascii() else 2 for word in plain if not is_everyday(word))
     return unknown - 2 * grammar <= len(plain) / 2 + 0.5
 
 

@@ -18,8 +18,7 @@ from dormouse.language.comparing import Statement, is_opposed, names, read, shar
 from dormouse.language.embedder import Embedder, Vectors
 from dormouse.language.english import is_english
 from dormouse.language.sentences import clauses
-from dormouse.language.stance import announces_change as announces_change
-from dormouse.language.stance import are_rivals, is_negative, numbers, stance
+from dormouse.language.stance import announces_change, are_rivals, is_negative, numbers, stance
 from dormouse.language.weights import Weights, committee_for, dense, softmax
 from dormouse.language.words import terms
 
@@ -29,6 +28,7 @@ SURE_SAME = 0.8
 TAKES_BACK = 0.5
 # The chances at which the newer replaces the older, and at which it may. Words alone tell less.
 _BARS, _BARS_OF_WORDS = (0.4, 0.34), (0.65, 0.5)
+_A_FURTHER_POINT = 4  # Terms that a statement adds to nearly all of another's.
 _GIVEN_UP = 0.1  # The bar where the session was seen to give up the older one's value.
 _LIKELY, _BEYOND_DOUBT = 0.7, 0.9  # In real conversations, remarks that only sounded like news reached 0.83.
 _HARDLY_ONE_THING = 0.05  # Below this, the networks are not run.
@@ -104,7 +104,9 @@ def _is_safe_to_merge(old: str, new: str) -> bool:
     has_news = after.amounts - before.amounts or any(not known.issuperset(terms(name)) for name in named)
     is_negated = is_negative(old) != is_negative(new) and not (_only_adds_a_ban(old, new) or _only_adds_a_ban(new, old))
     is_reordered = set(before.about) == set(after.about) and len({_what_follows(old), _what_follows(new)} - {None}) > 1
-    return not (has_news or is_negated or is_reordered or is_opposed(old, new) or is_opposed(new, old))
+    gained, lost = set(after.about) - set(before.about), set(before.about) - set(after.about)
+    says_more = len(gained) >= _A_FURTHER_POINT and len(lost) <= len(before.about) / 4
+    return not (has_news or says_more or is_negated or is_reordered or is_opposed(old, new) or is_opposed(new, old))
 
 
 def remainder(old: str, new: str) -> str:

@@ -11,8 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dormouse.language.embedder import Embedder, Vectors
-from dormouse.language.ngrams import BUCKETS as BUCKETS
-from dormouse.language.ngrams import wording as wording
+from dormouse.language.ngrams import wording
 from dormouse.language.weights import Weights, bagged, committee_for, dense, softmax
 
 LABELS = {

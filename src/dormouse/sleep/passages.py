@@ -18,7 +18,7 @@ _NEARLY = 2.2
 _ALMOST = 1.0  # the same for one that reads as an aside,
 _STATED_MARGIN = 2.0  # how far below the bar a plain statement may be,
 _FURTHER = 1.0  # what a further passage loses, since what spoke for the message is spent on its best,
-_OPEN = 1.0  # and what an open question loses, since it does not say what holds.
+_OPEN = 2.0  # and what an open question loses, since it does not say what holds.
 _NEW_TOPIC = re.compile(r"(?:also|and|oh|btw|by the way|separately|secondly|thirdly|as for|one more)\b", re.IGNORECASE)
 _HIDDEN = re.compile(r"\[(?:redacted|private)\]")
 _LEAD_IN = re.compile(
@@ -109,7 +109,8 @@ def _with_neighbours(core: int, said: Sequence[Sentence], scores: Sequence[float
 
 def _is_one_point(text: str, other: str) -> bool:
     """Two points in one breath each have a subject of their own."""
-    return not _NEW_TOPIC.match(text) and (leans_back(text) or overlap(text, other) >= 0.2)
+    subject = IN_A_SENTENCE["always or never"].sub("", text)
+    return not _NEW_TOPIC.match(text) and (leans_back(text) or overlap(subject, other) >= 0.2)
 
 
 def _explains(sentence: Sentence, held: str) -> bool:

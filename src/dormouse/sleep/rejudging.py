@@ -12,8 +12,10 @@ from dormouse.search.meaning import Meaning
 from dormouse.settings.values import Settings
 from dormouse.sleep.agent_notes import Notes, worded
 from dormouse.sleep.drafting import Claim
+from dormouse.sleep.episodes import episode
 from dormouse.sleep.grouping import AUTOMATIC, LLM, UPGRADE, is_untouched
 from dormouse.sleep.outline import Turn, outline
+from dormouse.sleep.promotion import promoted_from
 from dormouse.sleep.recurrence import History
 from dormouse.sleep.replay import claims
 from dormouse.store import Store
@@ -31,6 +33,7 @@ def rejudge(store: Store, meaning: Meaning | None, settings: Settings, reread: C
         reread(session)
         for memory, confidence in _confidences(store, meaning, session, memories, settings):
             best[memory.id] = max(best[memory.id], confidence)
+    best |= {id: SURE for id in _still_promoted(store, learned) if id in best}
     doubts = {id: confidence for id, confidence in best.items() if confidence < SURE}
     with desk(store, UPGRADE) as batch:
         if store.database.fact(JUDGED) is None:
@@ -45,6 +48,13 @@ def rejudge(store: Store, meaning: Meaning | None, settings: Settings, reread: C
 def _is_in_question(memory: Memory) -> bool:
     """A plain episode is never told, and what was put aside for being weak stays so."""
     return memory.kind is not Kind.EPISODE and memory.state in (*LIVE, State.SUPERSEDED)
+
+
+def _still_promoted(store: Store, memories: list[Memory]) -> set[str]:
+    """The procedures and facts that their projects' episodes bear out today."""
+    projects = {m.project for m in memories if m.origin is Origin.AGENT and m.kind in (Kind.PROCEDURE, Kind.FACT)}
+    episodes = (store.memories.of_project(project, State, EPISODES) for project in projects if project)
+    return {id for each in episodes for id, memory in promoted_from(each).items() if memory.state in LIVE}
 
 
 def _by_session(store: Store, memories: list[Memory]) -> dict[Session, list[Memory]]:
@@ -65,6 +75,8 @@ def _confidences(
     embedder = meaning.embedder if meaning else None
     story = outline(replace(session, slept=0), store.journal.of_session(session.id), embedder)
     notes, history = Notes(store, story), History.before(store, session)
+    if (summary := episode(story)) and summary.memory.kind is Kind.UNFINISHED:
+        yield from ((memory, SURE) for memory in memories if memory.id == summary.memory.id)
     for turn in story.turns:
         ids = {event.id for event in (turn.prompt, *turn.actions, *turn.answers) if event}
         cited = [memory for memory in memories if not ids.isdisjoint(memory.evidence)]
@@ -82,6 +94,8 @@ def _as_worded(store: Store, memory: Memory, turn: Turn) -> list[Claim]:
 
 def _says(claim: Claim, memory: Memory) -> bool:
     is_same_voice = (claim.evidence[0].origin is Origin.USER) == (memory.origin is Origin.USER)
+    if claim.kind is memory.kind is Kind.FIX:  # Fixes are worded by sleep, and the wording has changed.
+        return claim.evidence[0].id in memory.evidence
     return is_same_voice and not claim.is_tentative and overlap(memory.text, claim.text) >= _SAME
 
 

@@ -4,22 +4,21 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from dormouse.language.english import is_english
 from dormouse.language.lessons import scale_for
-from dormouse.language.relation import announces_change
 from dormouse.language.sentences import joined
 from dormouse.language.speech import Sentence
-from dormouse.language.stance import stance, values
+from dormouse.language.stance import announces_change, stance, values
 from dormouse.language.words import content_terms, overlap, shorten
 from dormouse.model.journal import Event
 from dormouse.model.memory import QUOTABLE, SURE, Kind
-from dormouse.sleep.choices import named_choice, numbered_choice
+from dormouse.sleep.choices import choice_in
 from dormouse.sleep.drafting import Claim
 from dormouse.sleep.markers import (
     IN_A_MESSAGE,
     IN_A_SENTENCE,
     gives_leave,
     is_for_one_occasion,
-    is_marked_as_one_off,
     is_objection,
 )
 from dormouse.sleep.outline import Turn
@@ -45,18 +44,19 @@ def teachings(turn: Turn, scores: Sequence[float], history: History, *, was_pass
     if turn.prompt is None:
         return
     scale, taken = scale_for(turn.embedder), set[int]()
-    chosen, was_chosen = named_choice(turn) if max(scores, default=UNREADABLE) > UNREADABLE else [], False
+    choice, chosen = choice_in(turn) if is_english(turn.typed) else ("", [])
     for rank, passage in enumerate(passages(turn.said, scores, scale.candidate)):
         margin = passage.score - scale.earned - SILENCE * was_passed_over
-        if chosen and chosen[0] in passage.places:
-            was_chosen = margin >= 0
-            if not was_chosen:
-                continue
-        if (margin >= 0 or rank < _MOST_CANDIDATES) and (claim := _quoted(passage, margin, turn.prompt, turn, history)):
+        is_the_choice = not set(chosen).isdisjoint(passage.places)
+        if margin < 0 and (is_the_choice or rank >= _MOST_CANDIDATES):
+            continue
+        if claim := _quoted(passage, margin, turn.prompt, turn, history):
+            choice = "" if is_the_choice else choice
             taken.update(passage.places)
             yield claim
-    if picked := numbered_choice(turn) or (not was_chosen and _as_chosen(chosen, turn)):
-        yield replace(claim_of(Kind.DECISION, picked, turn, (turn.prompt,), _CHOSEN, "chosen"), is_candidate=True)
+    if choice:
+        taken.update(chosen)
+        yield replace(claim_of(Kind.DECISION, choice, turn, (turn.prompt,), _CHOSEN, "chosen"), is_candidate=True)
     for at, sentence in enumerate(turn.said):
         if at not in taken and scores[at] > UNREADABLE and _could_be_update(sentence, turn):
             claim = claim_of(Kind.FACT, joined([trimmed(sentence.text)]), turn, (turn.prompt,), QUOTABLE, "an update")
@@ -93,13 +93,6 @@ def _quoted(passage: Passage, margin: float, prompt: Event, turn: Turn, history:
     reason = "may be a lesson" if margin < 0 else f"said in {len(before) + 1} sessions" if before else PLAIN_REASON
     claim = claim_of(kind, text, turn, (prompt, *turn.answers[-1:], *before[:4]), confidence, reason)
     return replace(claim, gist=_gist(passage, turn, kind, text), is_candidate=margin < 0)
-
-
-def _as_chosen(places: list[int], turn: Turn) -> str:
-    text = joined([trimmed(turn.said[at].text) for at in places])
-    if not (text and turn.before and is_whole(text)) or gives_leave(text) or is_marked_as_one_off(text):
-        return ""
-    return f"{text} (About: {shorten(turn.before.topic, 110)})" if turn.before.topic else text
 
 
 def _is_a_statement(passage: Passage, turn: Turn) -> bool:

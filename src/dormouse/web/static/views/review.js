@@ -17,7 +17,7 @@ function Described({ memory, remark }) {
 function Conflict({ memory }) {
   if (!memory.against) {
     return html`<div class="item acted">
-      <${Described} memory=${memory} remark="An agent says that this is wrong." />
+      <${Described} memory=${memory} remark="An agent says that this is wrong, or you seemed to take it back." />
       <div class="row"><button onClick=${settle(memory, true)}>It holds</button><button onClick=${change("Archived.", memory, { archived: true })}>Archive</button></div>
     </div>`;
   }
