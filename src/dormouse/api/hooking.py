@@ -14,7 +14,7 @@ from dormouse.lean.caching import cached_property
 from dormouse.lean.hints import TYPE_CHECKING, Mapping, Sequence
 from dormouse.lean.records import frozen, replace
 from dormouse.model.errors import InputError
-from dormouse.model.journal import PROMPTS, Entry, Event, Origin, Session
+from dormouse.model.journal import PROMPTS, Entry, Event, EventType, Origin, Session
 from dormouse.project.places import locate
 from dormouse.settings import values
 from dormouse.settings.home import Home
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _STARTS = (Moment.START, Moment.RESUMED, Moment.COMPACTED)
 _ROUTES = ("--project", "--plugin")
+_ALARMS = ("error", "err_", "err!", "fail", "fatal", "panic", "exception", "not found", "no module named", "bad interpreter")
 
 
 @frozen
@@ -180,11 +181,19 @@ def _attributed(call: Call, scratch: Scratch, settings: values.Settings) -> Sequ
 def _calls_for_recall(host: Host, call: Call, events: list[Event]) -> bool:
     if call.moment is Moment.AFTER_TOOL:
         return Moment.BEFORE_TOOL in host.deaf_at or any(
-            event.failed or event.origin is Origin.USER for event in events
+            event.failed or event.origin is Origin.USER or _may_hide_failure(event) for event in events
         )
     if call.moment is Moment.PROMPT:
         return (host.briefs_late and not call.subagent) or any(event.origin in PROMPTS for event in events)
     return call.moment not in (Moment.END, Moment.OTHER)
+
+
+def _may_hide_failure(event: Event) -> bool:
+    """A pipe loses the exit status. This runs after every tool, so it only looks for plain words."""
+    if event.act is not EventType.COMMAND_RUN or "|" not in event.target:
+        return False
+    output = event.text.lower()
+    return any(alarm in output for alarm in _ALARMS)
 
 
 def _with_warning(answer: Answer, trouble: str, *, may_inject: bool) -> Answer:

@@ -173,7 +173,7 @@ def _with_notes(
         if call.moment is Moment.PROMPT and event.origin in PROMPTS:
             add(_late_rules(audience, tokens, scratch))
             add(notes.for_prompt(audience, event.text, began=scratch.began_at()))
-        if call.moment is Moment.AFTER_TOOL and event.failed:
+        if call.moment is Moment.AFTER_TOOL:
             add(notes.after_failure(audience, event))
         if call.moment is (Moment.AFTER_TOOL if is_late else Moment.BEFORE_TOOL):
             add(notes.before_tool(audience, event))

@@ -174,6 +174,11 @@ def steps(line: str) -> tuple[Step, ...]:
     return tuple(found)
 
 
+def hides_status(line: str) -> bool:
+    """Whether a step that does something could fail, and the line still exit with 0."""
+    return any(not (step.sets_status or step.command.only_looks) for step in steps(line))
+
+
 def _chain(line: str) -> list[tuple["Node", str, bool]]:
     """Each command, the operator after it, and whether it is in a loop or a branch.
 

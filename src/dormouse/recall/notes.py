@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from dormouse.code.shell import Command, parse
+from dormouse.code.shell import Command, hides_status, parse
 from dormouse.language.words import content_terms, count_tokens, terms
 from dormouse.lean.hints import Iterable, Iterator, Sequence
 from dormouse.lean.patterns import pattern
@@ -69,9 +69,14 @@ def before_tool(audience: Audience, event: Event) -> Message:
 
 
 def after_failure(audience: Audience, event: Event) -> Message:
-    if event.act is not EventType.COMMAND_RUN:
+    """A failure behind a pipe is less sure to be one, so it is told only what is known of that very error."""
+    if event.act is not EventType.COMMAND_RUN or not (event.failed or "|" in event.target):
         return Message()
-    return _message(audience, _for_error(audience, event.text), Trigger.ERROR, 2)
+    from dormouse.language.failures import reports_failure  # Few hooks follow a failure.
+
+    if not (event.failed or (reports_failure(event.text) and hides_status(event.target))):
+        return Message()
+    return _message(audience, _for_error(audience, event.text, or_near=event.failed), Trigger.ERROR, 2)
 
 
 def _message(audience: Audience, memories: Iterable[Memory], trigger: Trigger, most: int) -> Message:
@@ -138,7 +143,7 @@ def _for_command(audience: Audience, commands: tuple[Command, ...]) -> Iterator[
             yield memory
 
 
-def _for_error(audience: Audience, output: str) -> Iterator[Memory]:
+def _for_error(audience: Audience, output: str, *, or_near: bool) -> Iterator[Memory]:
     from dormouse.language.failures import SAME_ERROR, resemblance, signature  # Few hooks follow a failure.
 
     seen = set(terms(output))
@@ -146,6 +151,6 @@ def _for_error(audience: Audience, output: str) -> Iterator[Memory]:
     scored = [(resemblance(memory.cues.errors, seen) * standing(memory), memory) for memory in known]
     same = [memory for score, memory in sorted(scored, key=lambda pair: -pair[0]) if score >= SAME_ERROR]
     yield from same
-    if not same:
+    if or_near and not same:
         near = _called_for(audience, " ".join(signature(output)), _ERROR_MARGIN)
         yield from (memory for memory in near if memory.kind not in (Kind.FIX, *EPISODES))
