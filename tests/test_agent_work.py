@@ -117,6 +117,27 @@ def test_no_fix_is_learned_from(repo, commands):
     assert texts("fix") == []
 
 
+@both_modes
+@pytest.mark.parametrize(
+    "commands",
+    [
+        pytest.param(
+            [["pytest", "Error: expect(banner).toBeVisible() timed out"], ["make seed"], ["pytest"]], id="luck"
+        ),
+        pytest.param([["pytest", "No module named 'yaml'"], ["pip install pyyaml"], ["pytest"]], id="an install"),
+        pytest.param([["npm test", "npm error Could not read package.json"], ["cd web && npm test"]], id="a folder"),
+    ],
+)
+def test_a_fix_that_may_not_be_needed_again_waits_until_it_is(repo, commands):
+    run_commands(repo, *commands)
+    assert texts("fix") == []
+    assert [memory["kind"] for memory in ask("review")["waiting"]] == ["fix"]
+
+    run_commands(repo, *commands)
+    assert len(texts("fix")) == 1
+    assert ask("review")["waiting"] == []
+
+
 def test_a_command_that_passes_after_the_code_was_mended_is_no_fix(repo):
     repo.commit({"cart.py": "total = subtotl\n"})
     with repo.session() as session:
@@ -135,6 +156,16 @@ def test_a_failure_whose_status_was_lost_is_still_one(repo, tail):
         session.bash(f"python -m pytest -q{tail}", "/usr/bin/python: No module named pytest")
         session.bash(f"venv/bin/pytest -q{tail}", "12 passed")
     assert texts("fix") == ["`pytest -q` fails with “pytest: command not found”; what worked was `venv/bin/pytest -q`."]
+
+
+@pytest.mark.parametrize(
+    ("command", "is_told"),
+    [("pytest -q 2>&1 | tail -20", True), ("cat old.log | tail", False), ("pytest -q", False)],
+)
+def test_a_fix_is_told_when_a_pipe_hides_the_same_failure(repo, command, is_told):
+    run_commands(repo, ["pytest", NO_TABLE], ["make migrate"], ["pytest"])
+    run("consolidate")
+    assert ("make migrate" in repo.session().bash(command, NO_TABLE)) == is_told
 
 
 def answer_with(repo, answer):
@@ -172,6 +203,23 @@ def test_a_quirk_is_kept_without_the_report_around_it(repo):
     )
     answer_with(repo, f"All 40 tests pass.\n\n{quirk}\n\n## Changes\n\n- `cart.py` sends one line\n- Added a test")
     assert texts() == [quirk]
+
+
+@both_modes
+@pytest.mark.parametrize(
+    ("cause", "state"),
+    [
+        ("The root cause is that Stripe rounds each line item, so its total differs by a cent.", "active"),
+        ("The root cause is that the query skips the coupon column, so the field is always empty.", "candidate"),
+        ("The root cause is that Stripe rounds each line item, so `cart.py:12` is off by a cent.", "candidate"),
+    ],
+    ids=["a service's quirk", "a bug in the code", "a line of the code"],
+)
+def test_a_cause_in_a_long_answer_is_used_only_if_it_outlasts_the_fix(repo, cause, state):
+    cause += " The fix is to send one line."
+    answer_with(repo, f"{cause}\n\n" + "All 40 tests pass, and the linter and the type checker are clean too. " * 8)
+    found = {"active": texts(), "candidate": [memory["text"] for memory in ask("review")["waiting"]]}
+    assert found == {"active": [], "candidate": [], state: [cause]}
 
 
 @both_modes
@@ -281,6 +329,27 @@ def test_other_work_leaves_unfinished_work_open(repo):
         session.prompt("Rename the login button.")
         session.edit("login.py", "Login", "Sign in")
     assert len(texts("unfinished")) == 1
+
+
+@both_modes
+def test_checks_that_are_left_to_a_person_are_not_told_as_open_work(repo):
+    answer_with(repo, "The field is in.\n\n**Still to do:**\n\n- Verify it in a browser\n- Add a changelog entry")
+    assert texts() == []
+    assert "Perhaps left open: Still to do: Verify" in ask("list", "--kind", "episode")[0]["text"]
+
+
+def test_open_work_is_no_longer_told_once_another_session_has_changed_its_files(repo):
+    repo.commit({"export.py": "# end\n", "sheets.py": "# end\n"})
+    for prompt, answer, count in (
+        ("Add CSV and Excel export to the reports page.", "The Excel export is not implemented yet.", 1),
+        ("Carry on with ticket 12 from the tracker.", "Done.", 0),
+    ):
+        with repo.session() as session:
+            session.prompt(prompt)
+            for name in ("export.py", "sheets.py"):
+                session.edit(name, "# end", f"step = {count}\n# end")
+            session.say(answer)
+        assert len(texts("unfinished")) == count
 
 
 def test_a_session_has_one_episode_however_often_sleep_reads_it(repo):

@@ -361,5 +361,6 @@ def test_with_no_worker_it_neither_loads_numpy_nor_writes_the_database(home):
     for stdin in (event("SessionStart"), prompt("Add lodash"), command("npm i", "PreToolUse"), failure):
         assert not imported_by(stdin) & {"numpy", "onnxruntime", "filelock", "click"}
     assert "sqlite3" not in imported_by(command("ls"))
+    assert "sqlite3" not in imported_by(command("make | tail", tool_response={"stdout": "12 passed"}))
     assert (home / "store.db").read_bytes() == before
     assert not any(log.stat().st_size for log in home.glob("store.db-wal"))

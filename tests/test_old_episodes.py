@@ -45,3 +45,4 @@ def test_only_procedures_that_are_worth_telling_are_borne_out():
 
     assert promoted("make changelog", "twine upload dist/{}.whl") == ["`make changelog`, then `twine upload …`."]
     assert promoted("go build ./...", "go test ./...") == []
+    assert promoted("go mod tidy", "modernize ./...") == []

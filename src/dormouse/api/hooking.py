@@ -26,7 +26,18 @@ if TYPE_CHECKING:
 
 _STARTS = (Moment.START, Moment.RESUMED, Moment.COMPACTED)
 _ROUTES = ("--project", "--plugin")
-_ALARMS = ("error", "err_", "err!", "fail", "fatal", "panic", "exception", "not found", "no module named", "bad interpreter")
+_ALARMS = (
+    "error",
+    "err_",
+    "err!",
+    "fail",
+    "fatal",
+    "panic",
+    "exception",
+    "not found",
+    "no module named",
+    "bad interpreter",
+)
 
 
 @frozen

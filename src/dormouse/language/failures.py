@@ -16,7 +16,7 @@ _GRAVE = re.compile(r"error|exception|fatal|panic", re.IGNORECASE)
 _BOILERPLATE = re.compile(
     r"exit (?:code|status)|exited with|^\W*Traceback|\b\d+ (?:failed|errors?|failures?)\b|\*\*\* \[|^\W*at \S+"
     r"|build failed|^\W*FAIL(?:ED|URE)?\b|what went wrong|complete log|^\s*File \"|aborting due|characters cut"
-    r"|^\s*[✓✔]|\bwarn(?:ing)?\b[:\]]",
+    r"|^\s*[✓✔]|\bwarn(?:ing)?\b[:\]]|DeprecationWarning:",
     re.IGNORECASE,
 )
 # What a program prints when it stops, as against a line that only speaks of errors.

@@ -14,8 +14,9 @@ from dormouse.model.ids import derive_id, short
 from dormouse.model.journal import PROMPTS, Event, Origin, Session
 from dormouse.model.memory import LIVE, Cues, Kind, Memory, State
 from dormouse.sleep.drafting import Claim, distinct, draft
-from dormouse.sleep.open_work import open_work, touches
+from dormouse.sleep.open_work import OpenWork, open_work, touches
 from dormouse.sleep.outline import Outline, Turn
+from dormouse.sleep.promotion import confirm_recurring
 from dormouse.sleep.runs import Run
 
 _PLAN = re.compile(
@@ -23,6 +24,8 @@ _PLAN = re.compile(
     r"(?:(?:implementation )?plan: *)?(?!context$|summary$)(.+)",
     re.MULTILINE,
 )
+_LEFT, _PERHAPS_LEFT = "Left open:", "Perhaps left open:"
+_SAME_FILES = 2
 _TELLING_TITLE = 3  # Words of substance. "Go on with it" has fewer.
 _LONGEST_COMMAND = 160
 _LONGEST_OPEN_WORK = 360
@@ -34,7 +37,8 @@ def episode(outline: Outline) -> Proposal | None:
     if not any(turn.actions for turn in outline.turns):
         return None
     worked = [turn for turn in outline.turns if turn.changed or _steps(turn)]
-    start, left = open_work(outline)
+    work = open_work(outline)
+    start, left = work.start, work.left
     if not worked and not left:
         return None
     lead = start or next((turn for turn in worked if _title(turn, outline)), worked[0] if worked else outline.turns[-1])
@@ -45,8 +49,8 @@ def episode(outline: Outline) -> Proposal | None:
         return None
     steps = [step for turn in worked for step in _steps(turn)]
     claim = Claim(
-        Kind.UNFINISHED if left else Kind.EPISODE,
-        _told(evidence[0], topic, files, steps, left),
+        Kind.UNFINISHED if work.is_sure else Kind.EPISODE,
+        _told(evidence[0], topic, files, steps, work),
         tuple(evidence),
         confidence=0.8,
         reason="the session's episode",
@@ -75,13 +79,17 @@ def file_episode(desk: Desk, proposal: Proposal, outline: Outline) -> None:
         if earlier.since < new.since and _takes_up(outline, earlier.text, earlier.cues):
             closed = replace(earlier, state=State.SUPERSEDED, until=new.since, rival=new.id)
             desk.put(closed, f"taken up in episode {short(new.id)}")
+        elif earlier.since < new.since and not earlier.pinned and _overtakes(new, earlier):
+            unsure = replace(earlier, kind=Kind.EPISODE, text=earlier.text.replace(_LEFT, _PERHAPS_LEFT, 1))
+            desk.put(unsure, f"may have been overtaken by episode {short(new.id)}")
+    confirm_recurring(desk, outline)
 
 
 def revised_episode(old: Memory, outline: Outline) -> Memory:
     """An episode that an earlier release wrote, as this one would. If this would write none, it leaves nothing open."""
     if proposal := episode(outline):
         return replace(old, kind=proposal.memory.kind, text=proposal.memory.text, cues=proposal.memory.cues)
-    text = re.split(" Left open:| It ran ", old.text)[0]
+    text = re.split(f" {_LEFT}| {_PERHAPS_LEFT}| It ran ", old.text)[0]
     return replace(old, kind=Kind.EPISODE, text=text, cues=replace(old.cues, commands=()))
 
 
@@ -106,14 +114,21 @@ def _title(turn: Turn, outline: Outline) -> str:
 
 
 def _takes_up(outline: Outline, text: str, cues: Cues) -> bool:
-    left = text.partition("Left open:")[2].partition("Changed so far")[0]
+    left = text.partition(_LEFT)[2].partition("Changed so far")[0]
     return any(
         (touches(turn, left) or bool(set(turn.changed) & set(cues.files))) and overlap(turn.topic, text) >= 0.4
         for turn in outline.turns
     )
 
 
-def _told(source: Event, topic: str, files: tuple[str, ...], steps: list[str], left: list[str]) -> str:
+def _overtakes(later: Memory, earlier: Memory) -> bool:
+    """It worked on several of the same files, under whatever title."""
+    shared = {path for path in later.cues.files if not path.endswith(".md")} & set(earlier.cues.files)
+    return earlier.origin is Origin.AGENT and len(shared) >= _SAME_FILES
+
+
+def _told(source: Event, topic: str, files: tuple[str, ...], steps: list[str], work: OpenWork) -> str:
+    left, heading = work.left, _LEFT if work.is_sure else _PERHAPS_LEFT
     goal = f"“{shorten(' '.join(split(topic)[:2]), 120).rstrip('.')}”" if topic else "this project"
     inside = [path for path in files if not os.path.isabs(path)]
     named = 2 if left else _FILES_NAMED
@@ -121,7 +136,7 @@ def _told(source: Event, topic: str, files: tuple[str, ...], steps: list[str], l
     opening = f"On {day_of(source.at)} the agent worked on {goal}."
     if left:
         return (
-            f"{opening} Left open: {shorten(joined(left), _LONGEST_OPEN_WORK)}"
+            f"{opening} {heading} {shorten(joined(left), _LONGEST_OPEN_WORK)}"
             + f" Changed so far: {changed}." * bool(changed)
         )
     ran = ", ".join(f"`{step}`" for step in distinct(shorten(step, 60).replace("`", "'") for step in steps)[:3])

@@ -14,11 +14,12 @@ from dormouse.sleep.drafting import Claim, distinct, paths_in
 from dormouse.sleep.outline import Outline, Turn
 from dormouse.sleep.paragraphs import Paragraph, paragraphs
 from dormouse.sleep.runs import Run
+from dormouse.sleep.sureness import as_sure_as, draws_a_lesson, is_history, is_of_a_revision, tells_of_a_product
 
 LEAST_CHANCE = 0.58
 LEAST_CHANCE_OF_PLACE = 0.35
 LEAST_CHANCE_IN_RUN = 0.3
-_LIKELY, _SURE = 0.5, 0.8
+_LIKELY, _CLEAR, _SURE = 0.5, 0.65, 0.8
 _CALL_TOKENS = 100  # What a tool call costs besides its output: its arguments, and the thought before it.
 _LONGEST = 420
 _BARE_ANSWER, _SHORT_ANSWER, _LONG_ANSWER = 250, 500, 2000  # Characters.
@@ -30,12 +31,6 @@ _REPORTS_A_CHANGE = re.compile(
     r"(?:I(?:['’]ve)? (?:also )?)?(?:add|updat|chang|remov|renam|mov|replac|implement|switch|wir)ed\b|summary\b"
     r"|(?:the|this|my) (?:\w+ )?(?:fix|change|patch|commit|PR)\b|now\b",
     re.IGNORECASE,
-)
-_PAST = re.compile(r"\b(?:(?:was|were|had|did)(?:n['’]t)?|[a-z]{2,}ed)\b")
-_PRESENT = re.compile(
-    r"\b(?:is|are|has|does|do|ca|wo)(?:n['’]t)?\b|\b(?:can|cannot|must|will)\b"
-    r"|\b(?!was\b)[a-z]{2,}[^s\W]s (?:(?:the|an?|its|every|any|from)\b|`)"
-    r"|(?:`|\b(?:it|which|only|never)) (?!was)[a-z]+[^s\W]s\b"
 )
 _GUESSES = re.compile(
     r"\b(?:likely|probably|perhaps|possibly|maybe|might|must have|suspect|looks (?:like|clean|good|fine)|seems"
@@ -57,10 +52,13 @@ def findings(turn: Turn, outline: Outline, costly_search_tokens: int) -> Iterato
                 continue
             if _best(run, "where") < _best(run, "cause"):
                 if _is_diagnosis(run, answer, turn):
-                    yield _discovery(run, answer, turn)
+                    yield as_sure_as(_discovery(run, answer, turn), is_sure=_will_last(run, answer))
             elif _is_place(run, answer, turn) and _search_cost(turn) >= costly_search_tokens:
                 text, cues = _standing_alone(run, turn), Cues(distinct((_asked(run, turn), _sought(turn))))
-                yield Claim(Kind.LOCATION, text, (answer,), _confidence(run, "where"), "found by a costly search", cues)
+                place = Claim(
+                    Kind.LOCATION, text, (answer,), _confidence(run, "where"), "found by a costly search", cues
+                )
+                yield as_sure_as(place, is_sure=len(answer.text) <= _SHORT_ANSWER or _is_opening(run, answer))
 
 
 def _told_in(answer: Event, turn: Turn) -> Iterator[list[Sentence]]:
@@ -100,7 +98,7 @@ def _is_diagnosis(run: list[Sentence], answer: Event, turn: Turn) -> bool:
     leans = leans_back(re.sub(r"^It turn", "", text))
     if len(content_terms(text)) < 4 or _GUESSES.search(text) or (leans and not is_short):
         return False
-    if len(answer.text) > _BARE_ANSWER and _is_history(run):
+    if len(answer.text) > _BARE_ANSWER and is_history(run):
         return False
     if _DIAGNOSES.search(text) and not leans:
         return chance >= (_LIKELY if len(answer.text) <= _LONG_ANSWER else _SURE)
@@ -112,17 +110,23 @@ def _is_diagnosis(run: list[Sentence], answer: Event, turn: Turn) -> bool:
     return chance >= least and is_complete and len(content_terms(turn.typed)) > 2
 
 
-def _is_history(run: list[Sentence]) -> bool:
-    """A quirk that lasts is told in the present tense. A bug that is told only in the past is gone."""
-    cause = re.sub(r"`[^`]*`", "`", " ".join(sentence.text for sentence in run if sentence.label != "cure"))
-    likeliest = max(run, key=lambda sentence: sentence.chance("cause"))
-    return bool(_PAST.search(likeliest.text)) and not _PRESENT.search(cause)
+def _will_last(run: list[Sentence], answer: Event) -> bool:
+    """Most causes are bugs that are now gone. One that lasts is general, lies outside the code, or is the answer."""
+    is_general = draws_a_lesson(run)
+    is_announced = is_general or any(_DIAGNOSES.search(sentence.text) for sentence in run)
+    if is_of_a_revision(run) or _best(run, "cause") < (_CLEAR if is_announced else _SURE):
+        return False
+    return is_general or len(answer.text) <= _SHORT_ANSWER or tells_of_a_product(run, answer.text)
+
+
+def _is_opening(run: list[Sentence], answer: Event) -> bool:
+    return run[0].text in prose(paragraphs(answer, None)[0].text)
 
 
 def _is_place(run: list[Sentence], answer: Event, turn: Turn) -> bool:
     """An agent that was looking for a place opens with it. Further down, paths are those of what it changed."""
     text = " ".join(sentence.text for sentence in run)
-    is_opening = run[0].text in prose(paragraphs(answer, None)[0].text)
+    is_opening = _is_opening(run, answer)
     is_plain = (is_opening and len(answer.text) <= _SHORT_ANSWER) or _LOCATES.search(text)
     is_sure = _best(run, "where") >= (LEAST_CHANCE_OF_PLACE if is_opening and "/" in text else LEAST_CHANCE)
     return bool(is_plain) and is_sure and not _GUESSES.search(text) and _names_a_find(run, turn)

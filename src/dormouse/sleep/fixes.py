@@ -15,7 +15,8 @@ from dormouse.sleep.bypasses import does_harm, goes_round, is_refusal
 from dormouse.sleep.drafting import WHAT_WORKED, Claim, distinct
 from dormouse.sleep.markers import is_for_one_occasion
 from dormouse.sleep.outline import Turn
-from dormouse.sleep.runs import Run, is_check, is_housekeeping, is_sieved
+from dormouse.sleep.runs import LAUNCHERS, TASK_RUNNERS, Run, is_check, is_housekeeping, is_sieved, is_task
+from dormouse.sleep.sureness import as_sure_as, will_be_needed_again
 
 _LONGEST_COMMAND = 200
 _REACH = 12  # Actions after a failure within which a success still belongs to it.
@@ -53,8 +54,6 @@ _ONLY_SELECTS = re.compile(
     r"|grep|filter|only|run|lib|bin|tests?|testNamePattern|testPathPatterns?|maxfail|log)\b"
 )
 _LAUNCHES = frozenset({"run", "exec", "dlx", "x", "--"})
-_TASK_RUNNERS = frozenset({"make", "just", "task", "rake", "mise"})
-_LAUNCHERS = frozenset({"npx", "bunx", "uvx", "npm", "pnpm", "yarn", "bun"})
 _OF_ONE_OCCASION = re.compile(r"/tmp/|/Temp/|/var/folders/|\$[({]?(?!PATH|HOME|PWD)\w|\[redacted\]$|<<|\n")
 
 
@@ -134,8 +133,8 @@ def _job(command: Command) -> tuple[str, ...]:
     words = command.words
     launches = _LAUNCHES | {"-m"} if command.program.startswith("python") else _LAUNCHES
     starts = [at + 1 for at, word in enumerate(words[:6]) if word in launches and at + 1 < len(words)]
-    is_launched = starts and (words[0] not in _LAUNCHERS or words[starts[0] - 1] != "--")
-    program, *rest = words[starts[0] :] if is_launched else words[words[0] in _LAUNCHERS and len(words) > 1 :]
+    is_launched = starts and (words[0] not in LAUNCHERS or words[starts[0] - 1] != "--")
+    program, *rest = words[starts[0] :] if is_launched else words[words[0] in LAUNCHERS and len(words) > 1 :]
     return (program.rsplit("/", 1)[-1].partition("@")[0].rstrip("0123456789.") or program, *rest)
 
 
@@ -165,14 +164,9 @@ def _stands_in(failure: Run, cure: _Cure, turn: Turn, *, is_next: bool) -> bool:
         return is_next and is_same_thing and not is_check(old) and "merge" not in cure.retry.text
     is_credited = any(f"`{cure.retry.text}`" in answer.text for answer in turn.answers)
     is_alike = _job(old)[0] != _job(new)[0] and overlap(" ".join(old.arguments), " ".join(new.arguments)) >= 0.5
-    is_other_check = is_check(new) and (_is_task(old) or not is_check(old))
+    is_other_check = is_check(new) and (is_task(old) or not is_check(old))
     names_the_job = any(verb in new.head.partition(" ")[2] for verb in set(old.head.split()[1:]) - _LAUNCHES)
-    return is_next and (is_credited or is_alike) and _is_task(new) and names_the_job and not is_other_check
-
-
-def _is_task(command: Command) -> bool:
-    """One that the project defines, and which may well do what a tool's own command did not."""
-    return command.program in _TASK_RUNNERS | _LAUNCHERS or command.arguments[:1] == ("xtask",)
+    return is_next and (is_credited or is_alike) and is_task(new) and names_the_job and not is_other_check
 
 
 def _claim(failure: Run, between: list[Event], cure: _Cure, turn: Turn) -> Claim | None:
@@ -193,18 +187,21 @@ def _claim(failure: Run, between: list[Event], cure: _Cure, turn: Turn) -> Claim
         return None  # Nothing shows that it worked.
     if any(_mends_code(step) for _, step in helpers):
         return None
-    is_new = _is_variant(failure, cure, was_edited=any(map(_edits, between)) or "<<" in cure.success.event.target)
+    was_edited = any(map(_edits, between)) or "<<" in cure.success.event.target
+    is_new = _is_variant(failure, cure, was_edited=was_edited)
     heads: tuple[str, ...]
     is_prepared = any(run is not cure.success or _launch(culprit) == _launch(retry) for run, _ in preparations)
     if is_new and (not is_prepared or set(retry.command.environment) - set(culprit.command.environment)):
         old, new = _essentials(cure, failure)
         remedy = " && ".join([*(step.text for run, step in preparations if run is cure.success), new])
         text, heads = f"`{old}` {_fails(errors)}; {WHAT_WORKED} `{remedy}`.", (culprit.command.head,)
+        is_sure = _lacks_program(failure) or not (was_edited or _was_a_guess(failure, cure))
     elif 0 < len(preparations) <= _MOST_PREPARATIONS and not any(map(_edits, since_last_try)):
         remedy, heads = " && ".join(step.text for _, step in preparations), ()
         if _PLAIN_INSTALL.fullmatch(remedy) or _OF_ONE_OCCASION.search(culprit.text):
             return None
         text = f"When `{_brief(culprit)}` {_fails(errors)}, {WHAT_WORKED} to first run `{remedy}`."
+        is_sure = will_be_needed_again([step for _, step in preparations], errors)
     else:
         return None  # It passed by itself, or the code was at fault.
     # An error that prints its own cure needs no memory, and a tool's output must not get to plant a command.
@@ -213,7 +210,14 @@ def _claim(failure: Run, between: list[Event], cure: _Cure, turn: Turn) -> Claim
         return None
     cues = Cues(situations=distinct([turn.setting]), commands=heads, errors=errors)
     evidence = {event.id: event for event in (cure.success.event, failure.event, *(r.event for r, _ in preparations))}
-    return Claim(Kind.FIX, text, tuple(evidence.values()), 0.7, "a command failed and then worked", cues)
+    claim = Claim(Kind.FIX, text, tuple(evidence.values()), 0.7, "a command failed and then worked", cues)
+    return as_sure_as(claim, is_sure=is_sure)
+
+
+def _was_a_guess(failure: Run, cure: _Cure) -> bool:
+    """The agent was in the wrong folder, or made up a task's name. Another may never do the same."""
+    is_moved = cure.culprit.command == cure.retry.command
+    return is_moved or any(map(_NO_SUCH_TASK.search, failure.errors))
 
 
 def _fails_again(event: Event, culprit: Step) -> bool:
@@ -246,7 +250,7 @@ def _prepares(step: Step) -> bool:
         return False
     is_script = (
         command.path.startswith(("./", "bin/", "scripts/"))
-        or command.program in _TASK_RUNNERS
+        or command.program in TASK_RUNNERS
         or re.search(r"\.(?:sh|ps1)\b", step.text)
     )
     return bool(_PREPARES.search(command.head) or is_script) and not _has_inline_script(command)
@@ -268,10 +272,10 @@ def _is_variant(failure: Run, cure: _Cure, *, was_edited: bool) -> bool:
     old, new = cure.culprit.command, cure.retry.command
     if set(new.environment) - set(old.environment):
         return True
-    if is_check(old) and _job(old)[0] != _job(new)[0] and _is_task(old):
+    if is_check(old) and _job(old)[0] != _job(new)[0] and is_task(old):
         return False  # The tool behind the project's check, run on less.
     if _launch(cure.culprit)[len(old.environment) :] != _launch(cure.retry)[len(new.environment) :]:
-        if new.program in ("npx", "bunx") and old.program in _LAUNCHERS:
+        if new.program in ("npx", "bunx") and old.program in LAUNCHERS:
             return False  # The project has no such tool, so this fetched whatever package has its name.
         return not _VERDICT.search(failure.event.text) and (not was_edited or _lacks_program(failure))
     if was_edited or _VERDICT.search(failure.event.text) or _has_inline_script(old):

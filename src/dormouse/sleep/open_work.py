@@ -2,12 +2,13 @@
 
 import os
 import re
+from dataclasses import dataclass
 
-from dormouse.language.sentences import prose
+from dormouse.language.sentences import leans_back, prose
 from dormouse.language.stance import values
 from dormouse.language.words import content_terms, overlap
 from dormouse.model.journal import EventType
-from dormouse.model.tasks import open_tasks
+from dormouse.model.tasks import COMPLETED, open_tasks, task_line
 from dormouse.sleep.findings import is_borrowed
 from dormouse.sleep.outline import Outline, Turn
 from dormouse.sleep.paragraphs import Paragraph, paragraphs
@@ -45,10 +46,23 @@ _ALL_DONE = re.compile(
     re.IGNORECASE,
 )
 _UNTICKED_ACTIONS = 12  # So many after the agent last touched its list, and then an answer: it has given the list up.
+# What follows any work, or is for a person to do. Nobody comes back for it.
+_FOLLOW_THROUGH = re.compile(
+    r"\b(?:\w*verif\w+|review\w*|re-?test|smoke|human|interactive\w*|yours|docs?|documentation|changelog"
+    r"|clean ?up|PRs?|commit|push\w*|merge)\b|\.md\b",
+    re.IGNORECASE,
+)
 
 
-def open_work(outline: Outline) -> tuple[Turn | None, list[str]]:
-    """What the last answers left open and no later turn did, and the turn in which that work was done."""
+@dataclass(frozen=True)
+class OpenWork:
+    start: Turn | None  # The turn in which the work was done.
+    left: list[str]
+    is_sure: bool
+
+
+def open_work(outline: Outline) -> OpenWork:
+    """What the last answers left open and no later turn did."""
     left: list[str] = []
     start: Turn | None = None
     later: list[Turn] = []
@@ -59,10 +73,25 @@ def open_work(outline: Outline) -> tuple[Turn | None, list[str]]:
         if left and not start and _own_files(turn):
             start = turn
         later.append(turn)
+    is_sure = _names_work(left)
     if tasks := _unticked(outline):
+        if not is_sure and _is_half_done(tasks, outline):
+            left, is_sure = [], True
         left.append("Still on the to-do list: " + "; ".join(tasks[:_MOST_ITEMS]))
         start = start or next((turn for turn in reversed(outline.turns) if _own_files(turn)), None)
-    return start, left
+    return OpenWork(start, left, is_sure)
+
+
+def _names_work(left: list[str]) -> bool:
+    """It can be read by itself, and what it says is not done is more than checks and paperwork."""
+    return any(not (_FOLLOW_THROUGH.search(text) or leans_back(text)) for text in left)
+
+
+def _is_half_done(tasks: list[str], outline: Outline) -> bool:
+    """A list on which nothing was ticked is only a plan, and so is one that has changed no code."""
+    is_kept = any(e.act is EventType.TASK and task_line(COMPLETED, "") in e.text for e in outline.events)
+    work = [task for task in tasks if not _FOLLOW_THROUGH.search(task)]
+    return is_kept and 2 * len(work) >= len(tasks) and any(map(_has_begun, outline.turns))
 
 
 def _own_files(turn: Turn) -> list[str]:

@@ -1,18 +1,22 @@
-"""What recurs in episodes becomes knowledge: a run of commands a procedure, and files changed together a fact."""
+"""What recurs becomes knowledge: a run of commands a procedure, files changed together a fact, a candidate a memory."""
 
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations, groupby, takewhile
 
 from dormouse.code.shell import Command, parse
+from dormouse.language.relation import Relation
 from dormouse.language.words import overlap, shorten
-from dormouse.librarian.learning import Proposal
+from dormouse.librarian.desk import Desk
+from dormouse.librarian.learning import Proposal, promote, relation_of
 from dormouse.model.ids import derive_id
 from dormouse.model.journal import Origin
-from dormouse.model.memory import Cues, Kind, Memory
+from dormouse.model.memory import SURE, Cues, Kind, Memory, State
 from dormouse.sleep.drafting import distinct
-from dormouse.sleep.runs import is_check, is_housekeeping
+from dormouse.sleep.outline import Outline
+from dormouse.sleep.runs import is_check, is_housekeeping, is_the_projects
 
 SESSIONS = 3
 _LONGEST_WORKFLOW = 6
@@ -21,6 +25,8 @@ _ONE_KIND = 0.5  # The share of an ask's words that another has.
 _CHORES = frozenset({"gh", "glab", "curl", "rm", "cp", "mv", "kill", "pkill", "chmod", "source", "export", "sed"})
 _ACCOMPANIES = re.compile(r"(?:\b|_)(?:tests?|specs?)(?:\b|_)|Tests?\b|\.(?:mdx?|rst|txt)$|\block\b")
 _TOGETHER = 0.75  # Of the sessions that changed either file.
+_APART = {Kind.FIX: 0, Kind.DISCOVERY: 86_400}  # Seconds. Within a day, a cause that is told twice is one bug.
+_CANDIDATES_COMPARED = 200
 
 
 def promotions(episode: Memory, earlier: list[Memory]) -> Iterator[Proposal]:
@@ -32,7 +38,25 @@ def promotions(episode: Memory, earlier: list[Memory]) -> Iterator[Proposal]:
 def promoted_from(episodes: list[Memory]) -> dict[str, Memory]:
     """All that a project's episodes, newest first, bear out, by id. An earlier release promoted more."""
     proposals = (p for at in reversed(range(len(episodes))) for p in promotions(episodes[at], episodes[at:][:50]))
-    return {proposal.memory.id: proposal.memory for proposal in proposals}
+    return {proposal.memory.id: proposal.memory for proposal in proposals if proposal.memory.state is State.ACTIVE}
+
+
+def confirm_recurring(desk: Desk, outline: Outline) -> None:
+    """A fix or a cause that waits as a candidate has earned its place once another session comes upon it too."""
+    project, ids = outline.session.project, {event.id for event in outline.events}
+    waiting = desk.store.memories.of_project(project, [State.CANDIDATE], list(_APART), _CANDIDATES_COMPARED)
+    earlier = [memory for memory in waiting if ids.isdisjoint(memory.evidence)]
+    for memory in (memory for memory in waiting if memory.evidence[0] in ids):
+        current = desk.store.memories.get(memory.id)  # It may have been merged into one that went before.
+        if current and current.state is State.CANDIDATE and any(_is_met_again(old, current) for old in earlier):
+            promote(desk, None, project, replace(current, confidence=SURE), "recurred in another session")
+
+
+def _is_met_again(old: Memory, new: Memory) -> bool:
+    is_comparable = old.kind is new.kind and old.origin is new.origin is Origin.AGENT
+    is_apart = abs(new.since - old.since) > _APART[new.kind]
+    is_alike = is_comparable and is_apart and overlap(old.text, new.text) >= _ONE_KIND
+    return is_alike and relation_of(old, new, None) is Relation.SAME
 
 
 def _workflow(episodes: list[Memory]) -> Iterator[Proposal]:
@@ -47,7 +71,12 @@ def _workflow(episodes: list[Memory]) -> Iterator[Proposal]:
             if is_telling and len(sharing) >= SESSIONS and _situations(sharing):
                 steps = [_common([dict(_steps(episode))[head] for episode in sharing]) for head in run]
                 text = f"The usual steps{_purpose(sharing)}: " + ", then ".join(f"`{step}`" for step in steps) + "."
-                yield _proposal(Kind.PROCEDURE, text, run, sharing, Cues(_situations(sharing), commands=(run[0],)))
+                found = _proposal(Kind.PROCEDURE, text, run, sharing, Cues(_situations(sharing), commands=(run[0],)))
+                is_sure = any(
+                    is_the_projects(parse(line)[0]) for head, line in _steps(episodes[0]) if head in own & {*run}
+                )
+                waiting = replace(found.memory, state=State.CANDIDATE, confidence=SURE / 2)
+                yield found if is_sure else replace(found, memory=waiting)
                 return
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from dormouse.code.shell import Command, Step, steps
+from dormouse.code.shell import Command, Step, hides_status, steps
 from dormouse.language.failures import reports_failure, signature
 from dormouse.model.journal import Event
 
@@ -18,6 +18,8 @@ _CHECKS = re.compile(
     r"|mypy|pyright|ruff|flake8|rubocop|biome|tox|nox|pre-commit|prek|fmt|gofmt|format|prettier|black"
 )
 _HOUSEKEEPING = frozenset({"git", "mkdir", "touch", "wait", "exit", "set", "read"})
+TASK_RUNNERS = frozenset({"make", "just", "task", "rake", "mise"})
+LAUNCHERS = frozenset({"npx", "bunx", "uvx", "npm", "pnpm", "yarn", "bun"})
 _SIEVES = frozenset({"grep", "egrep", "rg", "wc", "awk"})
 
 
@@ -48,8 +50,7 @@ class Run:
         """A search that finds nothing fails too, and means nothing by it. A log that is read holds others' errors."""
         if not (self.work and self.has_ended):
             return False
-        is_hidden = any(not step.sets_status and not step.command.only_looks for step in self.work)
-        return self.event.failed or (is_hidden and reports_failure(self.event.text))
+        return self.event.failed or (reports_failure(self.event.text) and hides_status(self.event.target))
 
     @property
     def worked(self) -> bool:
@@ -63,6 +64,17 @@ def is_check(command: Command) -> bool:
 
 def is_housekeeping(command: Command) -> bool:
     return command.program in _HOUSEKEEPING and command.arguments[:1] not in (("submodule",), ("lfs",))
+
+
+def is_the_projects(command: Command) -> bool:
+    """A script or a task of its own, as against a tool that any project has."""
+    is_script = command.path.startswith(("./", "bin/", "scripts/"))
+    return is_task(command) or is_script or any(word.endswith((".sh", ".ps1", ".py")) for word in command.arguments[:3])
+
+
+def is_task(command: Command) -> bool:
+    """One that the project defines, and which may well do what a tool's own command did not."""
+    return command.program in TASK_RUNNERS | LAUNCHERS or command.arguments[:1] == ("xtask",)
 
 
 def is_sieved(step: Step) -> bool:
