@@ -83,7 +83,7 @@ def test_a_rule_is_kept_without_the_task_that_it_came_with(repo):
 
 
 @both_modes
-def test_no_the_other_one_is_kept_as_a_sentence_that_stands_alone(repo):
+def test_no_the_other_one_is_a_candidate_in_a_sentence_that_stands_alone(repo):
     repo.commit({"config/app.yaml": "timeout: 5\n", "deploy/app.yaml": "timeout: 5\n"})
     with repo.session() as session:
         session.prompt("Raise the request timeout to 30 seconds.")
@@ -93,7 +93,8 @@ def test_no_the_other_one_is_kept_as_a_sentence_that_stands_alone(repo):
         session.edit("deploy/app.yaml", "5", "30")
         session.say("Done.")
 
-    [text] = texts()
+    assert texts() == []
+    [text] = [memory["text"] for memory in ask("review")["waiting"] if memory["kind"] == "correction"]
     assert "timeout" in text
     assert "deploy/app.yaml" in text
     assert "other one" not in text

@@ -40,6 +40,7 @@ def _on_stores(measure: Callable[[Bench], Iterable[Figure]]) -> Part:
 
 # In the order that they start: the longest of the untimed first, and `import` before the stores that it leaves.
 PARTS = {
+    "conversations": Part(scripts.run_conversations),
     "stories": Part(scripts.run_stories),
     "peer-quality": Part(quality.run_peers),
     "quality": Part(quality.run),

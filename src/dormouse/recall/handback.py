@@ -1,6 +1,6 @@
 """What a session needs back after its context was compacted: its goal, its decisions and its open work."""
 
-from dormouse.language.authorship import own_sentences
+from dormouse.language.authorship import own_sentences, typed
 from dormouse.language.sentences import prose
 from dormouse.language.speech import classify
 from dormouse.language.words import content_terms, shorten
@@ -21,7 +21,8 @@ def handback(events: list[Event], root: str) -> list[str]:
     prompts = [event for event in own if event.origin is Origin.USER]
     if not prompts:
         return []
-    asks = [prompt.text for prompt in prompts if len(content_terms(prompt.text)) > 1] or [prompts[0].text]
+    texts = [typed(prompt.text).strip("\n> ") or prompt.text for prompt in prompts]  # A plan is all the host's.
+    asks = [text for text in texts if len(content_terms(text)) > 1] or texts[:1]
     parts = [
         ("It began with", [shorten(asks[0], 500)]),
         ("Last asked", [shorten(ask, 400) for ask in asks[1:][-1:]]),

@@ -5,15 +5,16 @@ from dataclasses import replace
 from dormouse.language.relation import could_be_same
 from dormouse.language.words import overlap
 from dormouse.librarian.desk import FEEDBACK, Desk
-from dormouse.librarian.learning import Proposal, absorbed, learn, merge
+from dormouse.librarian.learning import Proposal, absorbed, learn, merge, promote
 from dormouse.model.journal import Origin
-from dormouse.model.memory import LIVE, PRIVATE, Memory, State
+from dormouse.model.memory import LIVE, PRIVATE, SURE, Memory, State
 from dormouse.search.meaning import Meaning
 from dormouse.store import Store
 
 REPLAY, SETTLE, LLM, UPGRADE = "replay", "settle", "llm", "upgrade"
 SAME_POINT = 0.25  # The overlap between two wordings of one message.
 _SAID_AGAIN = 0.6
+_NEARLY_SURE = 0.45  # A statement that came this close to a place earns it by being said again.
 AUTOMATIC = (REPLAY, SETTLE, LLM, UPGRADE, FEEDBACK)
 
 
@@ -26,10 +27,12 @@ def learn_as_said(batch: Desk, meaning: Meaning | None, project: str, proposal: 
         batch.put(absorbed(keepers[0], new), "learned again") if keepers else learn(batch, meaning, project, proposal)
     )
     held = _absorb(batch, held, [old for old in kin if old.state is State.CANDIDATE])
-    if kin and held.state is State.CANDIDATE:  # Its score has weighed the repeat already.
-        surest = max(memory.confidence for memory in (new, *kin))
-        held = batch.put(replace(held, confidence=surest), "learned again")
-    return held
+    if not kin or held.state is not State.CANDIDATE:
+        return held
+    surest = max(memory.confidence for memory in (new, *kin))
+    if surest >= _NEARLY_SURE and all(memory.is_quotable for memory in (new, *kin)):
+        return promote(batch, meaning, project, replace(held, confidence=SURE), "said again in another session")
+    return batch.put(replace(held, confidence=surest), "learned again")  # Its score has weighed the repeat already.
 
 
 def learn_as_worded(batch: Desk, meaning: Meaning | None, project: str, proposal: Proposal) -> Memory:

@@ -15,7 +15,7 @@ _LONGEST = 400
 _COMPLAINT = 100
 # In log odds: between a sentence and another that may well be the one that carries the lesson,
 _NEARLY = 2.2
-_ALMOST = 1.0  # the same for one that reads as an aside,
+_ALMOST = 1.2  # the same for one that reads as an aside,
 _STATED_MARGIN = 2.0  # how far below the bar a plain statement may be,
 _FURTHER = 1.0  # what a further passage loses, since what spoke for the message is spent on its best,
 _OPEN = 2.0  # and what an open question loses, since it does not say what holds.
@@ -117,6 +117,8 @@ def _explains(sentence: Sentence, held: str) -> bool:
     """A sentence that names nothing is more likely a reason than a second point."""
     is_lasting = sentence.chance(*LASTING) >= 0.25
     is_bare = not names(sentence.text) and sentence.chance("rule") < 0.8
+    if IN_A_SENTENCE["opens with always or never"].match(sentence.text):
+        return _is_one_point(sentence.text, held)
     return sentence.chance("why") >= 0.25 or (is_lasting and (is_bare or _is_one_point(sentence.text, held)))
 
 

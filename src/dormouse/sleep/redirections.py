@@ -1,4 +1,7 @@
-"""Corrections such as "no, the other one", whose meaning lies in what the agent did before and after."""
+"""Corrections such as "no, the other one", whose meaning lies in what the agent did before and after.
+
+In real sessions the two actions seldom belong together, so these are only candidates.
+"""
 
 import re
 from collections.abc import Iterator
@@ -32,9 +35,10 @@ def redirections(turn: Turn) -> Iterator[Claim]:
                 Kind.CORRECTION,
                 f"For “{shorten(before.topic, 120).rstrip('.')}”, {verb} `{right.target}`, not `{wrong.target}`.",
                 (prompt, wrong, right),
-                confidence=0.7,
+                confidence=0.35,
                 reason="the user turned the agent from one choice to another",
                 cues=Cues((before.topic,), files=() if is_command else distinct([wrong.target])),
+                is_candidate=True,
             )
             return
 

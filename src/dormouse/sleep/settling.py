@@ -47,8 +47,9 @@ def settle(store: Store, meaning: Meaning | None, project: str, agent: str | Non
                 merge(batch, keeper=pair[1], repeat=pair[0])
         for memory in filter(is_ours, (store.memories.get(memory.id) for memory in changed)):
             _graduate(batch, memory)
-        for memory in filter(is_ours, store.memories.unrefreshed(project, clock - OLD_SESSIONS)):
-            if strength(memory, clock) < WEAK and not memory.guards and memory.sensitivity == PRIVATE:
+        for memory in store.memories.unrefreshed(project, clock - OLD_SESSIONS):
+            is_weak = strength(memory, clock) < WEAK and agent in (None, memory.agent)
+            if is_weak and not memory.guards and memory.sensitivity == PRIVATE:
                 batch.put(replace(memory, state=State.ARCHIVED), "weak and old")
         if agent is None:
             mark_settled(store, project, batch.now)

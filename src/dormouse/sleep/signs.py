@@ -14,7 +14,7 @@ from dormouse.language.words import content_terms, overlap
 from dormouse.model.journal import NOTED, Event
 from dormouse.sleep.markers import IN_A_MESSAGE, IN_A_SENTENCE, IN_THE_ANSWER, gives_leave
 from dormouse.sleep.outline import Turn
-from dormouse.sleep.passages import follows_a_complaint, is_stated
+from dormouse.sleep.passages import follows_a_complaint
 from dormouse.sleep.recurrence import History, clauses_of
 
 UNREADABLE = -20.0
@@ -89,7 +89,6 @@ def _of_the_past(turn: Turn, at: int, prompt: Event, wording: float, history: Hi
     again = max([0, *(likeness for likeness, _ in nearest)])
     return {
         "sessions that said it": log(1 + sessions),
-        "stated, and said before": is_stated(turn.said[at]) and sessions > 0,
         "likely, and said before": chance(wording) * min(sessions, 2),
         "likely, and like something said before": chance(wording) * again,
     }

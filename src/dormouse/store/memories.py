@@ -111,10 +111,10 @@ class Memories:
         return self._select("", ())
 
     def unrefreshed(self, project: str, clock: int) -> list[Memory]:
-        """The project's own live memories that were last learned, or last helped, at this clock or before."""
+        """The project's own live memories and candidates that were last learned, or last helped, at this clock or before."""
         return self._select(
             f"WHERE {_VISIBLE} AND project IS NOT NULL AND refreshed <= :clock",
-            {"project": project, "states": listed(LIVE), "clock": clock},
+            {"project": project, "states": listed((*LIVE, State.CANDIDATE)), "clock": clock},
         )
 
     def on_branches(self, project: str) -> list[Memory]:
@@ -189,7 +189,8 @@ class Memories:
 
     def repeats(self, project: str, kinds: Iterable[Kind]) -> int:
         sql = """SELECT sum(repeats) FROM memories
-                 WHERE project = ? AND rival = '' AND kind IN (SELECT value FROM json_each(?))"""
+                 WHERE project = ? AND rival = '' AND state != 'candidate'
+                 AND kind IN (SELECT value FROM json_each(?))"""
         return int(self._db.value(sql, (project, listed(kinds))) or 0)
 
     def _select(self, clauses: str, parameters: Parameters) -> list[Memory]:
