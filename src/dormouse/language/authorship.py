@@ -21,7 +21,8 @@ _SLASH_COMMAND = pattern(r"\A\s*/[\w:-]+(?=\s|$)")
 _ATTACHMENT = pattern(r"\[(?:Image|Pasted text)\b[^\]\n]{0,200}\]|(?m:(?:^|(?<=[.!?]))[ \t]*\[private\] )")
 
 _LOG_LINE = pattern(
-    r"""(?x)^(?:\s*(?:\$\s|=+>|-->|at\s\S+[(:]|File\s"|Traceback|npm\s(?:ERR|WARN|warn|error|notice)|E\s{3}|//|/\*|
+    r"""(?x)^(?:\s*(?:\$\s|=+>|-->|at\s\S+[(:]|File\s"|Traceback|npm\s(?:ERR|WARN|warn|error|notice)|E\s{3}|
+      (?:\d+\s*)?[-+]?\s*/[/*]|
       [{}<|✘✖×❯⏺⎿●│├└╭✓✔]|\[[\w:./ -]{1,40}\](?![(])(?<!\[private\])(?<!\[redacted\])(?<!\d\])|"[\w-]+":\s|
       \[?\d{2,4}[-/:]\d\d[-/:]\d\d\S*\s|\w*(?:Error|Exception|Warning)\b:|
       (?i:error|warn(?:ing)?|fatal|panic|hint|info|debug|remote|caused\sby)[:\[]|

@@ -44,7 +44,7 @@ def for_prompt(
     most: int = MOST_NOTES,
     began: float | None = None,
 ) -> Message:
-    """What was said since the session's context `began` is in it already, and is not quoted."""
+    """One quotation may follow the notes. What was said since the session's context `began` is in it already."""
     from dormouse.language.authorship import typed  # The hooks of tools need neither.
     from dormouse.language.english import is_english
 
@@ -55,8 +55,12 @@ def for_prompt(
         return Message()  # To the built-in model, all texts in another language look alike.
     is_ours = bool(_ABOUT_OURS.search(prompt[:2000]))
     margin = _OWN_MARGIN if is_ours else _GENERAL_MARGIN if _QUESTION.match(prompt) else 0
-    quotes_until = (began or float("inf")) if len(content_terms(own[:2000])) >= _FEWEST_TERMS else 0
-    return _message(audience, _called_for(audience, prompt, margin, quotes_until), trigger, most)
+    scored, least = _scored(audience, prompt, margin)
+    notes = list(islice(filter(audience.may_hear, _called_for(scored, least, prompt)), most))
+    may_quote = trigger is Trigger.PROMPT and len(content_terms(own[:2000])) >= _FEWEST_TERMS
+    earlier = [(score, memory) for score, memory in scored if may_quote and (began is None or memory.since < began)]
+    quoted = quotation(audience, earlier, least)
+    return _message(audience, [*notes, *quoted], trigger, most + len(quoted))
 
 
 def before_tool(audience: Audience, event: Event) -> Message:
@@ -93,11 +97,8 @@ def _message(audience: Audience, memories: Iterable[Memory], trigger: Trigger, m
     return Message(wrapped([_OPENING, *(item.line for item in told)]), tuple(told)) if told else Message()
 
 
-def _called_for(audience: Audience, text: str, margin: float = 0.0, quotes_until: float = 0) -> list[Memory]:
-    """Once the best memory shows that the text is about something known, the next best need a little less.
-
-    One candidate from before `quotes_until` may be among them.
-    """
+def _scored(audience: Audience, text: str, margin: float) -> tuple[list[tuple[float, Memory]], float]:
+    """The memories and candidates that the text may call for, and the score that they must reach."""
     store, meaning, project = audience.store, audience.meaning, audience.project
     try:
         found = matches(store, meaning, project, text)
@@ -105,16 +106,19 @@ def _called_for(audience: Audience, text: str, margin: float = 0.0, quotes_until
         meaning, found = None, matches(store, None, project, text)
     least = gate(store, meaning, project) * (1 + margin)
     scores = {seq: score for seq, score in found.items() if score > 0.6 * least}
-    scored = [(scores[seq], memory) for seq, memory in store.memories.at(scores).items()]
+    return [(scores[seq], memory) for seq, memory in store.memories.at(scores).items()], least
+
+
+def _called_for(scored: list[tuple[float, Memory]], least: float, text: str) -> list[Memory]:
+    """Once the best memory shows that the text is about something known, the next best need a little less."""
     ranked = [
         (score * standing(memory) * _aptness(memory, text), memory)
         for score, memory in scored
         if memory.state in LIVE and memory.kind is not Kind.EPISODE
     ]
-    best = max((score for score, _ in ranked), default=0)
-    ranked = [pair for pair in ranked if best >= least and pair[0] >= max(_RUNNER_UP * least, _NEAR_BEST * best)]
-    ranked += quotation(audience, [(score, m) for score, m in scored if m.since < quotes_until], least)
-    return [memory for _, memory in sorted(ranked, key=lambda pair: -pair[0])]
+    ranked.sort(key=lambda pair: -pair[0])
+    best = ranked[0][0] if ranked else 0
+    return [memory for score, memory in ranked if best >= least and score >= max(_RUNNER_UP * least, _NEAR_BEST * best)]
 
 
 def _aptness(memory: Memory, text: str) -> float:
@@ -152,5 +156,6 @@ def _for_error(audience: Audience, output: str, *, or_near: bool) -> Iterator[Me
     same = [memory for score, memory in sorted(scored, key=lambda pair: -pair[0]) if score >= SAME_ERROR]
     yield from same
     if or_near and not same:
-        near = _called_for(audience, " ".join(signature(output)), _ERROR_MARGIN)
+        text = " ".join(signature(output))
+        near = _called_for(*_scored(audience, text, _ERROR_MARGIN), text)
         yield from (memory for memory in near if memory.kind not in (Kind.FIX, *EPISODES))

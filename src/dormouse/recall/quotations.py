@@ -10,7 +10,7 @@ _AS_CLOSE = 0.85
 _SAME_MATTER = 0.2
 
 
-def quotation(audience: Audience, scored: list[tuple[float, Memory]], gate: float) -> list[tuple[float, Memory]]:
+def quotation(audience: Audience, scored: list[tuple[float, Memory]], gate: float) -> list[Memory]:
     """At most one in a session: the closest, or a later word on the same matter. A surer one need match less well."""
     store = audience.store
     sure = ((score * (0.9 + m.confidence / 2), m) for score, m in scored if m.confidence >= _LEAST_CONFIDENCE)
@@ -23,4 +23,4 @@ def quotation(audience: Audience, scored: list[tuple[float, Memory]], gate: floa
         return []
     best, closest = max(close, key=lambda pair: pair[0])
     near = (m for score, m in close if score >= _AS_CLOSE * best and overlap(closest.text, m.text) >= _SAME_MATTER)
-    return [(best, max(near, key=lambda memory: memory.since, default=closest))]
+    return [max(near, key=lambda memory: memory.since, default=closest)]
