@@ -53,6 +53,11 @@ def test_the_same_job_done_another_way_is_a_fix(failed, error, worked, remedy):
     assert remedies((failed, error), worked) == [remedy]
 
 
+def test_a_missing_program_is_cured_by_its_launcher_and_not_by_a_step_between():
+    failure = ("buf generate", "zsh: command not found: buf")
+    assert remedies(failure, "mise tasks", "mise exec -- buf generate") == ["mise exec -- buf generate"]
+
+
 @pytest.mark.parametrize(
     ("failed", "worked"),
     [
@@ -84,6 +89,8 @@ def test_the_same_job_done_another_way_is_a_fix(failed, error, worked, remedy):
         ("curl https://a.example", "curl -sSk https://a.example"),
         ("terraform apply", "terraform apply -lock=false"),
         ("terraform apply", "terraform apply -auto-approve"),
+        ("gh repo edit --visibility public", "gh repo edit --visibility public --accept-the-consequences"),
+        ("pulumi up", "pulumi up --yes"),
         ("make install", "sudo make install"),
         ("git push", "git push -f"),
         ("git branch -d x", "git branch -D x"),

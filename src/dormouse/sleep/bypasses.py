@@ -7,6 +7,7 @@ from dormouse.code.shell import Step
 _OVERRULES = (
     r"force|admin|insecure|unsafe|dangerous(?:ly)?|bypass|skip|ignore|deselect|exclude|privileged|override|unchecked"
     r"|untrusted|trusted|unauthenticated|legacy|break|allow|nocheck|noverify|sudo|doas|777|approve"
+    r"|accept|acknowledge|agree|confirm|consent|yes"
 )
 _OFF = r"no|not|off|disabled?|without|false|0|none|never|null|pass|continue|zero|warn|max|under"
 _GUARDS = (

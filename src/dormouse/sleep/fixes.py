@@ -191,7 +191,8 @@ def _claim(failure: Run, between: list[Event], cure: _Cure, turn: Turn) -> Claim
     is_new = _is_variant(failure, cure, was_edited=was_edited)
     heads: tuple[str, ...]
     is_prepared = any(run is not cure.success or _launch(culprit) == _launch(retry) for run, _ in preparations)
-    if is_new and (not is_prepared or set(retry.command.environment) - set(culprit.command.environment)):
+    is_found = _lacks_program(failure) and _launch(culprit) != _launch(retry)
+    if is_new and (is_found or not is_prepared or set(retry.command.environment) - set(culprit.command.environment)):
         old, new = _essentials(cure, failure)
         remedy = " && ".join([*(step.text for run, step in preparations if run is cure.success), new])
         text, heads = f"`{old}` {_fails(errors)}; {WHAT_WORKED} `{remedy}`.", (culprit.command.head,)
