@@ -111,7 +111,7 @@ def test_an_empty_store_says_so_to_people_and_gives_empty_json_to_programs(repo)
     assert run("brief").stderr == "Nothing to tell yet.\n"
     assert lines("review") == ["Nothing needs your attention."]
     assert (ask("list"), ask("search", "x"), ask("brief")) == ([], [], {"text": "", "memories": []})
-    assert ask("review") == {"conflicts": [], "candidates": [], "drifted": []}
+    assert ask("review") == {"waiting": [], "more_waiting": 0, "conflicts": [], "candidates": [], "drifted": []}
 
 
 def test_what_is_remembered_is_listed_found_and_briefed(repo):

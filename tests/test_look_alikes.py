@@ -82,12 +82,13 @@ def test_a_marker_counts_only_where_the_user_means_it(repo, prompt, is_meant):
     assert len(states) == 1 if is_meant else "active" not in states
 
 
-def test_a_target_that_goes_by_another_name_is_a_fix(repo):
+def test_a_target_that_goes_by_another_name_is_a_fix_once_a_second_session_has_guessed_it(repo):
     error = "make: *** No rule to make target 'test'.  Stop."
-    with repo.session() as session:
-        session.prompt("Run the tests.")
-        session.bash("make test", error, status=2)
-        session.bash("cat Makefile", "check:\n\tpytest")
-        session.bash("make check", "3 passed")
-    learned()
+    for known in range(2):
+        with repo.session() as session:
+            session.prompt("Run the tests.")
+            session.bash("make test", error, status=2)
+            session.bash("cat Makefile", "check:\n\tpytest")
+            session.bash("make check", "3 passed")
+        assert len(learned()) == known
     assert "what worked was `make check`" in repo.session().bash("make test", error, status=2)

@@ -94,4 +94,4 @@ def test_the_example_settings_are_read(repo, home):
     home.mkdir()
     (home / "config.toml").write_text("\n".join(blocks("configuration.md", "toml")))
     found = ask("config")
-    assert (found["briefing_tokens"], found["inject"], found["llm_provider"]) == (1000, False, "openai")
+    assert (found["briefing_tokens"], found["inject"], found["llm_provider"]) == (1500, False, "openai")

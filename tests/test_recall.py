@@ -130,7 +130,7 @@ def test_a_subagent_hears_the_rules_that_its_parent_has_heard(repo):
 def test_a_prompt_gets_the_note_that_bears_on_it_and_no_other(repo):
     insights(INSIGHT, "Avatar uploads are rejected when the bucket policy lacks a CORS rule.")
     session = repo.session()
-    assert session.prompt("Explain the difference between a mutex and a semaphore.") == ""
+    assert notes(session.prompt("Explain the difference between a mutex and a semaphore.")) == []
     [note] = notes(session.prompt(ABOUT_INSIGHT))
     assert INSIGHT in note
 

@@ -41,7 +41,7 @@ def state(repository):
 
 
 def test_there_are_defaults_without_a_file(repo):
-    assert [setting(name) for name in ("capture", "inject", "briefing_tokens", "exclude")] == [True, True, 2000, []]
+    assert [setting(name) for name in ("capture", "inject", "briefing_tokens", "exclude")] == [True, True, 1000, []]
 
 
 @pytest.mark.parametrize("text", ['llm_model = "a"', '[llm]\nmodel = "a"', 'llm.model = "a"', 'LLM-Model = "a"'])

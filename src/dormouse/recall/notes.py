@@ -44,7 +44,7 @@ def for_prompt(
     most: int = MOST_NOTES,
     began: float | None = None,
 ) -> Message:
-    """One quotation may follow the notes. What was said since the session's context `began` is in it already."""
+    """The last note may be a quotation. What was said since the session's context `began` is in it already."""
     from dormouse.language.authorship import typed  # The hooks of tools need neither.
     from dormouse.language.english import is_english
 
@@ -60,7 +60,7 @@ def for_prompt(
     may_quote = trigger is Trigger.PROMPT and len(content_terms(own[:2000])) >= _FEWEST_TERMS
     earlier = [(score, memory) for score, memory in scored if may_quote and (began is None or memory.since < began)]
     quoted = quotation(audience, earlier, least)
-    return _message(audience, [*notes, *quoted], trigger, most + len(quoted))
+    return _message(audience, [*notes[: most - len(quoted)], *quoted], trigger, most)
 
 
 def before_tool(audience: Audience, event: Event) -> Message:

@@ -5,7 +5,8 @@ from dormouse.model.memory import Memory, State
 from dormouse.recall.audience import Audience
 
 _LEAST_CONFIDENCE = 0.3
-_MOST_TIMES = 3  # One that matches prompt after prompt is about the project at large, and not about them.
+# One that matches prompt after prompt is about the project at large. So each quotation uses up this much.
+_CONFIDENCE_A_TIME = 0.1
 _AS_CLOSE = 0.85
 _SAME_MATTER = 0.2
 
@@ -18,7 +19,7 @@ def quotation(audience: Audience, scored: list[tuple[float, Memory]], gate: floa
     if not close or store.memories.has_any(audience.told, State.CANDIDATE):
         return []
     shown = store.showings.times_shown(memory.id for _, memory in close)
-    close = [(score, memory) for score, memory in close if shown.get(memory.id, 0) < _MOST_TIMES]
+    close = [(score, m) for score, m in close if (shown.get(m.id, 0) + 1) * _CONFIDENCE_A_TIME <= m.confidence]
     if not close:
         return []
     best, closest = max(close, key=lambda pair: pair[0])

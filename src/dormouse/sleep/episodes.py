@@ -16,7 +16,6 @@ from dormouse.model.memory import LIVE, Cues, Kind, Memory, State
 from dormouse.sleep.drafting import Claim, distinct, draft
 from dormouse.sleep.open_work import OpenWork, open_work, touches
 from dormouse.sleep.outline import Outline, Turn
-from dormouse.sleep.promotion import confirm_recurring
 from dormouse.sleep.runs import Run
 
 _PLAN = re.compile(
@@ -82,15 +81,6 @@ def file_episode(desk: Desk, proposal: Proposal, outline: Outline) -> None:
         elif earlier.since < new.since and not earlier.pinned and _overtakes(new, earlier):
             unsure = replace(earlier, kind=Kind.EPISODE, text=earlier.text.replace(_LEFT, _PERHAPS_LEFT, 1))
             desk.put(unsure, f"may have been overtaken by episode {short(new.id)}")
-    confirm_recurring(desk, outline)
-
-
-def revised_episode(old: Memory, outline: Outline) -> Memory:
-    """An episode that an earlier release wrote, as this one would. If this would write none, it leaves nothing open."""
-    if proposal := episode(outline):
-        return replace(old, kind=proposal.memory.kind, text=proposal.memory.text, cues=proposal.memory.cues)
-    text = re.split(f" {_LEFT}| {_PERHAPS_LEFT}| It ran ", old.text)[0]
-    return replace(old, kind=Kind.EPISODE, text=text, cues=replace(old.cues, commands=()))
 
 
 def _steps(turn: Turn) -> list[str]:

@@ -100,7 +100,8 @@ def _with_neighbours(core: int, said: Sequence[Sentence], scores: Sequence[float
             break
         places.insert(0, at)
     for at in sorted(free, key=lambda at: -scores[at]):
-        is_a_point_apart = said[at].chance(*LASTING) > 0.8 and not _is_one_point(said[at].text, held())
+        is_plain = said[at].chance(*LASTING) > 0.8 or IN_A_SENTENCE["opens with always or never"].match(said[at].text)
+        is_a_point_apart = is_plain and not _is_one_point(said[at].text, held())
         is_a_request = said[at].label in ("task", "ask") and scores[at] < scores[core] - _ALMOST
         if scores[at] >= scores[core] - _NEARLY and may_join(at) and not (is_a_point_apart or is_a_request):
             places.append(at)

@@ -20,7 +20,7 @@ from dormouse.sleep.grouping import REPLAY, is_one_point, learn_as_said, learn_a
 from dormouse.sleep.habits import habits
 from dormouse.sleep.outcomes import judge_showings
 from dormouse.sleep.outline import Outline, Turn, outline
-from dormouse.sleep.promotion import promotions
+from dormouse.sleep.promotion import confirm_recurring, promotions
 from dormouse.sleep.recurrence import History
 from dormouse.sleep.redirections import redirections
 from dormouse.sleep.signs import scores
@@ -47,6 +47,7 @@ def replay(store: Store, meaning: Meaning | None, session: Session, settings: Se
         if _is_first_sleep_with_the_user(story):
             store.projects.tick(session.project)
         learned = take_in(batch, meaning, session.project, [p for p in proposals if not _is_echo(p.memory, shown)])
+        confirm_recurring(batch, story)
         for turn in story.new_turns:
             withdraw(batch, meaning, session.project, turn)
         if summary:

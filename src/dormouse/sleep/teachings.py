@@ -30,6 +30,7 @@ from dormouse.sleep.signs import UNREADABLE, chance
 PLAIN_REASON = "stated by the user, in words that leave no doubt"
 # In log odds. An agent that answers when it is asked notes five lessons in six, so its silence speaks against one.
 SILENCE = 1.0
+_NARROWLY = 0.7
 _SUREST = 0.95
 _CHOSEN = 0.4
 _MOST_CANDIDATES = 3  # Of one message.
@@ -88,18 +89,18 @@ def _quoted(passage: Passage, margin: float, prompt: Event, turn: Turn, history:
     before = tuple(saying.prompt for saying in history.repeated(passage.core.text, prompt))
     confidence = SURE + (_SUREST - SURE) * (2 * chance(2 * margin) - 1)
     if margin < 0:
-        floor, ceiling = (QUOTABLE, SURE) if _is_a_statement(passage, turn) else (0, QUOTABLE)
+        floor, ceiling = (QUOTABLE, SURE) if _is_a_statement(passage, margin, turn) else (0, QUOTABLE)
         confidence = floor + (ceiling - floor) * min(0.99, 2 * chance(margin))
     reason = "may be a lesson" if margin < 0 else f"said in {len(before) + 1} sessions" if before else PLAIN_REASON
     claim = claim_of(kind, text, turn, (prompt, *turn.answers[-1:], *before[:4]), confidence, reason)
     return replace(claim, gist=_gist(passage, turn, kind, text), is_candidate=margin < 0)
 
 
-def _is_a_statement(passage: Passage, turn: Turn) -> bool:
+def _is_a_statement(passage: Passage, margin: float, turn: Turn) -> bool:
     """Whether it can be quoted to a later session without passing for an order, or for leave."""
     said = [turn.said[at] for at in passage.places]
     is_of_its_moment = any(gives_leave(s.text) or is_for_one_occasion(s) or s.text.endswith("?") for s in said)
-    return any(map(is_stated, said)) and not is_of_its_moment
+    return (margin >= -_NARROWLY or any(map(is_stated, said))) and not is_of_its_moment
 
 
 def standing_alone(passage: Passage, turn: Turn) -> str:

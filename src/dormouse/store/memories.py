@@ -111,7 +111,7 @@ class Memories:
         return self._select("", ())
 
     def unrefreshed(self, project: str, clock: int) -> list[Memory]:
-        """The project's own live memories and candidates that were last learned, or last helped, at this clock or before."""
+        """The project's own, live or candidate, that were last learned, or last helped, at this clock or before."""
         return self._select(
             f"WHERE {_VISIBLE} AND project IS NOT NULL AND refreshed <= :clock",
             {"project": project, "states": listed((*LIVE, State.CANDIDATE)), "clock": clock},
