@@ -30,7 +30,7 @@ def learn_as_said(batch: Desk, meaning: Meaning | None, project: str, proposal: 
     if not kin or held.state is not State.CANDIDATE:
         return held
     surest = max(memory.confidence for memory in (new, *kin))
-    if surest >= _NEARLY_SURE and all(memory.is_quotable for memory in (new, *kin)):
+    if surest >= _NEARLY_SURE:
         return promote(batch, meaning, project, replace(held, confidence=SURE), "said again in another session")
     return batch.put(replace(held, confidence=surest), "learned again")  # Its score has weighed the repeat already.
 

@@ -87,7 +87,7 @@ def _quoted(passage: Passage, margin: float, prompt: Event, turn: Turn, history:
     if len(content_terms(said)) < 2 and not names(said):
         return None
     before = tuple(saying.prompt for saying in history.repeated(passage.core.text, prompt))
-    confidence = SURE + (_SUREST - SURE) * (2 * chance(2 * margin) - 1)
+    confidence = SURE + (_SUREST - SURE) * min(1, margin / 2)
     if margin < 0:
         floor, ceiling = (QUOTABLE, SURE) if _is_a_statement(passage, margin, turn) else (0, QUOTABLE)
         confidence = floor + (ceiling - floor) * min(0.99, 2 * chance(margin))
