@@ -49,6 +49,15 @@ def learned(cwd=None):
     return [memory for memory in ask("list", cwd=cwd) if memory["kind"] != "episode"]
 
 
+def run_commands(repo, *commands):
+    """A command that comes with an output fails with it."""
+    with repo.session() as session:
+        session.prompt("Run the test suite for the billing service.")
+        for command, *error in commands:
+            session.bash(command, *error, status=len(error))
+        session.say("Done.")
+
+
 def files_holding(folder, text):
     return [path.name for path in folder.rglob("*") if path.is_file() and text.encode() in path.read_bytes()]
 

@@ -1,7 +1,7 @@
 """What sleep keeps of the agent's own work: fixes, findings, episodes and procedures."""
 
 import pytest
-from harness import ask, learned, run
+from harness import ask, learned, run, run_commands
 
 pytestmark = pytest.mark.both_engines
 
@@ -17,15 +17,6 @@ both_modes = pytest.mark.usefixtures("either_mode")
 
 def texts(kind=None):
     return [memory["text"] for memory in learned() if kind in (None, memory["kind"])]
-
-
-def run_commands(repo, *commands):
-    """A command that comes with an output fails with it."""
-    with repo.session() as session:
-        session.prompt("Run the test suite for the billing service.")
-        for command, *error in commands:
-            session.bash(command, *error, status=len(error))
-        session.say("Done.")
 
 
 @both_modes

@@ -57,6 +57,12 @@ def test_what_they_typed_counts(prompt):
     assert RULE in own_sentences(prompt)
 
 
+@pytest.mark.parametrize("filler", ["-", "“", "- ", "a.", " "])
+def test_a_long_run_without_words_is_cut_short(filler):
+    *rest, last = own_sentences(f"See {filler * 7000} x\n\n{RULE}")
+    assert (last, sum(map(len, rest)) < 200) == (RULE, True)
+
+
 def test_a_wrappers_text_is_no_title_of_an_episode(repo):
     repo.commit({"header.py": "old\n"})
     with repo.session() as session:

@@ -4,7 +4,7 @@ import json
 from datetime import date
 
 import pytest
-from harness import ask, learned, run
+from harness import ask, learned, run, run_commands
 
 pytestmark = pytest.mark.both_engines
 
@@ -31,15 +31,6 @@ def texts(kind=None):
 def import_chat(path, text, time="2025-03-12T12:00:00"):
     path.write_text(json.dumps({"session": path.stem, "role": "user", "text": text, "time": time}) + "\n")
     run("import", path)
-
-
-def run_commands(repo, *commands):
-    """A command that comes with an output fails with it."""
-    with repo.session() as session:
-        session.prompt("Run the test suite for the billing service.")
-        for command, *error in commands:
-            session.bash(command, *error, status=len(error))
-        session.say("Done.")
 
 
 @both_modes

@@ -6,6 +6,10 @@ from dormouse.lean.patterns import pattern
 
 _LONGEST = 16_000  # Characters. All that capture keeps of a prompt.
 
+# A rule of dashes or a blob of data holds no words, and would take the patterns below seconds.
+_LONG_RUN = pattern(r"[^\w\n]{120,}|[!-~]{240,}")
+_LONGEST_RUN = 120
+
 # Hosts wrap what they add in tags whose names, unlike those of HTML and of components, have several parts.
 _WRAPPER = pattern(r"(?m)(?:^[ \t]*|(?=<(?:paste|system)))<([a-z]+(?:[_-][a-z]+)+|INSTRUCTIONS)(?:\s[^<>\n]*)?>")
 _OWN_TAG = pattern(r"</?user_(?:query|request|message)>")
@@ -92,6 +96,7 @@ def typed(text: str) -> str:
     text = text[:_LONGEST]
     if "<" in text:
         text = _without_wrappers(_OWN_TAG.sub("\n", text))
+    text = _LONG_RUN.sub(lambda run: run[0][:_LONGEST_RUN], text)
     if _HOSTS_TEXT.match(text.lstrip("\n >")):
         parts = _USERS_PART.split(text)
         text = parts[-1] if len(parts) > 1 else ""

@@ -14,25 +14,18 @@ from dormouse.model.journal import Event
 from dormouse.model.memory import QUOTABLE, SURE, Kind
 from dormouse.sleep.choices import choice_in
 from dormouse.sleep.drafting import Claim
-from dormouse.sleep.markers import (
-    IN_A_MESSAGE,
-    IN_A_SENTENCE,
-    gives_leave,
-    is_for_one_occasion,
-    is_objection,
-)
+from dormouse.sleep.markers import IN_A_MESSAGE, IN_A_SENTENCE, gives_leave, is_for_one_occasion, is_objection
 from dormouse.sleep.outline import Turn
 from dormouse.sleep.passages import LASTING, Passage, is_stated, is_whole, passages, refers_back, trimmed
 from dormouse.sleep.reactions import cues_for, given_up, names, retired_by, was_redone
 from dormouse.sleep.recurrence import History
 from dormouse.sleep.signs import UNREADABLE, chance
 
-PLAIN_REASON = "stated by the user, in words that leave no doubt"
+_PLAIN = "stated by the user, in words that leave no doubt"
 # In log odds. An agent that answers when it is asked notes five lessons in six, so its silence speaks against one.
-SILENCE = 1.0
-_NARROWLY = 0.7
-_SUREST = 0.95
-_CHOSEN = 0.4
+_SILENCE = 1.0
+_NARROWLY = 0.7  # A passage that misses the bar by no more counts as a statement, however it reads.
+_SUREST, _CHOSEN = 0.95, 0.4  # The confidence of the plainest words, and of a choice among the agent's options.
 _MOST_CANDIDATES = 3  # Of one message.
 _ASIDE = re.compile(
     r",? (?:because|since|otherwise|so that|so I|as it|as they|as we|which is why)\b|, (?:as|so|I|it|we had)\b"
@@ -47,7 +40,7 @@ def teachings(turn: Turn, scores: Sequence[float], history: History, *, was_pass
     scale, taken = scale_for(turn.embedder), set[int]()
     choice, chosen = choice_in(turn) if is_english(turn.typed) else ("", [])
     for rank, passage in enumerate(passages(turn.said, scores, scale.candidate)):
-        margin = passage.score - scale.earned - SILENCE * was_passed_over
+        margin = passage.score - scale.earned - _SILENCE * was_passed_over
         is_the_choice = not set(chosen).isdisjoint(passage.places)
         if margin < 0 and (is_the_choice or rank >= _MOST_CANDIDATES):
             continue
@@ -91,7 +84,7 @@ def _quoted(passage: Passage, margin: float, prompt: Event, turn: Turn, history:
     if margin < 0:
         floor, ceiling = (QUOTABLE, SURE) if _is_a_statement(passage, margin, turn) else (0, QUOTABLE)
         confidence = floor + (ceiling - floor) * min(0.99, 2 * chance(margin))
-    reason = "may be a lesson" if margin < 0 else f"said in {len(before) + 1} sessions" if before else PLAIN_REASON
+    reason = "may be a lesson" if margin < 0 else f"said in {len(before) + 1} sessions" if before else _PLAIN
     claim = claim_of(kind, text, turn, (prompt, *turn.answers[-1:], *before[:4]), confidence, reason)
     return replace(claim, gist=_gist(passage, turn, kind, text), is_candidate=margin < 0)
 
