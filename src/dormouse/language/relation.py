@@ -28,7 +28,7 @@ SURE_SAME = 0.8
 TAKES_BACK = 0.5
 # The chances at which the newer replaces the older, and at which it may. Words alone tell less.
 _BARS, _BARS_OF_WORDS = (0.4, 0.34), (0.65, 0.5)
-_A_FURTHER_POINT = 4  # Terms that a statement adds to nearly all of another's.
+_A_FURTHER_POINT = 4  # Terms that a statement adds to most of another's.
 _GIVEN_UP = 0.1  # The bar where the session was seen to give up the older one's value.
 _LIKELY, _BEYOND_DOUBT = 0.7, 0.9  # In real conversations, remarks that only sounded like news reached 0.83.
 _HARDLY_ONE_THING = 0.05  # Below this, the networks are not run.
@@ -105,7 +105,7 @@ def _is_safe_to_merge(old: str, new: str) -> bool:
     is_negated = is_negative(old) != is_negative(new) and not (_only_adds_a_ban(old, new) or _only_adds_a_ban(new, old))
     is_reordered = set(before.about) == set(after.about) and len({_what_follows(old), _what_follows(new)} - {None}) > 1
     gained, lost = set(after.about) - set(before.about), set(before.about) - set(after.about)
-    says_more = len(gained) >= _A_FURTHER_POINT and len(lost) <= len(before.about) / 4
+    says_more = len(gained) >= _A_FURTHER_POINT and len(lost) <= len(before.about) / 3
     return not (has_news or says_more or is_negated or is_reordered or is_opposed(old, new) or is_opposed(new, old))
 
 
