@@ -68,7 +68,7 @@ def test_every_view_shows_a_story_and_its_buttons_work(installed, repo, home, wi
     run("remember", "Rounding is done in notes/old.py.")
     repo.commit({"notes/old.py": None})
 
-    for said in ("The invoice totals are stored in integer cents.", "Keep the button labels short."):
+    for said in ("The invoice totals are stored in integer cents.", "keep answers short"):
         with repo.session() as session:
             session.prompt(said)
     run("consolidate")
@@ -107,13 +107,13 @@ def test_every_view_shows_a_story_and_its_buttons_work(installed, repo, home, wi
             ("Conflicts", "This one holds", "WeasyPrint"),
             ("Stale notes", "Archive", "old.py"),
             ("Candidates", "Confirm", "integer cents"),
-            ("Candidates", "Drop", "button labels"),
+            ("Candidates", "Drop", "answers short"),
         ):
             click(page.get_by_label(card).get_by_role("listitem").filter(has_text=words), button)
             expect(page.get_by_label(card)).not_to_contain_text(words)
         states = {memory["text"]: memory["state"] for memory in ask("list", "--all")}
         assert states["The invoice totals are stored in integer cents."] == "active"
-        assert states["Keep the button labels short."] == "archived"
+        assert states["keep answers short."] == "archived"
         click(page, "Undo this sleep")
         expect(page.get_by_label("What the last sleep changed")).to_contain_text("undone")
 
