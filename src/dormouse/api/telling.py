@@ -32,7 +32,7 @@ _SUBAGENT_TOKENS = 500
 _HANDBACK_LINES = 12
 _MOST_FILES = 3  # Of one patch, that get notes.
 _SPOKEN_AT = (Moment.PROMPT, Moment.AFTER_TOOL)  # A typed answer to the agent's question comes as a tool's result.
-_ANY_PROMPT = "First runs take far longer."
+_ANY_PROMPT = "First runs take far longer, so we warm up here.\nWhat about `rest`?"
 
 
 @frozen

@@ -9,12 +9,16 @@ from dormouse.language.weights import Weights, committee_for, dense
 LONGEST = 300  # Characters of a sentence that are read.
 
 
-def by_network(text: str, embedder: Embedder) -> float:
-    tokens = tokens_of(text, embedder)
+def by_network(text: str, embedder: Embedder, within: str = "") -> float:
+    tokens = tokens_of(text, embedder, within)
     return float(np.mean([read(tokens, weights) for weights in committee_for("lesson", embedder)[0]]))
 
 
-def tokens_of(text: str, embedder: Embedder) -> Vectors:
+def tokens_of(text: str, embedder: Embedder, within: str = "") -> Vectors:
+    """A sentence `within` a text that was just embedded takes its vectors from that one's, which costs nothing."""
+    if (start := within.find(text)) >= 0:
+        first, count = len(embedder.pieces(within[:start])), len(embedder.pieces(text[:LONGEST]))
+        return token_features(embedder.embed(within).phrasing[first : first + count])
     return token_features(embedder.embed(text[:LONGEST]).phrasing)
 
 

@@ -37,13 +37,13 @@ def scale_for(embedder: "Embedder | None") -> Scale:
     return _scales()["model" if embedder else "words"]
 
 
-def by_wording(text: str, embedder: "Embedder | None") -> float:
-    """The embedder is the built-in one."""
+def by_wording(text: str, embedder: "Embedder | None", within: str = "") -> float:
+    """The embedder is the built-in one. `within` may be a text that holds the sentence, and that it has just read."""
     if embedder is None:
         return by_words(text)
     from dormouse.language.lesson_network import by_network
 
-    return NETWORK_SHARE * by_network(text, embedder) + (1 - NETWORK_SHARE) * by_words(text)
+    return NETWORK_SHARE * by_network(text, embedder, within) + (1 - NETWORK_SHARE) * by_words(text)
 
 
 def by_words(text: str) -> float:

@@ -1,11 +1,12 @@
 """Asking the agent to put into words what the user has just taught."""
 
-from dormouse.language.authorship import own_sentences
+from dormouse.language.authorship import own_sentences, typed
 from dormouse.language.english import is_english
 from dormouse.language.lessons import by_wording, by_words, scale_for
 from dormouse.lean.contexts import suppress
 from dormouse.lean.hints import TYPE_CHECKING
 from dormouse.model.journal import NOTED
+from dormouse.search.cueing import LONGEST_PROMPT
 from dormouse.settings.home import SESSIONS, Home, append_line, read_whole, write_whole
 
 if TYPE_CHECKING:
@@ -17,8 +18,8 @@ REQUEST = (
     "that stands alone, in English>`. Most messages teach nothing; a detail of the present task, pasted text or leave "
     "for one occasion is not a lesson."
 )
-_MOST_SENTENCES = 30
-_MOST_EMBEDDED = 3  # The likeliest by their words. Each costs a millisecond or two.
+_FIRST, _LAST = 20, 10  # Sentences of a long prompt.
+_MOST_READ = 3  # By the networks: the likeliest by their words.
 _PLAIN = 2.0  # Words that score this far from the bar need no second opinion.
 _FEWEST_LETTERS = 6  # Of another language. Fewer are a yes or a go-ahead.
 _TALLY = "requests"
@@ -36,16 +37,20 @@ def should_ask(home: Home, prompt: str, embedder: "Embedder | None") -> bool:
     recent = _recent(home)
     rise = _STIFFNESS * (recent.count("y") - _USUAL_SHARE * len(recent)) / _RECENT
     bar = scale_for(embedder).ask + min(max(rise, 0), _HIGHEST_RISE)
-    is_asked = _clears(sentences[: _MOST_SENTENCES - 10] + sentences[_MOST_SENTENCES - 10 :][-10:], bar, embedder)
+    ends = sentences[:_FIRST] + sentences[_FIRST:][-_LAST:]
+    is_asked = _clears(ends, typed(prompt).strip(), bar, embedder)
     with suppress(OSError):
         home.made(SESSIONS)
         append_line(home.at(SESSIONS, _TALLY), "y" if is_asked else "n")
     return is_asked
 
 
-def _clears(sentences: list[str], bar: float, embedder: "Embedder | None") -> bool:
-    likeliest = sorted(((by_words(text), text) for text in sentences), reverse=True)[:_MOST_EMBEDDED]
-    return any((score if abs(score - bar) > _PLAIN else by_wording(text, embedder)) >= bar for score, text in likeliest)
+def _clears(sentences: list[str], prompt: str, bar: float, embedder: "Embedder | None") -> bool:
+    within = prompt if len(prompt) <= LONGEST_PROMPT else ""  # Recall has embedded it whole.
+    for score, text in sorted(((by_words(text), text) for text in sentences), reverse=True)[:_MOST_READ]:
+        if (score if abs(score - bar) > _PLAIN else by_wording(text, embedder, within)) >= bar:
+            return True
+    return False
 
 
 def _recent(home: Home) -> list[str]:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # In characters. Of a longer prompt only the ends are read, since the embedder's time grows with its input. With a
 # request before or after 300 other words, ends of 160 found its memory at least as often as ends of 250.
-_LONGEST_PROMPT = 500
+LONGEST_PROMPT = 500
 _END = 160
 _MOST_TERMS = 40
 _CANDIDATES = 20
@@ -46,7 +46,7 @@ def ordinary_prompts() -> list[str]:
 
 def matches(store: Store, meaning: "Meaning | None", project: str, prompt: str) -> dict[int, float]:
     """Scores by seq, to be held against `calibration.gate`. Some may be of candidates."""
-    prompt = storable(prompt if len(prompt) <= _LONGEST_PROMPT else f"{prompt[:_END]} {prompt[-_END:]}")
+    prompt = storable(prompt if len(prompt) <= LONGEST_PROMPT else f"{prompt[:_END]} {prompt[-_END:]}")
     wanted = [term for term in content_terms(prompt) if term not in _ASSENT][:_MOST_TERMS]
     if not wanted:
         return {}
