@@ -14,6 +14,7 @@ from contextlib import suppress
 _CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_][^\x07\x1b]*(?:\x07|\x1b\\))|\s")
 _QUERIES = {b"\x1b[6n": b"\x1b[1;1R", b"\x1b[c": b"\x1b[?62c"}  # Where the cursor is, and what terminal this is.
 _BEFORE_ENTER_SECONDS = 0.7  # An Enter that follows the text at once is taken as part of a paste.
+_STILL_SECONDS, _LONGEST_LOADING = 1.5, 15
 
 
 def dialogue(ready, turns, leave):
@@ -30,6 +31,8 @@ def converse(command, cwd, env, steps, seconds):
     with subprocess.Popen(command, cwd=cwd, env=env, preexec_fn=lambda: os.login_tty(theirs)) as host:
         screen = _Screen(ours, time.monotonic() + seconds)
         try:
+            screen.watch(lambda: screen.shows(steps[0][0]), steps[0][0])
+            screen.settle()
             for awaited, line in steps:
                 screen.watch(lambda awaited=awaited: screen.shows(awaited), awaited)
                 screen.type(line)
@@ -43,6 +46,7 @@ def converse(command, cwd, env, steps, seconds):
 class _Screen:
     def __init__(self, terminal, deadline):
         self._terminal, self._deadline, self._output = terminal, deadline, b""
+        self._drawn = time.monotonic()
 
     @property
     def text(self):
@@ -51,6 +55,11 @@ class _Screen:
 
     def shows(self, words):
         return "".join(words.split()) in self.text
+
+    def settle(self):
+        """A UI may show its input line while it still loads its hooks, and then lose what is typed."""
+        latest = time.monotonic() + _LONGEST_LOADING
+        self.watch(lambda: time.monotonic() > min(latest, self._drawn + _STILL_SECONDS), "a still screen")
 
     def type(self, line):
         for keys in (line, "\r"):
@@ -64,4 +73,5 @@ class _Screen:
             if select.select([self._terminal], [], [], 0.1)[0]:
                 with suppress(OSError):
                     self._output += (more := os.read(self._terminal, 1 << 16))
+                    self._drawn = time.monotonic()
                     os.write(self._terminal, b"".join(reply for query, reply in _QUERIES.items() if query in more))
