@@ -51,14 +51,14 @@ def run_offline(job: Job) -> Outcome:
     return Outcome(**json.loads(done.stdout))
 
 
-def _bring_loopback_up() -> None:
+def bring_loopback_up() -> None:
     """A new namespace starts with `lo` down, and the `ip` command may not be installed."""
     with socket.socket() as handle:
         fcntl.ioctl(handle, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
 
 
 def _run_inside(job: Job) -> Outcome:
-    _bring_loopback_up()
+    bring_loopback_up()
     with playing(job.script) as model:
         if job.typed:
             done = converse(job.command, job.cwd, job.env, job.typed, TIMEOUT_SECONDS)
