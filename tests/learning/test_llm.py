@@ -6,7 +6,7 @@ from datetime import date
 
 import pytest
 from harness import ask, run, workspace
-from llm_mocks import CUT_OFF, GARBAGE, HANG, KEY, PROVIDERS, RATE_LIMIT, REFUSAL, TOKENS, LlmServer, Says
+from llm_mocks import CUT_OFF, GARBAGE, HANG, KEY, PROVIDERS, RATE_LIMIT, REFUSAL, TOKENS, LlmServer, Raw, Says
 
 from dormouse.learning.llm import spent_today
 
@@ -199,8 +199,8 @@ def test_a_proposed_merge_happens_only_between_true_duplicates(repo, llm, first,
 
 @pytest.mark.parametrize(
     "failure",
-    [GARBAGE, Says("No JSON here."), {"facts": "none"}, CUT_OFF, REFUSAL, RATE_LIMIT, HANG],
-    ids=["garbage", "prose", "wrong shape", "cut off", "refused", "429", "timeout"],
+    [GARBAGE, Says("No JSON here."), {"facts": "none"}, RATE_LIMIT, HANG],
+    ids=["garbage", "prose", "wrong shape", "429", "timeout"],
 )
 def test_a_failed_reply_loses_nothing_and_the_same_events_are_asked_about_again(repo, llm, monkeypatch, failure):
     chat(repo)
@@ -214,6 +214,58 @@ def test_a_failed_reply_loses_nothing_and_the_same_events_are_asked_about_again(
     assert json.loads(first.stdout)["sessions"] == 1
     assert proposed() == [FACT]
     assert [request.text for request in llm.requests] == [llm.requests[0].text] * 2
+
+
+def limits(llm):
+    return [request.body["max_tokens"] for request in llm.requests]
+
+
+def test_a_model_that_reasons_is_given_room_at_once_and_keeps_it(repo, llm):
+    chat(repo)
+    llm.queue(CUT_OFF, reply(fact()), reply())
+    assert proposed() == [FACT]
+    chat(repo, "Rename the uploader.")
+    assert run("consolidate").stderr.count("LLM") == 0
+    assert limits(llm) == [700, 3500, 3500]
+
+
+@pytest.mark.parametrize(
+    ("failure", "paid_for"),
+    [(CUT_OFF, [700, 3500, 16_000]), (REFUSAL, [700]), (Says("No JSON here."), [700] * 3)],
+    ids=["cut off", "refused", "prose"],
+)
+def test_what_a_model_cannot_read_is_not_paid_for_at_every_sleep_and_waits_for_another(
+    repo, llm, monkeypatch, failure, paid_for
+):
+    chat(repo)
+    llm.default = failure
+    said = "".join(run("consolidate").stderr for _ in range(5))
+    assert (limits(llm), said.count("passes over a part of a session")) == (paid_for, 1)
+
+    llm.default = reply()
+    chat(repo, "Rename the uploader.")
+    run("consolidate")
+    assert limits(llm) == [*paid_for, 700]
+
+    llm.default = reply(fact())
+    monkeypatch.setenv("DORMOUSE_LLM_REPLY_TOKENS", "32000")
+    assert proposed() == [FACT]
+
+
+def test_a_server_that_rejects_more_room_is_not_paid_for_ever(repo, llm):
+    chat(repo)
+    llm.queue(*[CUT_OFF, Raw(400)] * 5)
+    for _ in range(5):
+        run("consolidate")
+    assert limits(llm) == [700, 3500] * 3
+
+
+def test_failures_that_cost_nothing_never_give_a_session_up(repo, llm):
+    chat(repo)
+    llm.queue(*[RATE_LIMIT] * 4, reply(fact()))
+    for _ in range(4):
+        run("consolidate")
+    assert proposed() == [FACT]
 
 
 def test_a_long_session_goes_on_from_the_chunk_that_failed(repo, llm):

@@ -98,11 +98,11 @@ class Writer:
 
     def _read(self, session: Session, document: Document) -> Reading:
         """The names that only its own last reading found are judged afresh."""
-        space, cap = self._space, self._space.settings.llm_daily_tokens
+        space = self._space
         reader = replace(
             self._readers.at(space.place, space.project),
             doubted=space.store.entities.traces.only_in(session.id),
-            llm=self._llm and Capped(space.store, self._llm, cap),
+            llm=self._llm and Capped(space.store, self._llm, space.settings),
         )
         try:
             reading = reader.read(document.passages)

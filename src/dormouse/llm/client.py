@@ -6,16 +6,16 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from dormouse.llm.contract import LlmError, LlmReply
+from dormouse.llm.contract import CutOffError, LlmError, LlmReply, RefusalError
 from dormouse.llm.provider import Ending, LlmQuestion, Provider
 from dormouse.text.words import count_tokens, storable
 
 _WRONG_SHAPE = (LookupError, TypeError, AttributeError)
 _MALFORMED = "The LLM's server sent a malformed body."
-_FAILURES: dict[Ending, str] = {
-    "cut off": "The LLM's reply was cut off at its token limit.",
-    "refused": "The LLM refused to answer, or a content filter stopped it.",
-    "malformed": "The LLM's server reported that the model's reply was malformed.",
+_FAILURES: dict[Ending, tuple[type[LlmError], str]] = {
+    "cut off": (CutOffError, "The LLM's reply was cut off at its token limit."),
+    "refused": (RefusalError, "The LLM refused to answer, or a content filter stopped it."),
+    "malformed": (LlmError, "The LLM's server reported that the model's reply was malformed."),
 }
 
 _OPENING = re.compile(r"\[\s*\{|\{\s*(?:[\"'}]|\w+\s*:|//)")
@@ -69,7 +69,8 @@ def _decode(data: bytes, cost: int) -> Any:
 
 def _reply(answer: str, ending: Ending, schema: dict[str, Any], tokens: int) -> LlmReply:
     if ending != "finished":
-        raise LlmError(_FAILURES[ending], tokens)
+        kind, message = _FAILURES[ending]
+        raise kind(message, tokens)
     value = find_object(answer, schema.get("properties", ()))
     if value is None:
         raise LlmError("The LLM's reply was not a JSON object.", tokens)

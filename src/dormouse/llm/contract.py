@@ -17,9 +17,19 @@ class LlmReply:
 class LlmError(ModelError):
     """A question got no usable answer. `tokens` is what it cost all the same."""
 
+    is_final = False  # The same question would fare no better.
+
     def __init__(self, message: str, tokens: int = 0) -> None:
         super().__init__(message)
         self.tokens = tokens
+
+
+class CutOffError(LlmError):
+    is_final = True
+
+
+class RefusalError(LlmError):
+    is_final = True
 
 
 class Llm(Protocol):

@@ -61,6 +61,7 @@ class Settings:
     llm_key_variable: str = ""
     llm_region: str = ""
     llm_daily_tokens: int = 200_000
+    llm_reply_tokens: int = 16_000
     llm_timeout_seconds: int = 120
 
 

@@ -9,7 +9,7 @@ from dormouse import llm
 from dormouse.code import anchors, indexer
 from dormouse.entities.conversations import Extractor
 from dormouse.importers.transcripts import Importer
-from dormouse.learning.llm import OutOfTokensError, refine
+from dormouse.learning.llm import Capped, OutOfTokensError, PassedOverError, refine, reopen_passed
 from dormouse.learning.replay import replay
 from dormouse.learning.vectors import VectorQueue
 from dormouse.model.errors import InputError
@@ -115,6 +115,7 @@ def ask_llm(sleep: Sleep) -> None:
     space, report, failures = sleep.space, sleep.report, 0
     if sleep.scope.is_rehearsal or not report.projects or not space.settings_for(None).llm_provider:
         return
+    reopen_passed(space.store, space.settings_for)
     for session, cursor in (each for each in space.store.sessions.unrefined() if sleep.scope.covers(each[0])):
         try:
             _refine(sleep, session, cursor)
@@ -123,7 +124,8 @@ def ask_llm(sleep: Sleep) -> None:
             report.is_llm_behind = True
             return
         except (llm.LlmError, InputError) as error:
-            report.notices.append(f"The LLM's reading is put off, {faults.report(space.home, 'asking the LLM', error)}")
+            fate = "passes over a part of a session" if isinstance(error, PassedOverError) else "is put off"
+            report.notices.append(f"The LLM's reading {fate}, {faults.report(space.home, 'asking the LLM', error)}")
             report.is_llm_behind = True
             if (failures := failures + 1) == _LLM_FAILURES or isinstance(error, InputError):
                 return
@@ -186,9 +188,9 @@ def _fill_in(space: Workspace, session: Session) -> None:
 def _refine(sleep: Sleep, session: Session, cursor: int) -> None:
     space, settings = sleep.space, sleep.space.settings_for(session.place)
     if model := llm.configured(settings):
-        changes = refine(space.store, sleep.vectors.meaning(), model, session, cursor, settings.llm_daily_tokens)
-        sleep.report.changes += changes
-        anchors.anchor_learned(space, session.place, changes)
+        for changes in refine(Capped(space.store, model, settings), sleep.vectors.meaning(), session, cursor):
+            sleep.report.changes += changes
+            anchors.anchor_learned(space, session.place, changes)
 
 
 def _extract_a_while(sleep: Sleep) -> bool:

@@ -131,6 +131,9 @@ class Sessions:
     def mark_refined(self, session: str, seq: int) -> None:
         self._db.write("UPDATE sessions SET refined = max(refined, ?) WHERE id = ?", (seq, session))
 
+    def reopen_refining(self, session: str, seq: int) -> None:
+        self._db.write("UPDATE sessions SET refined = ?1 WHERE id = ?2 AND refined > ?1", (seq, session))
+
     def delete(self, session: str) -> None:
         self._db.write("DELETE FROM events WHERE session = ?", (session,))
         self._db.write("DELETE FROM sessions WHERE id = ?", (session,))
