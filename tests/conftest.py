@@ -4,13 +4,14 @@ The tests of learning, recall and sleep have the embedding model, as users do. O
 """
 
 import os
+import shutil
 import time
 from functools import cache
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
-from harness import ENGINE, Repository
+from harness import ENGINE, WINDOWS, Repository, can_link
 
 from dormouse.embeddings import embedder, models
 from dormouse.embeddings.embedder import MiniLM
@@ -19,6 +20,23 @@ TESTS = Path(__file__).parent
 MODEL_CACHE = TESTS.parent / ".tools" / "cache"
 WITH_MODEL = ("learning", "recall", "sleep")
 SLOWEST = ("real", "faults")
+# These import what only POSIX has, so no mark could be read from them.
+collect_ignore = ["real", "benchmark", "faults/test_limits.py"] if WINDOWS else []
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "posix: is about what Windows lacks, such as signals, modes and `sh`")
+    if WINDOWS:  # Tests' own files are then the same everywhere. The source names its encodings.
+        read, write = Path.read_text, Path.write_text
+        Path.read_text = lambda path, encoding="utf-8", errors=None: read(path, encoding, errors)
+        Path.write_text = lambda path, text, encoding="utf-8", errors=None, newline="\n": write(
+            path, text, encoding, errors, newline
+        )
+
+
+def pytest_runtest_setup(item):
+    if WINDOWS and item.get_closest_marker("posix"):
+        pytest.skip("It is not for Windows.")
 
 
 def pytest_collection_modifyitems(items):
@@ -51,6 +69,9 @@ def home(tmp_path, monkeypatch):
     variables = {
         "HOME": user,
         "USERPROFILE": user,
+        "APPDATA": user / "AppData" / "Roaming",
+        "LOCALAPPDATA": user / "AppData" / "Local",
+        "GIT_CONFIG_NOSYSTEM": "1",  # Git for Windows has one that changes line ends.
         "XDG_CACHE_HOME": tmp_path / "cache",
         "DORMOUSE_HOME": tmp_path / "dormouse",
         "DORMOUSE_WORKER": "off",
@@ -58,6 +79,8 @@ def home(tmp_path, monkeypatch):
     }
     for name, value in variables.items():
         monkeypatch.setenv(name, str(value))
+    if not can_link():
+        monkeypatch.setattr(os, "symlink", lambda *_, **__: pytest.skip("This user cannot make symbolic links."))
     return tmp_path / "dormouse"
 
 
@@ -113,7 +136,8 @@ def with_model(home, model_cache, monkeypatch):
     """The test's own cache gets the embedding model, and none of the others that the shared one may hold."""
     own = models.WEIGHTS.path.parent
     own.parent.mkdir(parents=True)
-    own.symlink_to(model_cache / own.relative_to(os.environ["XDG_CACHE_HOME"]))
+    shared = model_cache / own.relative_to(os.environ["XDG_CACHE_HOME"])
+    own.symlink_to(shared) if can_link() else shutil.copytree(shared, own, copy_function=os.link)
     monkeypatch.delenv("DORMOUSE_EMBEDDINGS")
     monkeypatch.setattr(embedder, "MiniLM", _shared_model)
 
@@ -138,6 +162,8 @@ def usual_mode(request, home):
 @pytest.fixture
 def zone():
     """Sets the user's time zone."""
+    if WINDOWS:
+        pytest.skip("A process cannot change its time zone on Windows.")
     with pytest.MonkeyPatch.context() as patch:
         yield lambda name: (patch.setenv("TZ", name), time.tzset())
     time.tzset()

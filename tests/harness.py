@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 import uuid
-from contextlib import chdir
+from contextlib import chdir, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -25,6 +25,7 @@ from dormouse.startup import new_workspace
 
 PROGRAM = (sys.executable, "-E", "-P", "-m", "dormouse")
 FIXTURES = Path(__file__).parent / "fixtures"
+WINDOWS = sys.platform == "win32"
 
 
 @dataclass
@@ -103,10 +104,24 @@ def files_holding(folder, text):
     return [path.name for path in folder.rglob("*") if path.is_file() and text.encode() in path.read_bytes()]
 
 
+def is_private(file):
+    """Windows has no modes. There a file is as private as its folder."""
+    return WINDOWS or file.stat().st_mode & 0o777 == 0o600
+
+
 def write_profile(home, **pages):
     (home / "profile").mkdir(parents=True, exist_ok=True)
     for name, text in pages.items():
         (home / "profile" / f"{name}.md").write_text(text)
+
+
+@cache
+def can_link():
+    """Windows lets only some users make symbolic links, and Wine only pretends to."""
+    with tempfile.TemporaryDirectory() as folder, suppress(OSError):
+        os.symlink("target", link := os.path.join(folder, "link"))
+        return os.path.islink(link)
+    return False
 
 
 def eventually(condition, seconds=60):
@@ -134,7 +149,7 @@ class Repository:
 
     def git(self, *arguments):
         command = ["git", "-c", "user.name=Dev", "-c", "user.email=dev@example.com", *map(str, arguments)]
-        return subprocess.run(command, cwd=self.root, check=True, capture_output=True, text=True).stdout
+        return subprocess.run(command, cwd=self.root, check=True, capture_output=True, encoding="utf-8").stdout
 
     def commit(self, files, message="Update"):
         """None deletes a file."""

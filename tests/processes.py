@@ -1,18 +1,21 @@
 """Hooks and workers as real processes."""
 
+import ctypes
 import json
 import os
+import signal
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
 
-from harness import ENGINE, PROGRAM
+from harness import ENGINE, PROGRAM, WINDOWS
 
 from dormouse import wire
 from dormouse.resources import workers
 from dormouse.settings import faults
 from dormouse.settings.home import Home
+from dormouse.wire.launch import system
 
 HOOK = (*PROGRAM, "hook", "claude-code")
 RULE = "We always use pnpm here, never npm."
@@ -82,12 +85,42 @@ def call_worker(verb, *arguments):
 
 
 def is_alive(pid):
-    return _ps("-o", "stat=", "-p", pid).strip()[:1] not in ("", "Z")
+    return system.is_alive(pid) if WINDOWS else _ps("-o", "stat=", "-p", pid).strip()[:1] not in ("", "Z")
+
+
+def kill(pid):
+    os.kill(pid, 9)  # SIGKILL. On Windows it is the status with which the process is ended.
+
+
+def freeze(pid):
+    _on_process("NtSuspendProcess", pid) if WINDOWS else os.kill(pid, signal.SIGSTOP)
+
+
+def thaw(pid):
+    _on_process("NtResumeProcess", pid) if WINDOWS else os.kill(pid, signal.SIGCONT)
 
 
 def children_of(pid):
-    pairs = (line.split() for line in _ps("-A", "-o", "pid=", "-o", "ppid=").splitlines())
-    return [int(child) for child, parent in pairs if int(parent) == pid]
+    lines = _toolhelp() if WINDOWS else map(str.split, _ps("-A", "-o", "pid=", "-o", "ppid=").splitlines())
+    return [int(child) for child, parent in lines if int(parent) == pid]
+
+
+def _on_process(function, pid):
+    handle = ctypes.windll.kernel32.OpenProcess(0x800, False, pid)  # PROCESS_SUSPEND_RESUME
+    assert ctypes.windll.ntdll[function](handle) == 0
+    ctypes.windll.kernel32.CloseHandle(handle)
+
+
+def _toolhelp():
+    """The id and the parent of each Python, from the words of a 64-bit PROCESSENTRY32."""
+    kernel, entry = ctypes.windll.kernel32, (ctypes.c_uint32 * 76)(76 * 4)
+    snapshot = kernel.CreateToolhelp32Snapshot(2, 0)
+    has_more = kernel.Process32First(snapshot, entry)
+    while has_more:
+        if bytes(entry)[44:].startswith(b"python"):
+            yield entry[2], entry[8]
+        has_more = kernel.Process32Next(snapshot, entry)
+    kernel.CloseHandle(snapshot)
 
 
 def _ps(*arguments):

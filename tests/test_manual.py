@@ -36,6 +36,7 @@ def test_the_python_examples_run(repo, capsys, number, said):
 @pytest.mark.parametrize(
     "page", sorted({page.name for page in DOCS.glob("*.md") if blocks(page, "sh")} - {"rest.md", "teams.md"})
 )
+@pytest.mark.posix
 def test_the_commands_run(repo, page):
     repo.commit({"src/cart.py": "class Cart:\n    def total(self):\n        return 1\n"})
     Path("notes.md").write_text("Tollgate uses PostgreSQL.\n")
@@ -47,6 +48,7 @@ def test_the_commands_run(repo, page):
         follow(block, {"58dd56de": id, "3f9a01c2": id})
 
 
+@pytest.mark.posix
 def test_the_rest_example_runs(repo):
     with served() as server:
         said = shell(blocks("rest.md", "sh")[0], {"http://127.0.0.1:7317": server.address})

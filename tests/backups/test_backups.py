@@ -239,6 +239,7 @@ def test_a_message_too_long_for_a_hook_is_told_of_and_comes_whole_from_its_trans
     assert [hit["text"] for hit in ask("search", "walrus")] == [text.strip()]
 
 
+@pytest.mark.posix
 def test_only_the_owner_can_read_the_home_whatever_the_umask(repo, home, tmp_path):
     def exposed():
         return [path.name for path in (home, *home.rglob("*"), tmp_path / "b.db") if path.stat().st_mode & 0o077]

@@ -240,6 +240,7 @@ def test_a_past_edit_is_judged_in_the_file_as_it_is_now(repo):
     assert [is_broken(f"console.log({n})") for n in (1, 2, 3)] == [False, True, True]
 
 
+@pytest.mark.posix
 def test_files_that_would_harm_the_parser_are_passed_over(repo, judged, home):
     deep = "".join(f"{' ' * n}if a:\n" for n in range(600)) + " " * 600 + "print(1)\n"
     os.mkfifo(repo.root / "pipe.py")

@@ -189,6 +189,7 @@ def test_edit_pins_changes_the_kind_archives_and_restores(repo):
     assert ask("edit", id, "--restore")["state"] == "active"
 
 
+@pytest.mark.posix
 def test_edit_opens_the_editor_when_given_nothing(repo, monkeypatch, tmp_path):
     editor = tmp_path / "editor"
     editor.write_text(f'#!/bin/sh\necho "{OTHER_PORT}" > "$1"\n')

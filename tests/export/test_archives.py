@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from harness import FIXTURES, Repository, ask, files_holding, learned, run, workspace
+from harness import FIXTURES, Repository, ask, files_holding, is_private, learned, run, workspace
 
 from dormouse.store import merge
 from dormouse.store.export import TABLES
@@ -149,7 +149,7 @@ def test_an_export_gives_the_same_store_in_an_empty_home(export, repo, tmp_path,
     assert seen() == before
     assert ask("consolidate")["changes"] == []
     assert b"painting" not in export.read_bytes()
-    assert export.stat().st_mode & 0o077 == 0
+    assert is_private(export)
     assert ask("import", export)["events"] == 0
 
 

@@ -102,6 +102,7 @@ def test_a_dry_run_changes_nothing():
     assert (os.listdir("memory"), ask("list"), ask("search", "pnpm")) == (["note.md"], [], [])
 
 
+@pytest.mark.posix
 def test_it_follows_changes_until_sigterm_stops_it_cleanly():
     Path("memconsolidate.toml").write_text("poll_interval_ms = 1000\n")
     with subprocess.Popen([*PROGRAM, "watch"], stdout=subprocess.PIPE, text=True) as watcher:

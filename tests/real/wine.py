@@ -20,7 +20,7 @@ import pytest
 from filelock import FileLock
 from real.installs import REPOSITORY, TOOLS, from_conda_forge
 
-VERSION = "3.12"
+VERSION = "3.13"
 _LOCK = REPOSITORY / "requirements.lock"
 _OFFLINE = ("unshare", "-n" if os.geteuid() == 0 else "-rn")
 # Python and Windows' sockets need `lo`. The server makes every socket, so only its namespace matters.
@@ -77,6 +77,7 @@ def booted(folder: Path) -> Iterator[Windows]:
         if not (library := prefix / "drive_c/windows/system32/bcryptprimitives.dll").exists():
             done = windows.run("winecfg", "-v", "win10")
             assert done.returncode == 0, done.stderr
+            (prefix / "drive_c/windows/git.exe").touch()  # To be found on the PATH.
             (exports := folder / "random.def").write_text(_RANDOM)
             subprocess.run(["ld", "-m", "i386pep", "--shared", "-e", "0", "-o", library, exports], check=True)
         windows.run("cmd", "/c", "exit")  # Wine's services start now, so that they hold no caller's pipe.
@@ -119,11 +120,13 @@ def _make_environment(folder: Path) -> None:
     """As `python -m venv` makes one, with this checkout installed as editable."""
     base, packages = base_python(), folder / "Lib" / "site-packages"
     packages.mkdir(parents=True, exist_ok=True)
-    shutil.copytree(base / "Lib/venv/scripts/nt", folder / "Scripts", dirs_exist_ok=True)
+    (folder / "Scripts").mkdir(exist_ok=True)
+    shutil.copy(base / "Lib/venv/scripts/nt/venvlauncher.exe", folder / "Scripts" / "python.exe")
     (folder / "pyvenv.cfg").write_text(f"home = {windows_path(base)}\ninclude-system-site-packages = false\n")
     shutil.copy(Path(__file__).with_name("wine_git.py"), packages)
     lines = [windows_path(REPOSITORY / "src"), f"import site; site.addsitedir({windows_path(wheels())!r})"]
-    (packages / "dormouse.pth").write_text("\n".join([*lines, "import wine_git", ""]))
+    lines += ["import wine_git", "import _winapi; vars(_winapi).pop('CopyFile2', 0)"]  # Wine 8 lacks the last.
+    (packages / "dormouse.pth").write_text("\n".join(lines))
 
 
 if __name__ == "__main__":

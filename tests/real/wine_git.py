@@ -23,7 +23,7 @@ def _bridge(subprocess):
     usual = subprocess.run
 
     def run(command, **options):
-        if isinstance(command, str) or command[0] != "git":
+        if isinstance(command, str) or str(command[0]).rpartition("\\")[2] not in ("git", "git.exe"):
             return usual(command, **options)
         done = subprocess.CompletedProcess(command, *_git(command, **options))
         if options.get("check"):
@@ -42,7 +42,7 @@ def _git(command, input=None, cwd=None, env=None, text=False, encoding=None, **_
 
     variables = {"HOME": (env or os.environ).get("USERPROFILE", "/")}
     variables |= {name: value for name, value in (env or os.environ).items() if name.startswith(("GIT_", "LC_"))}
-    words = [*(f"{name}={_unix(value)}" for name, value in variables.items()), *map(_unix, command)]
+    words = [*(f"{name}={_unix(value)}" for name, value in variables.items()), "git", *map(_unix, command[1:])]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "in").write_bytes(input.encode() if isinstance(input, str) else input or b"")
         place, files = shlex.quote(_unix(os.path.abspath(cwd or "."))), shlex.quote(_unix(folder))

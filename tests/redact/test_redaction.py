@@ -441,7 +441,8 @@ def test_examples_and_source_files_are_not_excluded(path: str) -> None:
 def test_patterns_work_like_gitignore(
     patterns: list[str], path: str, expected: bool, monkeypatch: pytest.MonkeyPatch
 ) -> None:
-    monkeypatch.setenv("HOME", "/home/x")
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, "/home/x")
     monkeypatch.setenv("USERPROFILE", "/home/x")
     assert is_excluded(path, patterns) is expected
 

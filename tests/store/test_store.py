@@ -11,7 +11,7 @@ from contextlib import closing
 from itertools import product
 
 import pytest
-from harness import ask, learned, run, workspace
+from harness import ask, is_private, learned, run, workspace
 from processes import RULE, column, logged_faults
 
 import dormouse
@@ -102,7 +102,7 @@ def test_a_migration_is_preceded_by_a_backup(home):
     assert column("SELECT text FROM notes") == []
     with closing(sqlite3.connect(home / "backups" / "store-v1.db")) as backup:
         assert backup.execute("SELECT text FROM notes").fetchall() == [("kept",)]
-    assert stat.S_IMODE((home / "backups" / "store-v1.db").stat().st_mode) == 0o600
+    assert is_private(home / "backups" / "store-v1.db")
 
 
 @pytest.mark.sqlite_only
@@ -209,6 +209,7 @@ def test_half_a_line_left_by_a_full_disk_does_not_silence_a_session(repo, home):
 
 
 @pytest.mark.sqlite_only
+@pytest.mark.posix
 def test_every_file_is_for_its_owner_alone(repo, home):
     usual = os.umask(0)
     try:

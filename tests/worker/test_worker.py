@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import stat
 import subprocess
 import sys
@@ -11,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
-from harness import PROGRAM, ask, eventually, run, spawn
+from harness import PROGRAM, WINDOWS, ask, eventually, run, spawn
 from processes import (
     HOOK,
     RULE,
@@ -21,9 +20,11 @@ from processes import (
     command,
     context,
     event,
+    freeze,
     hook,
     hook_after,
     is_alive,
+    kill,
     logged_faults,
     prompt,
     worker_pid,
@@ -34,6 +35,7 @@ from dormouse import wire
 from dormouse.capture import spool
 from dormouse.resources import workers
 from dormouse.settings.home import Home
+from dormouse.wire.launch import system
 
 
 @pytest.fixture(autouse=True)
@@ -66,7 +68,8 @@ def wait_for_memory(word):
 
 
 def noting_spawns(log):
-    note = f"name == 'os.posix_spawn' and print(arguments[1], file=open({str(log)!r}, 'a'), flush=True)"
+    spawning = "subprocess.Popen" if WINDOWS else "os.posix_spawn"
+    note = f"name == {spawning!r} and print(arguments[1], file=open({str(log)!r}, 'a'), flush=True)"
     return f"sys.addaudithook(lambda name, arguments: {note})"
 
 
@@ -82,6 +85,7 @@ def test_thirty_hooks_at_once_start_one_worker_and_lose_no_event(tmp_path):
     assert logged_faults() == []
 
 
+@pytest.mark.posix
 def test_it_inherits_none_of_the_hooks_pipes():
     reading, writing = os.pipe()
     hook(prompt("Hello"), pass_fds=[writing])  # It returns only once stdout and stderr have closed.
@@ -93,6 +97,7 @@ def test_it_inherits_none_of_the_hooks_pipes():
     assert os.getsid(worker) == worker
 
 
+@pytest.mark.posix
 def test_a_hook_with_closed_streams_starts_a_worker_that_holds_its_lock():
     hook(prompt("Hello"), ("sh", "-c", 'exec "$@" >&- 2>&-', "sh", *HOOK))
     worker = eventually(worker_pid)
@@ -105,12 +110,14 @@ def test_it_exits_when_idle(monkeypatch):
     wait_for_end(start())
 
 
+@pytest.mark.posix
 def test_it_exits_when_its_home_is_deleted_and_does_not_bring_it_back(home, busy_child, tmp_path):
     home.rename(tmp_path / "bin")
     wait_for_end(*busy_child)
     assert not home.exists()
 
 
+@pytest.mark.posix
 def test_a_home_made_again_gets_a_worker_of_its_own(home):
     old = start()
     shutil.rmtree(home)
@@ -148,7 +155,7 @@ def test_start_returns_when_it_answers_and_stop_when_it_has_gone(home):
     assert spawn("worker", "start").returncode == 0
     worker = ask("worker", "status")["pid"]
     assert str(worker) in run("worker", "start").output
-    assert stat.S_IMODE(os.stat(wire.address(str(home))).st_mode) & 0o077 == 0
+    assert WINDOWS or stat.S_IMODE(os.stat(wire.address(str(home))).st_mode) & 0o077 == 0
     assert "has stopped" in run("worker", "stop").output
     assert ask("worker", "status") == {"running": False, "pid": None}
     assert "was not running" in run("worker", "stop").output
@@ -162,13 +169,13 @@ def test_stop_ends_a_running_child_too(busy_child):
 
 
 def test_stop_ends_a_worker_that_hangs(busy_child):
-    os.kill(busy_child[0], signal.SIGSTOP)
+    freeze(busy_child[0])
     run("worker", "stop")
     wait_for_end(*busy_child)
 
 
 def test_a_killed_worker_is_replaced_and_its_child_leaves(busy_child):
-    os.kill(busy_child[0], signal.SIGKILL)
+    kill(busy_child[0])
     wait_for_end(*busy_child)
     hook(prompt("Where is the walrus?"))
     assert eventually(worker_pid) != busy_child[0]
@@ -176,16 +183,19 @@ def test_a_killed_worker_is_replaced_and_its_child_leaves(busy_child):
 
 
 def test_a_killed_child_is_reported(busy_child):
-    os.kill(busy_child[1], signal.SIGKILL)
-    assert "status -9" in eventually(logged_faults)[0]
+    kill(busy_child[1])
+    assert f"status {9 if WINDOWS else -9}" in eventually(logged_faults)[0]
 
 
-def test_it_exits_when_its_socket_is_deleted(home):
+@pytest.mark.parametrize("name", ["endpoint", "lock"])
+def test_it_exits_when_one_of_its_files_is_deleted(home, name):
+    """On Windows, that is all that deleting its home can do while the store is open."""
     worker = start()
-    os.unlink(wire.address(str(home)))
+    os.unlink(home / "worker.lock" if name == "lock" else system.Endpoint(str(home)).path)
     wait_for_end(worker)
 
 
+@pytest.mark.posix
 def test_it_follows_a_store_that_was_deleted(home):
     run("remember", RULE)
     start()
@@ -214,6 +224,7 @@ def test_switched_off_nothing_is_started(tmp_path, monkeypatch, home):
     assert not (home / "worker.lock").exists()
 
 
+@pytest.mark.posix
 def test_a_home_may_be_too_deep_for_a_sockets_address(tmp_path, monkeypatch):
     monkeypatch.setenv("DORMOUSE_HOME", str(tmp_path / ("deep" * 40) / "dormouse"))
     run("remember", RULE)

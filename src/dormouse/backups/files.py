@@ -1,7 +1,6 @@
 """Making backups, rotating them and restoring one."""
 
 import shutil
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -11,6 +10,7 @@ from pathlib import Path
 from dormouse import rescan
 from dormouse.backups import merges, protections, retention
 from dormouse.files.atomic import DRAFT, replacing
+from dormouse.files.folders import StagingFolder
 from dormouse.files.text import Saved
 from dormouse.librarian.erasures import finish, forget_again
 from dormouse.model.errors import DormouseError, InputError, NotFoundError, StoreError
@@ -167,7 +167,7 @@ def staging_home(home: Home) -> Iterator[Home]:
     """A folder on the home's own disk in which a store is made ready. The caller holds the sleep lock."""
     for leftover in home.make().glob("staging-*"):
         shutil.rmtree(leftover, ignore_errors=True)
-    with tempfile.TemporaryDirectory(prefix="staging-", dir=home.path) as folder:
+    with StagingFolder(home.path, "staging-") as folder:
         yield Home(folder)
 
 

@@ -4,6 +4,7 @@ import os
 import time
 
 from dormouse.capture.lengths import ABRIDGED
+from dormouse.files.draft import patient
 from dormouse.lean import json
 from dormouse.lean.hints import TYPE_CHECKING, Callable, Iterable, Iterator, Sequence
 from dormouse.lean.records import replace
@@ -14,9 +15,6 @@ from dormouse.settings.home import SPOOL, Home, read_whole, write_whole
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from dormouse.store import Store
-
-if TYPE_CHECKING:
     from dormouse.store import Store
 
 _BATCH = 500
@@ -59,7 +57,7 @@ def drain(home: Home, store: "Store") -> None:
                 for path in batch:
                     _take(home, store, path)
             for path in batch:
-                path.unlink(missing_ok=True)
+                patient(path.unlink)(missing_ok=True)
 
 
 def set_aside(home: Home) -> list["Path"]:

@@ -7,6 +7,7 @@ from dormouse.lean.caches import cached_property
 from dormouse.lean.hints import Callable, Iterator, Sequence
 from dormouse.lean.records import replace
 from dormouse.model.journal import FILE_ACTS, Event, Place
+from dormouse.model.paths import is_on_network, whole_path
 from dormouse.settings import values
 from dormouse.settings.home import Home
 
@@ -68,6 +69,6 @@ def _paths(event: Event, cwd: str) -> Iterator[str]:
     quoted = [part for quote in "\"'" for part in target.split(quote)[1::2]]
     words = [word.replace("\0", " ") for word in target.replace("\\ ", "\0").translate(_BREAKS).split()]
     for word in {target} if event.act in FILE_ACTS else {*words, *quoted}:
-        path = os.path.normpath(os.path.join(cwd, os.path.expanduser(word)))
-        if word and (os.sep in word or os.path.lexists(path)):
+        path = whole_path(cwd, os.path.expanduser(word))
+        if word and not is_on_network(path, cwd) and (os.sep in word or "/" in word or os.path.lexists(path)):
             yield os.path.realpath(path) if os.path.islink(path) else path

@@ -10,6 +10,7 @@ from dormouse.lean import json
 from dormouse.lean.caches import cached_property
 from dormouse.lean.hints import Callable, Iterable
 from dormouse.model.journal import Place
+from dormouse.model.paths import is_absolute, is_on_network
 from dormouse.redact import is_excluded
 from dormouse.settings.home import Home, read_whole
 
@@ -51,8 +52,8 @@ class Circumstances:
         for name, folder in (("HOME", "~"), ("PWD", "."), ("CLAUDE_PROJECT_DIR", self.place.root)):
             if path.startswith((f"${name}", f"${{{name}}}")):
                 path = folder + "".join(path.partition("/")[1:])
-        if path.startswith("$") or "\0" in path:
-            return f"/{path}"
+        if path.startswith("$") or "\0" in path or is_on_network(path, self.place.root):
+            return "/" + path.lstrip("/\\")
         known = relative(os.path.expanduser(path), self.cwd, self.place)
         return "" if known == self.place.root else known
 
@@ -62,15 +63,15 @@ class Circumstances:
     def branch_in(self, folder: str) -> str:
         """Of a `known` folder. Another repository's branches are no business of this project's checks."""
         if self._at is not None or "\0" in folder:
-            return self.place.branch * (not os.path.isabs(folder))
+            return self.place.branch * (not is_absolute(folder))
         there = locate(self.whole(folder)) if folder else self.place
         if there.root == self.place.root or is_inside(self.place.root, there.root):
-            return self.place.branch * (not os.path.isabs(folder))
+            return self.place.branch * (not is_absolute(folder))
         return there.branch * there.is_checkout_of(self.place)
 
     def is_committed(self, path: str) -> bool:
         """This runs git, but only for a change to a file that a `committed:` check names."""
-        if os.path.isabs(path) or (self._at is None and not os.path.lexists(self.whole(path))):
+        if is_absolute(path) or (self._at is None and not os.path.lexists(self.whole(path))):
             return False
         from dormouse.git.history import git
 
@@ -94,7 +95,7 @@ class Circumstances:
 
     def _as_committed(self, path: str, at: float) -> str:
         """The nearest that can be had to what a past write replaced."""
-        if os.path.isabs(path) or not os.path.lexists(self.whole(path)):
+        if is_absolute(path) or not os.path.lexists(self.whole(path)):
             return ""
         from dormouse.git.history import git
 
@@ -116,7 +117,7 @@ def text_of(path: str) -> str:
 
 def covers(pattern: str, path: str) -> bool:
     """A pattern is about the project's own files, unless it spells out a place elsewhere."""
-    return (not os.path.isabs(path) or pattern.startswith(("/", "~"))) and is_excluded(path, [pattern])
+    return (not is_absolute(path) or pattern.startswith(("/", "~"))) and is_excluded(path, [pattern])
 
 
 def is_in_scope(check: RuleCheck, path: str) -> bool:

@@ -7,6 +7,7 @@ from dormouse.checks.circumstances import Circumstances, covers, is_in_scope
 from dormouse.checks.deeds import Deed, deeds_of
 from dormouse.checks.spellings import NODE_MANAGERS, git_verb, is_spelling_of
 from dormouse.lean.hints import Iterator
+from dormouse.model.paths import is_absolute
 from dormouse.source.shell import Command
 
 # The tools that do each job, and the words in the names of scripts and subcommands that do.
@@ -72,7 +73,7 @@ def _takes(deed: Deed, check: RuleCheck, around: Circumstances) -> bool:
 
 def _moment_of(deed: Deed) -> str:
     """To open a pull request counts as a push."""
-    if not deed.command or deed.command.program not in ("git", "gh") or os.path.isabs(deed.folder):
+    if not deed.command or deed.command.program not in ("git", "gh") or is_absolute(deed.folder):
         return ""
     if is_spelling_of(deed.command, "git commit"):
         return COMMIT
@@ -81,7 +82,7 @@ def _moment_of(deed: Deed) -> str:
 
 def _calls_for(check: RuleCheck, path: str, deed: Deed) -> bool:
     """Unless the check names them, prose and what a shell merely logs, moves or removes call for nothing."""
-    if not path or os.path.isabs(path) or not is_in_scope(check, path):
+    if not path or is_absolute(path) or not is_in_scope(check, path):
         return False
     is_edit = deed.command is None or deed.command.edits_in_place or any(edit.written for edit in deed.edits)
     return bool(check.paths) or (is_edit and not path.lower().endswith(_PROSE))

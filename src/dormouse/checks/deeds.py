@@ -1,12 +1,11 @@
 """An action taken apart: each command of its line, with where it runs and what it does to files."""
 
-import posixpath
-
 from dormouse.checks.actions import Action, FileEdit, Swap, patch_edits
 from dormouse.checks.circumstances import Circumstances
 from dormouse.checks.spellings import git_verb
 from dormouse.lean.hints import Iterator
 from dormouse.lean.records import frozen
+from dormouse.model.paths import is_absolute
 from dormouse.source.shell import Command, Invocation, invocations
 
 _MOST_PATHS = 500
@@ -34,7 +33,7 @@ def deeds_of(action: Action, around: Circumstances) -> Iterator[Deed]:
     for each in invocations(action.line, action.folder) if action.line else ():
         command = each.command
         folder = around.known(_folder_of(each) or ".")
-        checkout = folder * posixpath.isabs(folder)
+        checkout = folder * is_absolute(folder)
         given = each.given or printed
         reads = tuple(each.read[:_MOST_PATHS])
         yield Deed(command, folder, _edits(each, given), reads, given, switched.get(checkout), each.wrappers)

@@ -1,7 +1,5 @@
 """Which checks an action breaks. It runs before every tool call, so nothing is parsed until a check's word is seen."""
 
-import os
-
 from dormouse.checks.actions import Action, FileEdit
 from dormouse.checks.check import ANY, CODE_FORMS, OWED_FORMS, PATH_FORMS, CheckForm, RuleCheck
 from dormouse.checks.circumstances import Circumstances, covers, is_among, is_in_scope, text_of
@@ -10,6 +8,7 @@ from dormouse.checks.spellings import git_verb, is_spelling_of, pushed_to
 from dormouse.lean.caches import cached_property, lru_cache
 from dormouse.lean.hints import TYPE_CHECKING, Iterable
 from dormouse.lean.records import frozen
+from dormouse.model.paths import is_absolute
 
 if TYPE_CHECKING:
     from dormouse.checks.constructs import Versions
@@ -132,7 +131,7 @@ class _Trial:
         written, path = edit.written, self._known(edit.path)
         if not any(sign in written for sign in _signs_of(check)) or not is_in_scope(check, path):
             return ""
-        if os.path.isabs(path) and not check.paths:
+        if is_absolute(path) and not check.paths:
             return ""
         from dormouse.checks.constructs import Versions
 

@@ -21,7 +21,7 @@ def worker() -> None:
 def start() -> None:
     """Start it, and return when it is warm."""
     space = unopened_workspace()
-    if workers.is_possible(space.settings):
+    if space.settings.worker:
         click.echo(f"The worker is running, as process {workers.start(space.home)}.")
     else:
         click.echo("The worker is off.")
@@ -49,8 +49,8 @@ def run() -> None:
     from dormouse.worker.process import Worker
 
     home = unopened_workspace().home
-    lock = launch.claim_worker_lock(str(home.path)) if launch.has_worker_support() else None
+    lock = launch.claim_worker_lock(home.made())
     if lock is None:
-        raise click.ClickException("A worker is running already, or this system cannot run one.")
+        raise click.ClickException("A worker is running already.")
     launch.sign_lock(lock, os.getpid())
     Worker(home, lock).run()

@@ -1,11 +1,11 @@
 """A model's one download from the hub. It is kept as it came, so a later revision never changes its vectors."""
 
-import tempfile
 from pathlib import Path
 
 from dormouse.embeddings import models
 from dormouse.embeddings.choice import ModelChoice
 from dormouse.embeddings.folder import LIMITS, POOLING, TOKENIZER, weights_among
+from dormouse.files.folders import StagingFolder
 from dormouse.model.errors import ModelError
 
 
@@ -23,7 +23,7 @@ def download(choice: ModelChoice, *, show_progress: bool) -> None:
         # Large weights lie beside their graph, in `model.onnx_data`.
         wanted = [file for file in files if file in (TOKENIZER, POOLING, LIMITS) or file.startswith(weights)]
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        with StagingFolder(folder.parent) as scratch:
             fresh = Path(scratch, "model")
             for file in wanted:
                 hf_hub_download(repository, file, revision=found.sha, local_dir=fresh, token=False)

@@ -2,12 +2,12 @@
 
 import hashlib
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from dormouse.files.folders import StagingFolder
 from dormouse.model.errors import ModelError
 from dormouse.settings.home import model_cache
 
@@ -63,7 +63,7 @@ def download(*, show_progress: bool = False) -> None:
             continue
         with hub(REPOSITORY, show_progress=show_progress):
             file.path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=file.path.parent) as scratch:
+            with StagingFolder(file.path.parent) as scratch:
                 _fetch(file, scratch).replace(file.path)
 
 

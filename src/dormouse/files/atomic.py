@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from dormouse.files.draft import Draft
+from dormouse.files.draft import Draft, patient
 from dormouse.files.text import Saved
 from dormouse.model.errors import InputError
 
@@ -59,7 +59,7 @@ def _swap(path: Path, old: bytes | None, new: bytes | None) -> None:
     try:
         if new is None:
             check()
-            path.unlink()
+            patient(path.unlink)()
         else:
             with replacing(path) as (file, draft):
                 file.write(new)
@@ -69,10 +69,10 @@ def _swap(path: Path, old: bytes | None, new: bytes | None) -> None:
                     shutil.copymode(path, draft)
                 check()
         if _bytes_of(spare) not in (None, old):
-            os.replace(spare, path)
+            patient(os.replace)(spare, path)
             raise _Overtaken
     finally:
-        spare.unlink(missing_ok=True)
+        patient(spare.unlink)(missing_ok=True)
 
 
 def _beside(path: Path) -> Path:

@@ -1,12 +1,38 @@
 """The one atomic write. Hooks load it, so it imports nothing slow."""
 
 import os
+import sys
+import time
 
 from dormouse.lean.hints import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from pathlib import Path
-    from typing import BinaryIO
+    from typing import BinaryIO, ParamSpec, TypeVar
+
+    P = ParamSpec("P")
+    T = TypeVar("T")
+
+_PAUSES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3)  # A hook can spare their sum.
+_APPEND_ONLY, _SHARE_ALL, _OPEN_ALWAYS = 0x100084, 7, 4
+
+
+def patient(action: "Callable[P, T]") -> "Callable[P, T]":
+    """Windows refuses to replace or delete a file that another process has open, and to open one that is going.
+
+    That process is a hook or a virus scanner, and is soon done. Elsewhere this is the action itself.
+    """
+
+    def retrying(*arguments: "P.args", **options: "P.kwargs") -> "T":
+        for pause in _PAUSES:
+            try:
+                return action(*arguments, **options)
+            except PermissionError:
+                time.sleep(pause)
+        return action(*arguments, **options)
+
+    return retrying if sys.platform == "win32" else action
 
 
 class Draft:
@@ -23,11 +49,18 @@ class Draft:
         try:
             self._file.close()
             if failure is None:
-                os.replace(self._path, self._target)
+                patient(os.replace)(self._path, self._target)
         finally:
             if os.path.exists(self._path):
                 os.unlink(self._path)
 
 
 def owner_only(path: str, flags: int) -> int:
+    if sys.platform == "win32" and flags & os.O_APPEND:
+        import _winapi
+        import msvcrt
+
+        # Windows' C library appends by a seek and a write, so two hooks would write over each other.
+        handle = _winapi.CreateFile(os.fspath(path), _APPEND_ONLY, _SHARE_ALL, 0, _OPEN_ALWAYS, 0, 0)
+        return msvcrt.open_osfhandle(handle, os.O_NOINHERIT)
     return os.open(path, flags, 0o600)

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from dormouse.model.errors import ConflictError
 from dormouse.settings.home import write_whole
+from dormouse.wire.launch import system
 
 NAME = ".consolidate-lock"
 _GUARD = ".dormouse-lock"  # An OS lock, which settles a race between two of our own processes.
@@ -58,12 +59,4 @@ def held(folder: Path, stale_seconds: float) -> Iterator[Lock]:
 
 
 def _is_alive(pid: int) -> bool:
-    if not 0 < pid < 2**31:
-        return False
-    if os.name == "nt":
-        return True  # Any signal would end it, so there a lock is recovered only once it is stale.
-    try:
-        os.kill(pid, 0)
-    except OSError as error:
-        return isinstance(error, PermissionError)
-    return True
+    return 0 < pid < 2**31 and system.is_alive(pid)

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from dormouse.files.folders import make_private
 from dormouse.folder import index
 from dormouse.folder.files import Folder
 from dormouse.folder.lock import Lock, held, state
@@ -49,7 +50,7 @@ class Watcher:
             if config.dry_run:
                 with space.sleep_lock(), space.store.database.rehearsal():
                     return self._pass(state(self._folder), is_forced)
-            self._folder.mkdir(0o700, parents=True, exist_ok=True)
+            make_private(self._folder)
             if not is_forced and self._seen == (now := self._state()) and not self._is_due(now[0], quietly=True):
                 return True
             with held(self._folder, config.stale_lock_threshold_ms / 1000) as lock:

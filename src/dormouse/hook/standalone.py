@@ -7,7 +7,6 @@ from dormouse.hook.calls import Hooks
 from dormouse.lean.hints import Mapping, Sequence
 from dormouse.model.errors import WorkerError
 from dormouse.settings.home import Home
-from dormouse.wire import launch
 
 _HUNG_SECONDS = 300  # Longer than a worker waits for the write lock.
 
@@ -16,10 +15,8 @@ def answer_alone(arguments: Sequence[str], payload: bytes, cwd: str, environ: Ma
     home = Home.default()
     outcome = Hooks(home).answer(arguments, payload, cwd, environ)
     try:
-        if outcome.wants_worker and launch.has_worker_support():
-            _ensure_worker(home.at())
-        elif outcome.wants_worker and outcome.has_ended:
-            launch.spawn(home.at(), launch.CHORES)
+        if outcome.wants_worker:
+            _ensure_worker(home.made())
     except (OSError, WorkerError) as error:
         from dormouse.settings.faults import report
 
@@ -28,6 +25,8 @@ def answer_alone(arguments: Sequence[str], payload: bytes, cwd: str, environ: Ma
 
 
 def _ensure_worker(home: str) -> None:
+    from dormouse.wire import launch
+
     if not launch.start_worker(home) and time.time() - os.path.getmtime(launch.lock_path(home)) > _HUNG_SECONDS:
         launch.kill_worker(home)  # That is safe at any moment, so a clock that only jumped costs nothing.
         raise WorkerError("The one that was running hung, and was ended. The next hook starts another.")

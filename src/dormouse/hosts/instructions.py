@@ -59,7 +59,7 @@ def project_of_memory(path: Path) -> str:
         with transcript.open(encoding="utf-8", errors="replace") as file:
             if found := next(filter(None, map(_CWD.search, islice(file, 50))), None):
                 return found[1].replace("\\\\", "\\")
-    return folder_of(kept_in.name) if kept_in.name.startswith("-") else ""
+    return folder_of(kept_in.name) if re.match(r"([A-Za-z]-)?-", kept_in.name) else ""
 
 
 def folder_of_rules(source: str) -> str:

@@ -6,7 +6,10 @@ import re
 
 def folder_of(slug: str) -> str:
     """The folder on this machine that has this slug, or an empty text."""
-    return _search(os.path.abspath(os.sep), _slug(slug))
+    if os.name != "nt":
+        return _search(os.sep, _slug(slug))
+    drive, _, rest = _slug(slug).partition("-")
+    return _search(f"{drive.upper()}:\\", rest) if len(drive) == 1 and rest else ""
 
 
 def _search(folder: str, rest: str) -> str:

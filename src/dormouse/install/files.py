@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dormouse.files.atomic import replacing
+from dormouse.files.folders import make_private
 from dormouse.model.errors import HostError
 
 # Settings and their backups can hold API keys.
 PRIVATE_FILE = 0o600
-PRIVATE_FOLDER = 0o700
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def _put(path: Path, data: bytes | None) -> None:
             target_of(path).unlink(missing_ok=True)
             return
         for folder in reversed(missing_folders(path)):
-            folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
+            make_private(folder)
         with replacing(target_of(path)) as (file, draft):
             file.write(data)
             _copy_permissions(target_of(path), draft)

@@ -10,6 +10,7 @@ from functools import cached_property
 from dormouse.git.history import git
 from dormouse.model.journal import Place
 from dormouse.model.memory import is_within
+from dormouse.model.paths import is_absolute
 from dormouse.text.sentences import split
 
 _MANIFESTS = (
@@ -116,7 +117,7 @@ class Whereabouts:
         """That of the shell or, from the root of a monorepo, the only one in which the session was at work."""
         if self.cwd:
             return self._package_of(self.cwd)
-        touched = {self._package_of(posixpath.dirname(path)) for path in self.touched if not os.path.isabs(path)}
+        touched = {self._package_of(posixpath.dirname(path)) for path in self.touched if not is_absolute(path)}
         return touched.pop() if len(touched) == 1 and self._has_several_packages else ""
 
     def _package_of(self, folder: str) -> str:
@@ -148,7 +149,7 @@ class Whereabouts:
         listed = git(self.place, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *globs) or ""
         seen = (self._package_of(each) for each in (self.cwd, *map(posixpath.dirname, self.touched)))
         found = {*map(posixpath.dirname, listed.split("\0")), *seen}
-        return {each for each in found if each and not os.path.isabs(each) and _NOT_OURS.isdisjoint(each.split("/"))}
+        return {each for each in found if each and not is_absolute(each) and _NOT_OURS.isdisjoint(each.split("/"))}
 
 
 def is_sweeping(text: str) -> bool:

@@ -1,6 +1,5 @@
 """What the user can do with a memory's checks, and what those have caught or would have."""
 
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -21,6 +20,7 @@ from dormouse.model.errors import InputError
 from dormouse.model.ids import short
 from dormouse.model.journal import BREACHES, Event, Origin, Trigger
 from dormouse.model.memory import EPISODES, LIVE, Kind, Memory, State
+from dormouse.model.paths import is_absolute
 from dormouse.model.plain import Plain
 from dormouse.recall.breaches import broken
 from dormouse.workspace import Workspace
@@ -81,7 +81,7 @@ def typed_check(space: Workspace, text: str) -> RuleCheck:
     """A path that starts at the working folder, or at the disk's root, is kept as the project knows it."""
     form, colon, subject = text.strip().partition(":")
     path, semicolon, limits = subject.strip().partition(";")
-    if form in (*PATH_FORMS, CheckForm.UPDATE) and (os.path.isabs(path) or path.startswith(("./", "../"))):
+    if form in (*PATH_FORMS, CheckForm.UPDATE) and (is_absolute(path) or path.startswith(("./", "../"))):
         text = form + colon + relative(path, space.folder, space.place) + semicolon + limits
     return checked_check(text)
 

@@ -161,7 +161,7 @@ def _stop_undo(space: Workspace, backup: Path | None, *projects: str) -> None:
 
 
 def _is_path(name: str) -> bool:
-    return os.sep in name or name in (".", "..", "~")
+    return os.sep in name or "/" in name or name in (".", "..", "~")
 
 
 def _place_at(folder: str) -> Place:

@@ -14,10 +14,6 @@ _GRACE_SECONDS = 3
 _STOP_SECONDS = 15
 
 
-def is_possible(settings: Settings) -> bool:
-    return settings.worker and launch.has_worker_support()
-
-
 def pid(home: Home, timeout: float = 5) -> int | None:
     """The process id of the worker, which answers once it is warm."""
     answer = wire.call(str(home.path), "ping", timeout=timeout)
@@ -26,10 +22,8 @@ def pid(home: Home, timeout: float = 5) -> int | None:
 
 def wake(home: Home, settings: Settings) -> None:
     """There is background work to do. It does not wait."""
-    if is_possible(settings):
-        launch.start_worker(str(home.path))
-    elif settings.worker:
-        launch.spawn(str(home.path), launch.CHORES)
+    if settings.worker:
+        launch.start_worker(home.made())
 
 
 def start(home: Home) -> int:
@@ -38,7 +32,7 @@ def start(home: Home) -> int:
         if found := pid(home, _START_SECONDS):
             return found
         if time.monotonic() > attempt:
-            launch.start_worker(str(home.path))
+            launch.start_worker(home.made())
             attempt = time.monotonic() + 1
         time.sleep(0.02)
     raise WorkerError("The worker did not start; `dormouse worker run` shows why.")
@@ -62,7 +56,7 @@ def stop(home: Home) -> bool:
 
 
 def _is_running(home: Home) -> bool:
-    if not launch.has_worker_support() or not os.path.exists(launch.lock_path(str(home.path))):
+    if not os.path.exists(launch.lock_path(str(home.path))):
         return False
     lock = launch.claim_worker_lock(str(home.path))
     if lock is not None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from dormouse.model.errors import InputError
 from dormouse.model.journal import Place
+from dormouse.model.paths import is_absolute
 from dormouse.model.plain import Plain
 from dormouse.settings import ties
 from dormouse.settings.home import Home, append_line, write_whole
@@ -142,7 +143,7 @@ def _bring_home(home: Home, projects: Table, document: Table, place: Place) -> l
     marks, held = ties.marks_of(place), [tie for tie in ties.read(home) if tie.holds and tie.key in brought]
     ours = [tie for tie in held if tie.is_of(marks) or (place.remote and tie.remote == place.remote)]
     for key in {*brought} - {tie.key for tie in held if tie not in ours}:
-        if os.path.isabs(key) and not os.path.exists(key):
+        if is_absolute(key) and not os.path.exists(key):
             del document["projects"][key]
     own = project_keys(place)[-1]
     return [*(replace(tie, key=own) for tie in ours), *(replace(tie, holds=False) for tie in ours)]

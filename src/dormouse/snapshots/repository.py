@@ -1,12 +1,13 @@
 """A bare git repository that Dormouse alone writes. None of the user's git settings reach it."""
 
 import os
-import shutil
 import subprocess
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from dormouse.files.folders import make_private, remove_tree
+from dormouse.git.program import git_program
 from dormouse.model.errors import InputError
 
 _BRANCH = "refs/heads/main"
@@ -46,7 +47,7 @@ class SnapshotRepository:
 
     def add(self, files: Mapping[str, str], at: int, message: str) -> Snapshot:
         if not (self.path / "HEAD").exists():
-            self.path.mkdir(0o700, parents=True, exist_ok=True)
+            make_private(self.path)
             self._git("init", "--quiet", "--bare", "--template=", "--shared=0600")
             self._git("symbolic-ref", "HEAD", _BRANCH)
         parent = f"from {_BRANCH}^0\n" * bool(self.commits())
@@ -59,21 +60,21 @@ class SnapshotRepository:
         """These, oldest first, in a new repository that takes this one's place. No old object is left."""
         ready = self._next.with_suffix(".ready")
         for leftover in (self._next, ready):
-            shutil.rmtree(leftover, ignore_errors=True)
+            remove_tree(leftover, ignore_errors=True)
         fresh = SnapshotRepository(self._next.with_suffix(".draft"))
-        shutil.rmtree(fresh.path, ignore_errors=True)
+        remove_tree(fresh.path, ignore_errors=True)
         for commit, files in commits:
             fresh.add(files, commit.at, commit.message)
         fresh.path.rename(ready)
         self.path.rename(self._next)
         ready.rename(self.path)
-        shutil.rmtree(self._next)
+        remove_tree(self._next)
 
     def _git(self, *arguments: str, given: bytes = b"") -> bytes:
         env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         env |= {"GIT_DIR": str(self.path), "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
         try:
-            done = subprocess.run(["git", *arguments], input=given, capture_output=True, env=env)
+            done = subprocess.run([git_program(), *arguments], input=given, capture_output=True, env=env)
         except FileNotFoundError:
             raise InputError("Snapshots need git, and it is not on the PATH.") from None
         if done.returncode:

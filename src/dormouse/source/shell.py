@@ -6,6 +6,7 @@ from dormouse.lean.caches import cache, lru_cache
 from dormouse.lean.hints import TYPE_CHECKING, Iterator
 from dormouse.lean.patterns import pattern
 from dormouse.lean.records import frozen, replace
+from dormouse.model.paths import is_absolute
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
@@ -284,7 +285,7 @@ def _wrappers(node: "Node", command: Command) -> tuple[str, ...]:
 
 def _within(folder: str, path: str = "~") -> str:
     """What starts with a variable or a `~` does not depend on the folder."""
-    return path if path.startswith(("~", "$")) else posixpath.join(folder, path)
+    return path if path.startswith(("~", "$")) or is_absolute(path) else posixpath.join(folder, path)
 
 
 def _redirected(redirection: "Node") -> int:

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from dormouse.files.draft import patient
+from dormouse.files.folders import make_private
 from dormouse.model.errors import DormouseError, InputError
 from dormouse.store import Splitter, Store
 from dormouse.store.copies import explained
@@ -56,7 +58,7 @@ def edit_backups(
         for backup in filter(is_due, found):
             try:
                 with explained("it could not be rewritten"):
-                    drafts.mkdir(0o700)
+                    make_private(drafts)
                     _edit(backup, drafts / "store.db", store.splitter, edit)
             except DormouseError as error:
                 refused[backup.path] = str(error).replace(str(drafts / "store.db"), "it")
@@ -98,5 +100,5 @@ def _edit(backup: Backup, draft: Path, splitter: Splitter, edit: Callable[[Store
     os.utime(draft, ns=(age.st_atime_ns, age.st_mtime_ns))
     with open(draft, "rb+") as file:
         os.fsync(file.fileno())
-    os.replace(draft, target)
+    patient(os.replace)(draft, target)
     remove_side_files(target)

@@ -4,12 +4,15 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from dormouse.files.draft import patient
+from dormouse.files.folders import make_private
 from dormouse.model.errors import InputError, StoreError
 from dormouse.store.sqlite.connection import SQLite
 from dormouse.store.sqlite.files import copy_of, open_immutable, remove_side_files, write_lock
+from dormouse.store.sqlite.identity import count_overwrite
 
 
 def pack(database: SQLite, target: Path, files: Mapping[str, bytes]) -> None:
@@ -59,7 +62,7 @@ def keep(store: Path, folder: Path) -> Path:
     They are kept byte for byte, since SQLite may be unable to read them.
     """
     with explained(f"{store} could not be copied to {folder}"):
-        folder.mkdir(0o700, parents=True)
+        make_private(folder)
         for old in (store.with_name(store.name + suffix) for suffix in ("", "-wal")):
             if old.exists():
                 shutil.copy2(old, folder)
@@ -69,8 +72,32 @@ def keep(store: Path, folder: Path) -> Path:
 def swap(store: Path, new: Path) -> None:
     """Under `no_writer`. Other processes see that the file is another, and open it anew."""
     with explained(f"{store} could not be replaced"):
-        remove_side_files(store)
-        os.replace(new, store)
+        try:
+            remove_side_files(store)
+            patient(os.replace)(new, store)
+        except PermissionError:
+            if os.name != "nt":
+                raise
+            _overwrite(store, new)
+
+
+def _overwrite(store: Path, new: Path) -> None:
+    """Windows replaces no file that is open, as a session's MCP server has this one. It is one transaction."""
+    try:
+        with open_immutable(new) as source, closing(sqlite3.connect(store)) as target:
+            target.execute("PRAGMA synchronous = FULL")
+            source.backup(target, progress=_give_up_if_busy)
+            count_overwrite(store)
+            target.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    except sqlite3.Error as error:
+        advice = "Close your agents and any other program that uses Dormouse, and try again."
+        raise StoreError(f"{store} could not be replaced, since it is in use. {advice}") from error
+
+
+def _give_up_if_busy(status: int, *_: int) -> None:
+    """Python would go on trying for ever."""
+    if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        raise sqlite3.OperationalError("database is locked")
 
 
 @contextmanager

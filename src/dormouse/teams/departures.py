@@ -88,6 +88,6 @@ def _found(text: str) -> str:
     home = os.path.expanduser("~")
     if redact(text) != text:
         return "a secret"
-    if len(home) > 5 and home + os.sep in text:
+    if len(home) > 5 and os.path.normcase(home + os.sep) in os.path.normcase(text):
         return "a path in your home"
     return next((what for what, pattern in _PERSONAL.items() if re.search(pattern, text, re.IGNORECASE)), "")

@@ -4,7 +4,6 @@ Every hook imports this, so speed outranks idiom: it uses `_socket` and `marshal
 where `socket`, `json` and `pathlib` would each double the hook's time.
 """
 
-import _socket
 import marshal
 import os
 import sys
@@ -15,6 +14,7 @@ from dormouse import __version__
 _LONGEST_ADDRESS = 100
 # A format that every supported Python reads, since the worker may run under another.
 _MARSHAL_FORMAT = 4
+_SHUT_WR = 1
 
 
 def home_path() -> str:
@@ -32,40 +32,55 @@ def overrides() -> dict[str, str]:
     return {name: os.environ[name] for name in os.environ if name.startswith("DORMOUSE_")}
 
 
-def address(home: str) -> str:
-    """The worker's socket: in the home, or in a folder of the user's own when the home's path is too long."""
-    inside = os.path.join(os.path.realpath(home), "worker.sock")
-    name = os.fsencode(inside)
-    if len(name) <= _LONGEST_ADDRESS:
-        return inside
-    return f"/tmp/dormouse-{os.getuid()}/{int.from_bytes(name) % (2**89 - 1):x}.sock"
+if sys.platform == "win32":
+    from dormouse.wire.pipe import Pipe, connect
+
+    Connection = Pipe
+else:  # Here and not in `posix`, since one more import would show in a hook's time.
+    import _socket
+
+    Connection = _socket.socket
+
+    def address(home: str) -> str:
+        """The worker's socket: in the home, or in a folder of the user's own when the home's path is too long."""
+        inside = os.path.join(os.path.realpath(home), "worker.sock")
+        name = os.fsencode(inside)
+        if len(name) <= _LONGEST_ADDRESS:
+            return inside
+        return f"/tmp/dormouse-{os.getuid()}/{int.from_bytes(name) % (2**89 - 1):x}.sock"
+
+    def connect(home: str, timeout: float) -> Connection:
+        if os.stat(path := address(home)).st_uid != os.getuid():
+            raise PermissionError(f"{path} is another user's.")
+        connection = Connection(_socket.AF_UNIX, _socket.SOCK_STREAM)
+        try:
+            connection.settimeout(timeout)
+            connection.connect(path)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
 
 
 def call(home: str, verb: str, *arguments: object, timeout: float) -> object:
     """The worker's answer, or None when no worker gave one in time."""
-    if not hasattr(_socket, "AF_UNIX"):
-        return None
-    connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
     try:
-        path = address(home)
-        if os.stat(path).st_uid != os.getuid():
-            return None
-        connection.settimeout(timeout)
-        connection.connect(path)
-        send(connection, (__version__, verb, arguments))
-        return receive(connection)
+        connection = connect(home, timeout)
+        try:
+            send(connection, (__version__, verb, arguments))
+            return receive(connection)
+        finally:
+            connection.close()
     except (OSError, EOFError, ValueError):
         return None
-    finally:
-        connection.close()
 
 
-def send(connection: _socket.socket, message: object) -> None:
+def send(connection: Connection, message: object) -> None:
     connection.sendall(marshal.dumps(message, _MARSHAL_FORMAT))  # type: ignore[arg-type]
-    connection.shutdown(_socket.SHUT_WR)
+    connection.shutdown(_SHUT_WR)
 
 
-def receive(connection: _socket.socket) -> object:
+def receive(connection: Connection) -> object:
     chunks = []
     while chunk := connection.recv(1 << 16):
         chunks.append(chunk)

@@ -3,6 +3,15 @@
 import os
 import sys
 
+if sys.platform == "win32":
+    from dormouse.wire import windows
+
+    system = windows
+else:
+    from dormouse.wire import posix
+
+    system = posix
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from subprocess import Popen
@@ -16,15 +25,6 @@ _ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}  # With a heap for each thread, glibc keep
 WORKER, CHORES = "dormouse.worker", "dormouse.worker.chores"
 
 
-def has_worker_support() -> bool:
-    """The worker needs `flock` and Unix sockets, which Python lacks on Windows."""
-    try:
-        import fcntl  # noqa: F401
-    except ImportError:
-        return False
-    return True
-
-
 def lock_path(home: str) -> str:
     """The file holds the worker's process id, and its time is the worker's pulse."""
     return os.path.join(home, "worker.lock")
@@ -32,19 +32,8 @@ def lock_path(home: str) -> str:
 
 def claim_worker_lock(home: str) -> int | None:
     """The descriptor of the lock that a home's one worker holds, or None if it is taken."""
-    import fcntl
-
-    os.makedirs(home, 0o700, exist_ok=True)
-    opened = os.open(lock_path(home), os.O_RDWR | os.O_CREAT, 0o600)
-    # With stdout closed it would be descriptor 1, which the worker's own stdout replaces.
-    lock = fcntl.fcntl(opened, fcntl.F_DUPFD_CLOEXEC, 3)
-    os.close(opened)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        os.close(lock)
-        return None
-    os.ftruncate(lock, 0)  # The last worker's process id may be another program's by now.
+    if (lock := system.take_lock(lock_path(home))) is not None:
+        os.ftruncate(lock, 0)  # The last worker's process id may be another program's by now.
     return lock
 
 
@@ -54,7 +43,7 @@ def start_worker(home: str) -> bool:
     if lock is None:
         return False
     try:
-        sign_lock(lock, _spawn_worker(home, lock))
+        sign_lock(lock, system.start_worker([*PYTHON, "-m", WORKER], _environment(home), lock))
     finally:
         os.close(lock)
     return True
@@ -62,52 +51,24 @@ def start_worker(home: str) -> bool:
 
 def sign_lock(lock: int, pid: int) -> None:
     """Name the process to kill, should it ever hang."""
-    os.write(lock, str(pid).encode())
+    os.write(lock, system.signature(pid).encode())
+
+
+def beat(home: str, lock: int) -> None:
+    os.utime(lock if os.utime in os.supports_fd else lock_path(home))
 
 
 def kill_worker(home: str) -> None:
     """For one whose lock is held. Its children leave when they find it gone."""
-    import signal
     from contextlib import suppress
 
-    with suppress(OSError, ValueError), open(lock_path(home)) as lock:
-        if (found := int(lock.read())) > 1:
-            os.kill(found, signal.SIGKILL)
+    with suppress(OSError, ValueError), open(lock_path(home), encoding="ascii") as lock:
+        system.kill(lock.read())
 
 
 def spawn(home: str, module: str, *arguments: str, keep: tuple[int, ...] = (), detach: bool = True) -> "Popen[bytes]":
     """Run one of our modules, with none of this process's pipes."""
-    import subprocess
-
-    return subprocess.Popen(
-        [*PYTHON, "-m", module, *arguments],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        cwd=os.path.abspath(os.sep),
-        env=_environment(home),
-        pass_fds=keep,
-        start_new_session=detach,
-    )
-
-
-def _spawn_worker(home: str, lock: int) -> int:
-    """As `spawn` does it, but without `subprocess`, whose import would double the time of the hook that asks."""
-    try:
-        others = {int(name) for name in os.listdir("/dev/fd")} - {0, 1, 2, lock}
-        os.set_inheritable(lock, True)
-        return os.posix_spawn(
-            PYTHON[0],
-            [*PYTHON, "-m", WORKER, str(lock)],
-            _environment(home),
-            file_actions=[
-                *((os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)),
-                *((os.POSIX_SPAWN_CLOSE, other) for other in others if os.path.exists(f"/dev/fd/{other}")),
-            ],
-            setsid=True,
-        )
-    except (OSError, NotImplementedError):  # Not every system lists descriptors, or starts a session this way.
-        return spawn(home, WORKER, str(lock), keep=(lock,)).pid
+    return system.spawn([*PYTHON, "-m", module, *arguments], _environment(home), keep, detach)
 
 
 def _environment(home: str) -> dict[str, str]:

@@ -3,16 +3,15 @@
 import os
 import sys
 import threading
-import time
 
 from dormouse.model.errors import ModelError
 from dormouse.settings.faults import report
 from dormouse.settings.home import Home
+from dormouse.wire.launch import system
 
 
 def main(job: str = "sleep", parent: str = "") -> None:
-    if hasattr(os, "nice"):
-        os.nice(10)
+    system.lower_priority()
     if parent:
         threading.Thread(target=_leave_with, args=(int(parent),), daemon=True).start()
     home = Home.default(may_create=False)
@@ -46,8 +45,7 @@ def _download(home: Home) -> None:
 
 def _leave_with(parent: int) -> None:
     """An orphan would keep the worker's lock. Its work is in transactions, so it can stop anywhere."""
-    while os.getppid() == parent:
-        time.sleep(0.2)
+    system.wait_for_parent(parent)
     os._exit(0)
 
 

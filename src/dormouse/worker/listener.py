@@ -1,17 +1,15 @@
-"""The worker's socket, which only its user can reach."""
+"""The worker's socket or pipe, which only its user can reach."""
 
 import os
-import socket
-import stat
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
 from dormouse import wire
-from dormouse.model.errors import WorkerError
 from dormouse.settings.faults import report
 from dormouse.settings.home import Home
+from dormouse.wire.launch import system
 
 Handler = Callable[[str, str, tuple[object, ...]], object]
 _PATIENCE_SECONDS = 5
@@ -23,28 +21,19 @@ class Listener:
     def __init__(self, home: Home, handler: Handler) -> None:
         self._home = home
         self._handler = handler
-        self._path = wire.address(str(home.path))
-        self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM)
+        self._endpoint = system.Endpoint(str(home.path))
+        self._path = self._endpoint.path
         self._serving: set[threading.Thread] = set()
         self._inode = 0
 
     def open(self) -> None:
-        folder = os.path.dirname(self._path)
-        if folder != os.path.realpath(self._home.path):
-            os.makedirs(folder, 0o700, exist_ok=True)
-            found = os.lstat(folder)
-            if found.st_uid != os.getuid() or not stat.S_ISDIR(found.st_mode) or found.st_mode & 0o077:
-                raise WorkerError(f"{folder} is not this user's alone, so the worker's socket cannot lie there.")
-        with suppress(FileNotFoundError):
-            os.unlink(self._path)  # Left by a worker that was killed.
-        self._socket.bind(self._path)
+        self._endpoint.open()
         self._inode = os.stat(self._path).st_ino
-        self._socket.listen(128)
         threading.Thread(target=self._accept, daemon=True).start()
 
     @property
     def is_lost(self) -> bool:
-        """The socket's file was deleted, as a cleaner of `/tmp` may do, so no hook can call."""
+        """The file by which it is found was deleted, as a cleaner of `/tmp` may do, so no hook can call."""
         return bool(self._inode) and not os.path.exists(self._path)
 
     def close(self) -> None:
@@ -58,11 +47,11 @@ class Listener:
     def _accept(self) -> None:
         while True:
             try:
-                threading.Thread(target=self._serve, args=(self._socket.accept()[0],), daemon=True).start()
+                threading.Thread(target=self._serve, args=(self._endpoint.accept(),), daemon=True).start()
             except (OSError, RuntimeError):  # Out of descriptors or threads. Hooks serve themselves meanwhile.
                 time.sleep(0.1)
 
-    def _serve(self, connection: socket.socket) -> None:
+    def _serve(self, connection: wire.Connection) -> None:
         self._serving.add(threading.current_thread())
         try:
             connection.settimeout(_PATIENCE_SECONDS)

@@ -61,7 +61,7 @@ class Worker:
             signal.signal(number, self._stop)
         try:
             self._listener.open()
-        except (OSError, DormouseError) as error:
+        except OSError as error:
             faults.report(self._home, "opening the worker's socket", error)  # Hooks serve themselves; sleep goes on.
         try:
             while not self._should_exit():
@@ -115,7 +115,7 @@ class Worker:
 
     def _look(self) -> None:
         try:
-            os.utime(self._lock)
+            launch.beat(str(self._home.path), self._lock)
             self._settings = values.load(self._home, wire.overrides())
             self._load_model()
             self._due = self._upkeep.look(self._settings)

@@ -6,6 +6,7 @@ from dormouse.hosts.contract import Record, parts_of, text_of
 from dormouse.hosts.memories.note import ForeignNote, sentences, texts_in, when
 from dormouse.hosts.tables import Tables
 from dormouse.model.memory import Kind
+from dormouse.model.paths import is_absolute
 
 TOOL = "claude-mem"
 # It also notes each change and feature. Those are history, and are kept for search.
@@ -32,7 +33,7 @@ def _notes(
 
     def note(sort: str, row: Record, text: str, kind: Kind | None = None, detail: str = "") -> ForeignNote:
         project = text_of(row, "merged_into_project", "project") or projects.get(text_of(row, "content_session_id"), "")
-        project = project if project.startswith("/") else project.partition("/")[0]  # A worktree is `project/name`.
+        project = project if is_absolute(project) else project.partition("/")[0]  # A worktree is `project/name`.
         at, files = when(row.get("created_at_epoch")), texts_in(row, "files_modified")
         return ForeignNote(TOOL, f"{sort} {row.get('id')}", text, kind, at, project, detail, files)
 

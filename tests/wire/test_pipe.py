@@ -1,0 +1,75 @@
+"""On Windows, hooks and their worker talk over a named pipe that is theirs alone."""
+
+import ctypes
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import pytest
+from harness import WINDOWS
+
+from dormouse import wire
+from dormouse.settings.home import Home
+from dormouse.wire import launch
+from dormouse.worker.listener import Listener
+
+if not WINDOWS:
+    pytest.skip("It is for Windows.", allow_module_level=True)
+
+from dormouse.wire import pipe, windows
+
+
+@pytest.fixture
+def echo(home):
+    """A home whose worker answers with what it was sent."""
+    listener = Listener(
+        Home(Home(home).made()), lambda _, verb, arguments: Event().wait(2) if verb == "nap" else arguments
+    )
+    listener.open()
+    yield str(home)
+    listener.close()
+
+
+def test_many_callers_get_their_own_bytes_back(echo):
+    sent = [b"\r\n\x1a\0\n" + os.urandom(size) for size in (0, 1, 1 << 16, 3 << 20, *range(20))]
+    with ThreadPoolExecutor(len(sent)) as pool:
+        assert list(pool.map(lambda data: wire.call(echo, "echo", data, timeout=60)[0], sent)) == sent
+
+
+def test_a_caller_that_gives_up_harms_no_other(echo):
+    assert wire.call(echo, "nap", timeout=0.1) is None
+    for _ in range(5):
+        pipe.Pipe(pipe._open(pipe.read_key(echo)[0], 60), 1).close()
+    assert wire.call(echo, "echo", 1, timeout=60) == (1,)
+
+
+def test_only_its_user_may_open_it(echo):
+    connection, descriptor, text = wire.connect(echo, 60), ctypes.create_string_buffer(1024), ctypes.c_wchar_p()
+    rights, api = 4, ctypes.windll.advapi32
+    assert api.GetKernelObjectSecurity(connection.handle, rights, descriptor, 1024, ctypes.byref(ctypes.c_ulong()))
+    connection.close()
+    assert api.ConvertSecurityDescriptorToStringSecurityDescriptorW(descriptor, 1, rights, ctypes.byref(text), None)
+    (entry,) = text.value.split("(")[1:]
+    assert entry.rpartition(";")[2] in (f"{windows.user_id()})", "LA)")  # The built-in administrator has a short name.
+
+
+def test_another_pipe_of_a_dead_workers_name_is_told_nothing(home):
+    other = windows.Endpoint(Home(home).made())
+    other.open()
+    other._password = bytes(pipe.PASSWORD_BYTES)
+    with ThreadPoolExecutor() as pool:
+        answer = pool.submit(wire.call, str(home), "hook", "a prompt", timeout=60)
+        with pytest.raises(BrokenPipeError):
+            other.accept().recv(1)
+    assert answer.result() is None
+
+
+def test_a_copy_of_a_home_does_not_reach_the_originals_worker(echo, tmp_path):
+    assert wire.call(str(shutil.copytree(echo, tmp_path / "copy")), "echo", timeout=60) is None
+
+
+def test_a_process_that_has_a_dead_workers_id_is_not_ended(home):
+    (Home(home).make() / "worker.lock").write_text(f"{os.getpid()} 1")
+    launch.kill_worker(str(home))
+    assert windows.is_alive(os.getpid())
