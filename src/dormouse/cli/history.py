@@ -3,7 +3,18 @@
 import click
 
 from dormouse.cli import terminal
-from dormouse.cli.terminal import day, dim, heading, json_option, print_json, printable, row, shown_address, workspace
+from dormouse.cli.terminal import (
+    day,
+    dim,
+    heading,
+    json_option,
+    print_json,
+    printable,
+    row,
+    shown_address,
+    warn,
+    workspace,
+)
 from dormouse.model.plain import Plain
 
 
@@ -16,9 +27,13 @@ def history(name: str, limit: int, as_json: bool) -> None:
 
     Renames are followed. A symbol is named as in `total`, `Cart.total` or `shop/cart.py#total`.
     """
+    from dormouse.git.history import refusal
     from dormouse.history.timeline import file_history
 
-    found = file_history(workspace(), name, limit)
+    space = workspace()
+    if refused := refusal(space.place):
+        warn(refused)
+    found = file_history(space, name, limit)
     if as_json:
         return print_json(found)
     heading(shown_address({"path": found["path"], "name": found["symbol"]}))

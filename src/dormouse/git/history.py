@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from dormouse.git.places import common_folder_of
 from dormouse.model.errors import InputError
 from dormouse.model.journal import Place
 
@@ -23,7 +24,7 @@ class Commit:
 def commits(place: Place) -> Iterator[Commit]:
     """The commits of the current branch, newest first, without merges."""
     if git(place, "rev-parse", "--git-dir") is None:
-        raise InputError(f"{place.root} is not a git repository that git can read.")
+        raise InputError(refusal(place) or f"{place.root} is not a git repository.")
     skip = 0
     layout = ("--no-merges", "--no-show-signature", "--format=%x00%H%x00%at%x00%an%x00%B")
     while log := git(place, "log", *layout, f"--skip={skip}", f"-{_PAGE}"):
@@ -78,11 +79,28 @@ def is_ignored(place: Place, path: str) -> bool:
 
 def ignore_files(place: Place) -> list[str]:
     """The files besides `.gitignore` whose rules git obeys here, strongest first."""
-    if not (local := git(place, "rev-parse", "--git-path", "info/exclude")):
+    if not (common := common_folder_of(place)):
         return []
+    local = os.path.join(common, "info", "exclude")  # Found without git, since it holds where git refuses to read.
     usual = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", "ignore")
     chosen = git(place, "config", "--path", "core.excludesFile")
     return [os.path.join(place.root, file.removesuffix("\n")) for file in (local, chosen or usual)]
+
+
+def refusal(place: Place) -> str:
+    """Why git does not read this repository, if it does not.
+
+    One that belongs to another user stays unread, since its settings can make git run any program.
+    """
+    if not common_folder_of(place) or git(place, "rev-parse", "--git-dir") is not None:
+        return ""
+    if not (done := _run(place, "rev-parse", "--git-dir")):
+        return "Git cannot be run, so Dormouse cannot read this project's commits."
+    said = done.stderr.decode("utf-8", "replace")
+    if remedy := re.search(r"git config --global --add safe\.directory .*", said):
+        return f"Git does not read {place.root}, which another user owns. If you trust it, run `{remedy[0].strip()}`."
+    cause = said.strip().partition("\n")[0].removeprefix("fatal: ").rstrip(".:")
+    return f"Git does not read {place.root}: {cause}."
 
 
 def git(place: Place, *arguments: str) -> str | None:
@@ -92,11 +110,15 @@ def git(place: Place, *arguments: str) -> str | None:
 
 
 def git_bytes(place: Place, *arguments: str) -> bytes | None:
+    done = _run(place, *arguments)
+    return done.stdout if done and not done.returncode else None
+
+
+def _run(place: Place, *arguments: str) -> subprocess.CompletedProcess[bytes] | None:
     # The worker may have been started from inside a git hook, whose variables name another repository.
     env = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
     command = ["git", "-C", place.root, "-c", "core.fsmonitor=false", *arguments]
     try:
-        done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, env=env, timeout=120)
+        return subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, env=env, timeout=120)
     except (OSError, ValueError, subprocess.TimeoutExpired):
         return None
-    return None if done.returncode else done.stdout

@@ -8,6 +8,9 @@ from dormouse.model.marks import folder_mark
 
 # Outside git, the nearest folder with one of these is the project.
 _MARKERS = (".hg", ".jj", ".svn", "pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml", "CLAUDE.md")
+_BRANCHES, _ORIGIN = "refs/heads/", "refs/remotes/origin/"
+_TRUNKS = ("main", "master", "trunk")
+_IN_REFTABLE = "ref: refs/heads/.invalid"  # All that the file `HEAD` then holds.
 _REMOTE = pattern(r'(?im)^\s*\[remote "([^"\n]*)"\][^\[]*?^\s*url\s*=\s*"?([^"\n]+?)"?\s*$')
 _URL = pattern(r"(?:\w[\w+.-]*://(\[[^/]+\]|[^/:]+)(?::\d*)?/|(?:[^@/]+@)?([^/:]{2,}):(?!//))([^?#]*).*")
 # A transport helper's prefix, and credentials, in which a careless password may hold a slash.
@@ -29,6 +32,12 @@ def checkout_at(folder: str) -> Place | None:
     is_bare = os.path.isfile(os.path.join(folder, "HEAD")) and os.path.isdir(os.path.join(folder, "objects"))
     git = _git_folder(folder) or (folder if is_bare else None)
     return _checkout(folder, git) if git and os.path.isabs(folder) else None
+
+
+def common_folder_of(place: Place) -> str | None:
+    """Where git keeps what all of a repository's worktrees share."""
+    git = _git_folder(place.root)
+    return git and _common_folder(git)
 
 
 def as_it_is(place: Place) -> Place | None:
@@ -55,8 +64,12 @@ def address(url: str) -> str:
 
 def cloned_from(place: Place) -> str:
     """The address that git's log of `HEAD` begins with, for as long as git keeps that."""
-    first = _read(_git_folder(place.main) or place.main, "logs", "HEAD").partition("\n")[0]
-    return address(first.partition("\tclone: from ")[2])
+    git = _git_folder(place.main) or place.main
+    if _read(git, "HEAD") == _IN_REFTABLE:
+        from dormouse.git.reftable import Reftable
+
+        return address(Reftable(git).cloned_from())
+    return address(_read(git, "logs", "HEAD").partition("\n")[0].partition("\tclone: from ")[2])
 
 
 def worktrees(place: Place) -> list[str]:
@@ -100,15 +113,15 @@ def _git_folder(root: str) -> str | None:
 
 def _checkout(root: str, git: str) -> Place:
     common = _common_folder(git)
-    head = _read(git, "HEAD")
+    head, trunk = _head_and_trunk(git, common)
     main = os.path.dirname(common) if os.path.basename(common) == ".git" else common
     return Place(
         root=root,
         main=root if git == common else main,
         remote=_remote(common),
         birthmark=_birthmark(common),
-        branch=head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else "",
-        trunk=_trunk(common),
+        branch=head.removeprefix(_BRANCHES) if head.startswith(_BRANCHES) else "",
+        trunk=trunk,
     )
 
 
@@ -138,10 +151,22 @@ def _birthmark(common: str) -> str:
     return f"{born.st_ino}:{born.st_mtime_ns}"
 
 
+def _head_and_trunk(git: str, common: str) -> tuple[str, str]:
+    """The reference that is checked out, and the name of the default branch."""
+    if (head := _read(git, "HEAD")) != _IN_REFTABLE:
+        return head.removeprefix("ref: "), _trunk(common)
+    from dormouse.git.reftable import Reftable
+
+    refs = Reftable(common).lookup(f"{_ORIGIN}HEAD", *(_BRANCHES + name for name in _TRUNKS))
+    usual = next((name for name in _TRUNKS if _BRANCHES + name in refs), "")
+    default = refs.get(f"{_ORIGIN}HEAD", "").partition(_ORIGIN)[2]
+    return Reftable(git).lookup("HEAD").get("HEAD", ""), default or usual
+
+
 def _trunk(common: str) -> str:
-    if default := _read(common, "refs/remotes/origin/HEAD").partition("refs/remotes/origin/")[2]:
+    if default := _read(common, f"{_ORIGIN}HEAD").partition(_ORIGIN)[2]:
         return default
-    for name in ("main", "master", "trunk"):
+    for name in _TRUNKS:
         if _read(common, "refs/heads", name) or f" refs/heads/{name}\n" in _read(common, "packed-refs") + "\n":
             return name
     return ""
