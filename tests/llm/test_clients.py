@@ -317,6 +317,12 @@ def test_the_mock_rejects_a_malformed_request(provider, server, connect):
             exchange(lambda change=change: replace(request, **change), 30, 1)
 
 
+def test_bedrock_s_commonest_rejection_is_named(server, connect):
+    server.queue(Raw(400))
+    with pytest.raises(LlmError, match="inference profile"):
+        exchange(lambda: connect("bedrock").provider.request(QUESTION), 30, 1)
+
+
 def test_http_libraries_load_only_with_the_first_question():
     code = (
         "import sys; from dormouse.llm import configured; from dormouse.settings.values import Settings;"

@@ -18,6 +18,11 @@ _ENDINGS: dict[str, Ending] = {
     "malformed_model_output": "malformed",
     "malformed_tool_use": "malformed",
 }
+_CAUSES = {
+    400: "rejected the request, perhaps since llm_model must name an inference profile, such as `us.` and a model's id",
+    403: "did not accept the credentials, or denied them access to the model in this region",
+    424: "reported that the model failed",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +70,8 @@ class Bedrock:
             )
         except _Held as held:
             headers = held.request.headers | ({"Authorization": f"Bearer {self.key}"} if self.key else {})
-            return replace(held.request, headers=headers, certificates=session.get_config_variable("ca_bundle"))
+            certificates = session.get_config_variable("ca_bundle")
+            return replace(held.request, headers=headers, certificates=certificates, causes=_CAUSES)
         raise LlmError("This version of boto3 did not hand over its request.")
 
     def _config(self) -> Any:

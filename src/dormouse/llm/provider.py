@@ -20,6 +20,7 @@ class Request:
     headers: dict[str, str] = field(repr=False)
     body: bytes = field(repr=False)
     certificates: str | None = None
+    causes: dict[int, str] = field(default_factory=dict)  # What a status means, where that is not the usual.
 
 
 class Provider(Protocol):

@@ -64,7 +64,7 @@ def _post(request: Request, deadline: float, cost: int) -> bytes:
             ) as response,
         ):
             if not response.is_success:
-                raise _status_error(server, response.status_code, cost)
+                raise _status_error(server, response.status_code, _CAUSES | request.causes, cost)
             return _gather(response.iter_bytes(), deadline, cost)
     except httpx2.TimeoutException:
         raise TimeoutError from None
@@ -103,11 +103,11 @@ def _time_left(deadline: float) -> float:
     return left
 
 
-def _status_error(server: str, status: int, cost: int) -> LlmError:
+def _status_error(server: str, status: int, causes: dict[int, str], cost: int) -> LlmError:
     if status in _TIMEOUT_STATUSES:
         return LlmError(f"{server} timed out (HTTP {status}).", cost)
     general = {3: "sent a redirect, which is never followed", 4: "rejected the request"}.get(status // 100, "failed")
-    return LlmError(f"{server} {_CAUSES.get(status, general)} (HTTP {status}).")
+    return LlmError(f"{server} {causes.get(status, general)} (HTTP {status}).")
 
 
 def _obstacle(error: Exception) -> str:
