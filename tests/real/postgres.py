@@ -39,13 +39,15 @@ class Server:
 
 @contextmanager
 def running(settings="-c fsync=off -c max_connections=300 -c max_locks_per_transaction=256"):
+    """POSTGRES_VERSION runs the tests on another version than the newest."""
+    version = os.environ.get("POSTGRES_VERSION", "18")
     with tempfile.TemporaryDirectory(dir="/tmp") as name:
         if _AS:
             shutil.chown(name, _AS["user"])
         # PostgreSQL knows the path that it was installed at, so a checkout that `nobody` cannot enter will not do.
         is_shut_out = _AS and not all(folder.stat().st_mode & stat.S_IXOTH for folder in TOOLS.parents)
         under = Path(name) if is_shut_out else TOOLS
-        programs = from_conda_forge("postgres", "postgresql=18", "pgvector=0.8", under=under)
+        programs = from_conda_forge(f"postgres{version}", f"postgresql={version}", "pgvector=0.8", under=under)
         command = [programs / "bin/initdb", "-D", f"{name}/data", "-U", "dormouse", "-E", "UTF8", "--locale=C", "-N"]
         subprocess.run(command, check=True, capture_output=True, cwd=name, **_AS)
         server = Server(Path(name), programs, settings)

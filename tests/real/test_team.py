@@ -239,5 +239,12 @@ def test_a_wrong_address_is_named_without_its_password(repo):
         assert "hunter2" not in said
 
 
+def test_an_old_pgvector_is_refused_with_the_remedy(repo, database):
+    run("token", "list", "--database", database)
+    with psycopg.connect(database) as connection:
+        connection.execute("UPDATE pg_extension SET extversion = '0.7.4' WHERE extname = 'vector'")
+    assert "has pgvector 0.7.4" in run("token", "list", "--database", database, status=1).output
+
+
 def test_no_request_gives_a_5xx(client, tmp_path):
     drive(client("Ada", "--write", SHOP), tmp_path, examples=5)

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
+from dormouse.model.errors import StoreError
 from dormouse.model.ids import new_id, short
 from dormouse.model.plain import Plain
 from dormouse.model.shares import FORGOTTEN, Reply, Shared, merged
@@ -27,6 +28,14 @@ class Team:
     def __init__(self, url: str) -> None:
         self._url, self._turn = url, threading.Lock()
         self._db = self._connect()
+        # An older one would take our settings without a word, and give searches too few hits.
+        version = self._db.value("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
+        if tuple(map(int, version.split(".")[:2])) < (0, 8):
+            self.close()
+            raise StoreError(
+                f"This database has pgvector {version}, and Dormouse needs 0.8 or later. "
+                "Install that, and run `ALTER EXTENSION vector UPDATE`."
+            )
 
     def issue(self, user: str, grants: Mapping[str, str]) -> tuple[str, str]:
         """A token's id, and the token. It is random, so a plain hash keeps it safe."""
