@@ -1,14 +1,18 @@
 """What is done before any command, call or request uses a store. A step loads its code only when it has work."""
 
 import os
+from collections.abc import Callable
 
 from dormouse.capture import spool
 from dormouse.model.clock import Clock, system_clock
+from dormouse.model.errors import ReadOnlyError
 from dormouse.projects.checkouts import follow_checkout
 from dormouse.resources.opener import Opener, open_store
 from dormouse.settings.home import Home
 from dormouse.store.schema import ARRIVING, UPGRADED
 from dormouse.workspace import Workspace
+
+Step = Callable[[Workspace], None]
 
 
 def new_workspace(
@@ -20,6 +24,16 @@ def new_workspace(
 ) -> Workspace:
     """By default, the usual home as seen from the working folder. It is not open yet."""
     return Workspace(folder, home or Home.default(), STEPS, open_store=open_store, clock=clock)
+
+
+def _unless_read_only(step: Step) -> Step:
+    """For a step without which what is read is true, if not the very latest."""
+    return lambda space: None if space.is_read_only else step(space)
+
+
+def _refuse_unmigrated(space: Workspace) -> None:
+    if space.is_read_only and not space.store.is_current:
+        raise ReadOnlyError(space.home.path)
 
 
 def _drain_spool(space: Workspace) -> None:
@@ -57,7 +71,7 @@ def _upgrade_memories(space: Workspace) -> None:
             from dormouse.upgrade import UPGRADES
 
             UPGRADES[fact](space)
-        else:
+        elif not space.is_read_only:
             database.set_fact(fact, 1)
 
 
@@ -68,4 +82,10 @@ def _read_shared_files(space: Workspace) -> None:
         repository.pull_if_changed(space)
 
 
-STEPS = (_drain_spool, _follow_checkout, _finish_files, _rescan, _upgrade_memories, _read_shared_files)
+STEPS = (
+    _refuse_unmigrated,
+    *map(_unless_read_only, (_drain_spool, _follow_checkout, _finish_files)),
+    _rescan,
+    _upgrade_memories,
+    _unless_read_only(_read_shared_files),
+)

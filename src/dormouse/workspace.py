@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from dormouse.git.places import locate
 from dormouse.model.clock import Clock, system_clock
-from dormouse.model.errors import ConflictError, ForbiddenError, InputError, unnameable
+from dormouse.model.errors import ConflictError, ForbiddenError, InputError, ReadOnlyError, unnameable
 from dormouse.model.journal import Place
-from dormouse.resources.opener import Opener, load_meaning, open_store
+from dormouse.resources.opener import Opener, is_read_only, load_meaning, open_store
 from dormouse.settings import values
 from dormouse.settings.home import Home
 from dormouse.store import Store
@@ -48,6 +48,7 @@ class Workspace:
         self.overrides: Mapping[str, str] | None = None  # In place of this process's `DORMOUSE_*` variables.
         self.make_embedder: Callable[[], Embedder] | None = None  # In place of the one that the settings name.
         self.agent = ""  # The host or subagent that is asking, where that is known.
+        self.is_read_only = False  # Its home cannot be written, as in an agent's sandbox. Known once it is open.
         self._lock = threading.Lock()
         self._store: Store | None = None
         self._meaning: Meaning | None = None
@@ -86,7 +87,8 @@ class Workspace:
     @property
     def wakes_worker(self) -> bool:
         """A worker would embed with the settings' model, and would not find a home that is not the usual one."""
-        return self.is_local and not self.make_embedder and self.home.at() == Home.default().at()
+        is_usual = self.home.at() == Home.default().at()
+        return self.is_local and not self.is_read_only and not self.make_embedder and is_usual
 
     def open(self) -> Self:
         """Nothing is done if it is open already."""
@@ -98,9 +100,11 @@ class Workspace:
         """Look again at the branch, the settings and the store's file, and take in whatever waits."""
         vars(self).pop("place", None)
         vars(self).pop("settings", None)
-        if self._store and self._store.database.is_replaced:
+        if self._store and (self._store.database.is_replaced or (self.is_read_only and not is_read_only(self.home))):
             self._drop_store()
-        self._store = self._store or self._open_store(self.home, writable=True, clock=self.now)
+        if not self._store:
+            self.is_read_only = self.is_local and is_read_only(self.home)
+            self._store = self._open_store(self.home, writable=not self.is_read_only, clock=self.now)
         for step in self._steps:
             step(self)
 
@@ -154,6 +158,8 @@ class Workspace:
         """One sleep at a time, and none during a `forget`, which it could otherwise undo."""
         from filelock import FileLock, Timeout
 
+        if self.is_read_only:
+            raise ReadOnlyError(self.home.path)
         try:
             held = FileLock(self.home.make() / "sleep.lock", mode=0o600).acquire(timeout=-1 if waits else 0)
         except Timeout:

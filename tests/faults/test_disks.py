@@ -71,6 +71,23 @@ def test_an_import_that_fills_the_disk_goes_on_where_it_stopped(disk, home, tmp_
     assert disk.dormouse("export").count('"Line ') == 20_000
 
 
+def test_a_store_with_no_log_is_read_where_nothing_can_be_written_and_a_writer_may_come_meanwhile(disk, home, tmp_path):
+    disk.dormouse("consolidate")
+    assert "store.db-wal" not in disk.run("ls", home)
+    (view := tmp_path / "view").mkdir()
+    disk.run("mount", "--bind", "-o", "ro", home, view)
+    program = f"""
+import os, subprocess
+from dormouse.startup import new_workspace
+writer, os.environ["DORMOUSE_HOME"] = os.environ.copy(), {str(view)!r}
+with new_workspace().open() as space:
+    print(space.is_read_only, space.store.memories.size())
+    subprocess.run([*{PROGRAM!r}, "remember", "The logo is teal."], env=writer, capture_output=True, check=True)
+    print(space.store.memories.size())
+"""
+    assert disk.run(PROGRAM[0], "-c", program).split() == ["True", "1", "2"]
+
+
 def test_a_read_only_home_is_named_and_its_rules_are_still_told(disk, home):
     disk.run("mount", "-o", "remount,ro", home)
     reply = disk.hook(event("SessionStart", "two"))

@@ -56,7 +56,8 @@ def _wordings(entry: profile.ProfileEntry) -> list[str]:
 
 def named_in(space: Workspace, question: str) -> dict[str, Entity]:
     """What has just been said is read into the graph first, if that is quick."""
-    catch_up_briefly(space)
+    if not space.is_read_only:
+        catch_up_briefly(space)
     text = " ".join(("", *re.findall(r"[^\W_]+(?:[.+#][^\W_]+)*", fold(question)), ""))
     found: dict[str, list[Entity]] = {}
     for entity in space.store.entities.opening(space.project, set(text.split())):

@@ -63,7 +63,7 @@ def refresh(space: Workspace, places: Iterable[Place]) -> None:
     """Index those of these checkouts that may be indexed unasked. Where they share a project, the last one stands."""
 
     def index_if_wanted(place: Place) -> None:
-        if _is_wanted(space, place):
+        if not space.is_read_only and _is_wanted(space, place):
             _index(space, place, MOST_FILES_UNASKED, _unseen)
 
     in_each_checkout(space, places, "indexing a project's code", index_if_wanted)

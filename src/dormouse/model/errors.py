@@ -6,6 +6,7 @@ DormouseError
 │   ├── ForbiddenError
 │   └── ConflictError
 ├── StoreError      the store is busy, damaged, unwritable or too new
+│   └── ReadOnlyError
 ├── UnreachableError  a team's server does not answer
 ├── HostError       a host's settings cannot be read or changed
 ├── ModelError      the embedding model or the LLM cannot be had
@@ -35,6 +36,16 @@ class ConflictError(InputError):
 
 class StoreError(DormouseError):
     """The store is busy, damaged, unwritable or too new."""
+
+
+class ReadOnlyError(StoreError):
+    """The home cannot be written from this process."""
+
+    def __init__(self, home: object) -> None:
+        super().__init__(
+            f"This has to write to {home}, which is read-only here. "
+            "In an agent's sandbox, use Dormouse's MCP tools, or run the command outside it."
+        )
 
 
 class UnreachableError(DormouseError):

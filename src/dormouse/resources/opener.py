@@ -9,6 +9,7 @@ from dormouse.settings.home import STORE, Home
 from dormouse.settings.values import Settings
 from dormouse.store import Splitter, Store
 from dormouse.store.sqlite.connection import SQLite
+from dormouse.store.sqlite.files import forbids_writing
 from dormouse.text import words
 
 if TYPE_CHECKING:
@@ -30,6 +31,11 @@ def open_store(home: Home, *, writable: bool, clock: Clock = system_clock) -> St
         store.close()
         raise
     return store
+
+
+def is_read_only(home: Home) -> bool:
+    """It has a store, which this process cannot write."""
+    return losses.has_store(home) and forbids_writing(home.path / STORE)
 
 
 def load_meaning(home: Home, settings: Settings, patience: float | None = None) -> "Meaning | None":

@@ -1,7 +1,7 @@
 """Snapshots of memories, graph and profile, in a git repository of their own in the home."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cache
 
@@ -28,13 +28,13 @@ def take(space: Workspace, message: str = "") -> Plain:
 
 
 def listed(space: Workspace) -> list[Plain]:
-    with _history(space) as history:
+    with _history(space, only_reads=True) as history:
         return list(map(_view, history.commits()))
 
 
 def diff(space: Workspace, old: str | None, new: str | None) -> list[Plain]:
     """From a snapshot, or the latest, to another or to now."""
-    with _history(space) as history:
+    with _history(space, only_reads=True) as history:
         later = history.files(_named(history, new)) if new else contents.contents(space.store)
         return list(contents.differences(history.files(_named(history, old)), later))
 
@@ -77,8 +77,9 @@ def rewrite(space: Workspace, clean: Callable[[str, str], str]) -> int:
 
 
 @contextmanager
-def _history(space: Workspace) -> Iterator[SnapshotRepository]:
-    with FileLock(space.home.make() / "snapshots.lock", mode=0o600):
+def _history(space: Workspace, *, only_reads: bool = False) -> Iterator[SnapshotRepository]:
+    lock = FileLock(space.home.make() / "snapshots.lock", mode=0o600)
+    with nullcontext() if only_reads and space.is_read_only else lock:
         yield SnapshotRepository(space.home.path / _FOLDER)
 
 

@@ -12,7 +12,7 @@ from dormouse.store.database import Database
 from dormouse.store.memories import Memories
 from dormouse.store.projects import Projects
 from dormouse.store.schema import REDACTED_BY
-from dormouse.store.sqlite.connection import SQLite
+from dormouse.store.sqlite.connection import MIGRATIONS, SQLite
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
@@ -164,6 +164,11 @@ class Store:
         from dormouse.store.shares import Shares
 
         return Shares(self.database)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether a writer would have nothing to migrate or to index anew."""
+        return self.database.version == len(MIGRATIONS) and self.database.fact("splitter") == str(self.splitter.version)
 
     @property
     def needs_rescan(self) -> bool:

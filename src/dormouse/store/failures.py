@@ -22,6 +22,11 @@ def is_damage(error: StoreError) -> bool:
     return isinstance(cause, sqlite3.Error) and _code(cause) in (None, sqlite3.SQLITE_ERROR, *_DAMAGE)
 
 
+def is_unwritable(error: sqlite3.Error) -> bool:
+    """Whether SQLite could not make a file that it needs."""
+    return _code(error) in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
+
+
 def explained(store: str, error: Exception) -> StoreError:
     cause = "another process has held its write lock for too long" if isinstance(error, TimeoutError) else error
     advice = " `dormouse doctor --fix` salvages it." * (_code(error) in _DAMAGE)

@@ -5,12 +5,20 @@ import sqlite3
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from dormouse.lean.hints import TYPE_CHECKING, Any, Callable, Iterable, Iterator, Sequence
-from dormouse.model.errors import StoreError
+from dormouse.model.errors import ReadOnlyError, StoreError
 from dormouse.store.database import Database, Parameters, Row
-from dormouse.store.failures import explained
+from dormouse.store.failures import explained, is_unwritable
 from dormouse.store.schema import OLDEST_READABLE, migrations_of, read_script, refuse_newer
 from dormouse.store.sqlite.dialect import SQLiteDialect
-from dormouse.store.sqlite.files import POLL_SECONDS, WRITER_PATIENCE, address_of, copy_of, create_if_absent, write_lock
+from dormouse.store.sqlite.files import (
+    POLL_SECONDS,
+    WRITER_PATIENCE,
+    address_of,
+    copy_of,
+    create_if_absent,
+    rest_stamp,
+    write_lock,
+)
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -35,18 +43,14 @@ class SQLite(Database):
         self._migrations = migrations
         self._lock: Any = None
         self._is_purge_due = False
+        self._stamp: object = None  # The file's, if it is read as it lies.
         with self._explained():
             if writable:
                 self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
                 self._lock = write_lock(self.path)
                 create_if_absent(self.path, self._lock)
             self._inode = os.stat(path).st_ino
-            address = f"{address_of(self._file)}?mode={'rw' if writable else 'ro'}"
-            patience = WRITER_PATIENCE if writable else _READER_PATIENCE
-            self._connection = sqlite3.connect(
-                address, timeout=patience, uri=True, isolation_level=None, check_same_thread=False
-            )
-        self._connection.row_factory = Row
+            self._connection = self._connect("rw", WRITER_PATIENCE) if writable else self._connect_to_read()
         try:
             self._refuse_newer()
             if writable:
@@ -91,6 +95,8 @@ class SQLite(Database):
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
         try:
+            if self._stamp:
+                return self._rows_at_rest(sql, parameters)
             return self._connection.execute(sql, parameters).fetchall()
         except sqlite3.Error as error:
             raise explained(self._file, error) from error
@@ -114,7 +120,8 @@ class SQLite(Database):
         try:
             yield
         finally:
-            self.rows("ROLLBACK")
+            if self.is_in_transaction:
+                self.rows("ROLLBACK")
 
     @contextmanager
     def new_transaction(self, *, keep: bool) -> Iterator[None]:
@@ -134,7 +141,7 @@ class SQLite(Database):
     @contextmanager
     def locked(self, name: str = "", *, waits: bool = True) -> Iterator[None]:
         if self._lock is None:
-            raise StoreError(f"{self.path} was opened for reading only.")
+            raise ReadOnlyError(self.path.parent)
         self._refuse_replaced()  # Taking the lock would bring back a deleted home.
         with self._explained():
             self._lock.acquire(poll_interval=POLL_SECONDS)
@@ -204,6 +211,42 @@ class SQLite(Database):
         for migration in MIGRATIONS[self._opened_as :]:
             for rest in f"\n{read_script(migration)}".split("\nCREATE TABLE ")[1:]:
                 self.rows(f"CREATE TEMP TABLE {rest.partition(';')[0]}")
+
+    def _connect(self, mode: str, patience: float = _READER_PATIENCE) -> sqlite3.Connection:
+        address = f"{address_of(self._file)}?mode={mode}"
+        connection = sqlite3.connect(address, timeout=patience, uri=True, isolation_level=None, check_same_thread=False)
+        connection.row_factory = Row
+        return connection
+
+    def _connect_to_read(self) -> sqlite3.Connection:
+        """SQLite reads through a log, and makes one if there is none. Where it cannot, the file is read as it lies."""
+        connection, self._stamp = self._connect("ro"), None
+        try:
+            connection.execute("PRAGMA user_version").fetchall()
+        except sqlite3.Error as error:
+            connection.close()
+            if not is_unwritable(error):
+                raise
+            self._stamp = rest_stamp(self._file)
+            return self._connect("ro&immutable=1" if self._stamp else "ro")
+        return connection
+
+    def _rows_at_rest(self, sql: str, parameters: Parameters) -> list[Row]:
+        """Such a read takes no lock, so it counts only if no writer has come meanwhile."""
+        try:
+            found = self._connection.execute(sql, parameters).fetchall()
+        except sqlite3.Error:
+            if rest_stamp(self._file) == self._stamp:
+                raise
+        else:
+            if rest_stamp(self._file) == self._stamp:
+                return found
+        if self.is_in_transaction:
+            self._connection.rollback()
+            raise StoreError(f"{self.path} changed while it was being read. Try again.")
+        self._connection.close()
+        self._connection = self._connect_to_read()
+        return self.rows(sql, parameters)
 
     def _refuse_replaced(self) -> None:
         if self.is_replaced:

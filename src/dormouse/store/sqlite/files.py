@@ -1,5 +1,6 @@
 """A store's file, the side files of its log, and its write lock. `copy_of` is the one way to copy a store."""
 
+import errno
 import os
 import sqlite3
 from contextlib import closing, contextmanager
@@ -31,6 +32,21 @@ def write_lock(store: "Path") -> "BaseFileLock":
     from filelock import FileLock
 
     return FileLock(store.with_name(WRITE_LOCK), WRITER_PATIENCE, mode=0o600, thread_local=False)
+
+
+def forbids_writing(store: "Path") -> bool:
+    """Whether its folder cannot be written. Only a try tells, since `os.access` knows nothing of some sandboxes."""
+    try:
+        os.close(os.open(store.with_name(WRITE_LOCK), os.O_RDWR | os.O_CREAT, 0o600))
+    except OSError as error:
+        return error.errno in (errno.EROFS, errno.EACCES, errno.EPERM)
+    return False
+
+
+def rest_stamp(store: str) -> tuple[int, int] | None:
+    """What changes when the file does. None while it has a log, which may hold commits that the file lacks."""
+    found = os.stat(store)
+    return None if os.path.exists(f"{store}-wal") else (found.st_mtime_ns, found.st_size)
 
 
 def create_if_absent(store: "Path", lock: "BaseFileLock") -> None:
