@@ -5,6 +5,7 @@
 runs that Python on this checkout. Its `git` is this machine's: see `wine_git.py`.
 """
 
+import fcntl
 import hashlib
 import os
 import shutil
@@ -56,12 +57,21 @@ class Windows:
         return [*_OFFLINE, "wine", *map(str, words)]
 
     def run(self, *words: object, stdin=b"", env=None, cwd=None, timeout=300) -> subprocess.CompletedProcess[bytes]:
-        """Its output goes to files, since Wine's own processes would keep a pipe open."""
-        with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
-            options = {"env": self.variables | (env or {}), "cwd": cwd or self.folder, "timeout": timeout}
-            done = subprocess.run(self.command(*words), input=stdin, stdout=out, stderr=errors, **options)
-            out.seek(0), errors.seek(0)
-            return subprocess.CompletedProcess(words, done.returncode, out.read(), errors.read())
+        """It does not wait for its pipes to close, since Wine hands them on to every process that it starts."""
+        options = {"env": self.variables | (env or {}), "cwd": cwd or self.folder, "timeout": timeout}
+        with _pipe() as (out, to_out), _pipe() as (errors, to_errors):
+            done = subprocess.run(self.command(*words), input=stdin, stdout=to_out, stderr=to_errors, **options)
+            return subprocess.CompletedProcess(words, done.returncode, out.read() or b"", errors.read() or b"")
+
+
+@contextmanager
+def _pipe():
+    """One that holds a megabyte unread. Python does not start under Wine 8 if its stdout is a file."""
+    reading, writing = os.pipe()
+    fcntl.fcntl(reading, fcntl.F_SETPIPE_SZ, 1 << 20)
+    os.set_blocking(reading, False)
+    with open(reading, "rb", buffering=0) as reader, open(writing, "wb") as writer:
+        yield reader, writer
 
 
 @contextmanager
