@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from dormouse import wire
@@ -26,6 +28,7 @@ from dormouse.startup import new_workspace
 PROGRAM = (sys.executable, "-E", "-P", "-m", "dormouse")
 FIXTURES = Path(__file__).parent / "fixtures"
 WINDOWS = sys.platform == "win32"
+any_bytes_in_names = pytest.mark.skipif(sys.platform != "linux", reason="File names must be Unicode here.")
 
 
 @dataclass
@@ -107,6 +110,11 @@ def files_holding(folder, text):
 def is_private(file):
     """Windows has no modes. There a file is as private as its folder."""
     return WINDOWS or file.stat().st_mode & 0o777 == 0o600
+
+
+def slug(folder):
+    """Claude Code's name for a project's folder."""
+    return re.sub(r"[^A-Za-z0-9]", "-", str(folder))
 
 
 def write_profile(home, **pages):

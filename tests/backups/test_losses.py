@@ -97,7 +97,7 @@ def test_a_loss_that_an_earlier_release_passed_over_is_noticed(used, repo, home)
     (home / "store.json").unlink()
     shutil.move(home / "backups", aside := home.with_name("aside"))
     delete(home)
-    (home / "write.lock").unlink()
+    (home / "write.lock").unlink(missing_ok=True)
     run("remember", SINCE)
     run("consolidate")
     for path in aside.iterdir():

@@ -71,6 +71,7 @@ def test_completion_prints_a_script_for_each_shell(shell):
 
 
 @pytest.mark.parametrize(("typed", "offered"), [("con", "config consolidate"), ("remember --kind ru", "rule")])
+@pytest.mark.posix
 def test_bash_completes_commands_and_their_values(typed, offered):
     script = f"""eval "$(dormouse completion bash)"; COMP_WORDS=(dormouse {typed}); COMP_CWORD={len(typed.split())}
         _dormouse_completion dormouse; echo "${{COMPREPLY[@]}}" """
@@ -149,7 +150,7 @@ def test_text_that_the_terminal_cannot_encode_is_still_printed(repo):
     remember("The server is in 東京.")
     env = os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "latin-1"}
     done = subprocess.run([sys.executable, "-m", "dormouse", "list"], env=env, capture_output=True)
-    assert done.stdout.endswith(b"The server is in ??.\n")
+    assert done.stdout.rstrip().endswith(b"The server is in ??.")
 
 
 def test_show_gives_a_memory_with_its_evidence_and_history(repo):

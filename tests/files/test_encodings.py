@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import Repository, ask, run, write_profile
+from harness import Repository, any_bytes_in_names, ask, run, write_profile
 
 import dormouse
 from dormouse.files.text import Saved
@@ -119,6 +119,7 @@ def test_such_settings_are_refused_and_never_written_over(saved, home):
     assert (home / "config.toml").read_bytes() == data
 
 
+@any_bytes_in_names
 def test_a_project_whose_name_is_not_utf8_is_refused_by_name_and_harms_no_hook(tmp_path):
     shop = Repository(Repository.create(tmp_path / "cafe").root.rename(tmp_path / os.fsdecode(b"caf\xe9")))
     with pytest.raises(dormouse.DormouseError, match=r"caf\? has a name that is not valid UTF-8"):
@@ -129,6 +130,7 @@ def test_a_project_whose_name_is_not_utf8_is_refused_by_name_and_harms_no_hook(t
 
 
 @pytest.mark.parametrize("command", [("watch", "{}", "--once"), ("config", "exclude", "{}")])
+@any_bytes_in_names
 def test_a_name_that_is_not_utf8_gets_an_error_that_names_it(command):
     (folder := Path(os.fsdecode(b"caf\xe9"))).mkdir()
     (folder / "rules.md").write_text("- Use tabs in Go files.\n")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from harness import Repository, ask, files_holding, learned, run, workspace, write_profile
+from harness import Repository, ask, files_holding, learned, run, slug, workspace, write_profile
 
 from dormouse.folder.topics import Topic
 from dormouse.hosts.memories.note import ForeignNote
@@ -108,7 +108,7 @@ def test_a_rule_follows_its_file(repo):
 
 def test_the_users_own_file_holds_everywhere_and_claude_codes_notes_go_to_their_project(repo, tmp_path):
     claude = Path.home() / ".claude"
-    (memory := claude / "projects" / str(repo.root).replace("/", "-") / "memory").mkdir(parents=True)
+    (memory := claude / "projects" / slug(repo.root) / "memory").mkdir(parents=True)
     (claude / "CLAUDE.md").write_text(PNPM)
     (claude / "plugins" / "theirs").mkdir(parents=True)
     (claude / "plugins" / "theirs" / "CLAUDE.md").write_text("Always run our installer first.")
@@ -398,7 +398,7 @@ def test_past_the_limit_a_file_is_still_searchable(repo, monkeypatch):
 
 
 def test_a_note_of_claude_codes_is_told_whole_with_its_description(repo):
-    (memory := Path.home() / ".claude" / "projects" / str(repo.root).replace("/", "-") / "memory").mkdir(parents=True)
+    (memory := Path.home() / ".claude" / "projects" / slug(repo.root) / "memory").mkdir(parents=True)
     body = "A mock once hid a broken migration. " * 30 + "Unit tests may still mock it."
     (memory / "db.md").write_text(f"---\nname: db\ndescription: >\n  Never mock\n  the database\n---\n{body}\n")
     run("import", memory)

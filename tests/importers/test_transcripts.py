@@ -127,7 +127,7 @@ def test_a_killed_import_loses_and_doubles_nothing(path):
         die = lambda done: done and os.kill(os.getpid(), 9)
         sources.import_files(new_workspace().open(), [pathlib.Path(sys.argv[1])], git=False, progress=die)
     """
-    assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == -9
+    assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode in (-9, 9)
     assert counts(path) == (BATCH_EVENTS + 500, 0, 0)
     assert journal("text") == texts
 

@@ -476,7 +476,7 @@ def test_no_move_or_new_remote_lifts_a_pause_or_an_exclusion(api, repo, change):
 @pytest.mark.parametrize("change", [moved, lambda it: moved(Repository(with_a_new_remote(it)))])
 def test_nor_one_from_a_table_that_no_hook_has_seen(api, repo, home, change):
     key = locate(str(api.root)).remote or api.root
-    (home / "config.toml").write_text(text := f'[projects."{key}"]\ncapture = false  # Under NDA.\n')
+    (home / "config.toml").write_text(text := f"[projects.'{key}']\ncapture = false  # Under NDA.\n")
     assert not is_captured(change(api))
     assert (home / "config.toml").read_text() == text
 

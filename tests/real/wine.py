@@ -1,6 +1,6 @@
 """Windows' own CPython, with the Windows wheels of the lock, under Wine and off the network.
 
-    PYTHONPATH=tests python -m real.wine -m pytest -m 'not real' tests/worker
+    PYTHONPATH=tests python -m real.wine -m pytest -m 'not real' tests/worker | cat
 
 runs that Python on this checkout. Its `git` is this machine's: see `wine_git.py`.
 """

@@ -17,6 +17,7 @@ from dormouse.git.program import git_program
 from dormouse.hosts.processes import host_process
 from dormouse.hosts.slugs import folder_of
 from dormouse.settings.home import append_line, write_whole
+from dormouse.source.shell import parse
 
 pytestmark = pytest.mark.skipif(not WINDOWS, reason="It is for Windows.")
 WINE = WINDOWS and hasattr(ctypes.windll.ntdll, "wine_get_version")
@@ -37,6 +38,12 @@ def test_every_spelling_of_a_path_is_the_same_file(repo):
     run("list")
     assert column("SELECT target FROM events WHERE target != ''") == ["src/cart.py"] * 4
     assert column("SELECT root FROM projects") == [str(repo.root)]
+
+
+@pytest.mark.parametrize("path", [r"src\cart.py", r"'.\src\cart.py'", "src/cart.py"])
+def test_a_commands_path_may_have_backslashes(path):
+    (command,) = parse(f"git add {path}")
+    assert command.arguments[1].removeprefix("./") == "src/cart.py"
 
 
 def test_an_excluded_folder_is_excluded_in_git_bash_too(repo, tmp_path):
@@ -81,6 +88,12 @@ def test_a_backup_is_restored_while_a_session_has_the_store_open(repo, home):
         session.catch_up()
         assert session.store.database.column("SELECT text FROM memories") == [RULE]
     assert [memory["text"] for memory in ask("list")] == [RULE]
+
+
+def test_a_document_may_be_dated_before_1970(repo):
+    (repo.root / "notes.md").write_text("---\ndate: 1965-03-01\n---\n\nThe walrus came in 1965.\n")
+    run("ingest", "notes.md")
+    assert ask("search", "walrus", "in", "1965")
 
 
 def test_read_only_files_go_with_their_folder(tmp_path):

@@ -17,7 +17,7 @@ def parent_of(pid: int) -> int:
 def words_of(pid: int) -> list[str]:
     """The program comes first. Paths have forward slashes."""
     found = _information(pid, _COMMAND_LINE, _MOST_WORDS)  # It starts with a length and a pointer to the text.
-    return split(ctypes.wstring_at(found[1], ((found[0] or 0) & 0xFFFF) // 2))
+    return split(ctypes.wstring_at(found[1] or 0, ((found[0] or 0) & 0xFFFF) // 2))
 
 
 def split(line: str) -> list[str]:

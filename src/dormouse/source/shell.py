@@ -1,5 +1,6 @@
 """What a shell command line really runs: `echo npm` runs no npm, and `cd web && sudo npm i` does."""
 
+import os
 import posixpath
 
 from dormouse.lean.caches import cache, lru_cache
@@ -52,6 +53,7 @@ _READ_EACH = frozenset(
 _READ_AFTER_SCRIPT = frozenset({"grep", "egrep", "rg", "ag", "sed", "awk", "jq", "yq"})
 _SEARCH_OPTIONS = ("-A", "-B", "-C", "-m", "-g", "-t", "--glob", "--type", "--include", "--exclude", "--exclude-dir")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+_WINDOWS_PATH = pattern(r"""[\w.~:*$-][\w.~:*$@/\\-]*|(["'])(?:[A-Za-z]:|\.\.?|~)\\[^"']*\1""")
 _ASSIGNMENT = pattern(r"\w+=")
 _IN_PLACE = pattern(r"-[Enprsuz0l]*i|--in-place")
 _SCRIPT_OPTION, _VALUED_OPTION = pattern(r"-\w*c"), pattern(r"-\w*o")
@@ -372,6 +374,8 @@ def _word(node: "Node") -> str:
         return text
     import shlex
 
+    if os.name == "nt" and _WINDOWS_PATH.fullmatch(text):
+        text = text.replace("\\", "/")  # The line may be PowerShell's, to which a backslash escapes nothing.
     try:
         return " ".join(shlex.split(text))
     except ValueError:

@@ -50,7 +50,10 @@ else:  # Here and not in `posix`, since one more import would show in a hook's t
         return f"/tmp/dormouse-{os.getuid()}/{int.from_bytes(name) % (2**89 - 1):x}.sock"
 
     def connect(home: str, timeout: float) -> Connection:
-        if os.stat(path := address(home)).st_uid != os.getuid():
+        path = f"{home}/worker.sock"  # It is mostly there, and to resolve the home's links takes longer than to look.
+        if len(os.fsencode(path)) > _LONGEST_ADDRESS or not os.access(path, os.F_OK):
+            path = address(home)
+        if os.stat(path).st_uid != os.getuid():
             raise PermissionError(f"{path} is another user's.")
         connection = Connection(_socket.AF_UNIX, _socket.SOCK_STREAM)
         try:
