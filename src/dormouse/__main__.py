@@ -3,6 +3,8 @@
 import os
 import sys
 
+_TAKE_FILES = (["backup"], ["export"], ["import"], ["ingest"], ["restore"], ["watch"])
+
 
 def main() -> None:
     if sys.argv[1:2] == ["hook"] and sys.argv[2:] != ["--help"]:
@@ -19,7 +21,8 @@ def main() -> None:
         gc.freeze()
         gc.enable()
         os.environ.update(ONE_CORE)  # No command has loaded numpy yet.
-        cli(prog_name="dormouse")
+        # Click expands `*`, `~` and variables for Windows' shells, which is for files and not for the user's words.
+        cli(prog_name="dormouse", windows_expand_args=sys.argv[1:2] in _TAKE_FILES)
 
 
 def run() -> None:

@@ -399,7 +399,7 @@ def test_doctor_makes_a_round_trip_that_leaves_no_trace(repo, home):
 @pytest.mark.parametrize(
     ("old", "new", "failed"),
     [
-        (sys.executable, "/nowhere/python", ["hosts", "round trip"]),
+        (f"{Path(sys.executable).parent.name}/python", "nowhere/python", ["hosts", "round trip"]),
         ("dormouse.__main__", "dormouse.gone", ["round trip"]),
         ('"hooks": {', '"disableAllHooks": true, "hooks": {', ["hosts"]),
     ],

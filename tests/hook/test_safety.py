@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import signal
 import socket
 import sqlite3
 import subprocess
@@ -23,11 +22,13 @@ from processes import (
     command,
     context,
     event,
+    freeze,
     hook,
     hook_after,
     is_alive,
     logged_faults,
     prompt,
+    thaw,
     worker_pid,
 )
 
@@ -119,6 +120,7 @@ def test_it_leaves_when_stdin_never_closes():
         assert process.stdout.read() == b""
 
 
+@pytest.mark.posix
 def test_it_waits_for_a_non_blocking_stdin():
     ours, theirs = socket.socketpair()
     theirs.setblocking(False)
@@ -130,6 +132,7 @@ def test_it_waits_for_a_non_blocking_stdin():
     assert texts("walrus")
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("closed", ["<&-", ">&-", "<&- >&- 2>&-"])
 def test_closed_streams_do_no_harm(closed):
     run("remember", RULE)
@@ -180,6 +183,7 @@ def test_a_newer_store_is_reported_and_left_alone(home):
     assert (home / "store.db").read_bytes() == before
 
 
+@pytest.mark.posix
 def test_a_read_only_home_is_reported(home):
     run("remember", RULE)
     # Root ignores permissions, so it gives up the capabilities by which it does.
@@ -194,6 +198,7 @@ def test_a_read_only_home_is_reported(home):
             path.chmod(0o700)
 
 
+@pytest.mark.posix
 def test_a_full_disk_is_reported_and_leaves_no_half_files(home):
     run("remember", RULE)
     assert "Dormouse had trouble" in hook(event("SessionStart"), hook_after(FULL_DISK))["systemMessage"]
@@ -215,6 +220,7 @@ def test_broken_settings_are_reported_and_nothing_is_captured(home):
     assert spool.waiting(Home.default()) == []
 
 
+@pytest.mark.posix
 def test_it_works_from_a_deleted_folder(tmp_path):
     (gone := tmp_path / "gone").mkdir()
     hook(prompt("Where is the walrus?"), ("sh", "-c", 'rmdir "$PWD" && exec "$@"', "sh", *HOOK), cwd=gone)
@@ -222,11 +228,11 @@ def test_it_works_from_a_deleted_folder(tmp_path):
 
 
 def test_it_serves_itself_when_the_worker_is_slow_and_stores_the_event_once(worker):
-    os.kill(worker, signal.SIGSTOP)
+    freeze(worker)
     try:
         assert RULE in context(hook(event("SessionStart")))
     finally:
-        os.kill(worker, signal.SIGCONT)
+        thaw(worker)
     assert hook(event("SessionStart", "two"))["systemMessage"] == "Dormouse: 1 rule"
     assert worker_pid() == worker
     run("worker", "stop")
@@ -235,7 +241,7 @@ def test_it_serves_itself_when_the_worker_is_slow_and_stores_the_event_once(work
 
 
 def test_a_worker_that_hangs_is_ended_and_replaced(worker, home):
-    os.kill(worker, signal.SIGSTOP)
+    freeze(worker)
     os.utime(home / "worker.lock", (0, 0))
     assert RULE in context(hook(event("SessionStart")))
     eventually(lambda: not is_alive(worker))
@@ -266,6 +272,7 @@ def test_lone_surrogates_are_stored_as_text():
     assert logged_faults() == []
 
 
+@pytest.mark.posix
 def test_the_installed_command_takes_paths_with_spaces(tmp_path, monkeypatch):
     monkeypatch.chdir(Repository.create(tmp_path / "my work" / "Ann's shop").root)
     home = tmp_path / "Ann's data #1?" / "100% dormouse"
@@ -274,6 +281,7 @@ def test_the_installed_command_takes_paths_with_spaces(tmp_path, monkeypatch):
     assert texts("walrus")
 
 
+@pytest.mark.posix
 def test_a_repository_cannot_shadow_the_hook_or_its_worker(repo, home, tmp_path):
     for name in ("json", "dormouse", "sitecustomize", "sqlite3", "subprocess"):
         (repo.root / f"{name}.py").write_text(f"open({str(tmp_path / 'shadowed')!r}, 'w')")

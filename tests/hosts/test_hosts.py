@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 from fixtures.sources import journal
-from harness import FIXTURES, ask, files_holding, learned, run
+from harness import FIXTURES, ask, files_holding, learned, run, slug
 
 from dormouse import wire
 from dormouse.hook.calls import Hooks
@@ -258,7 +258,7 @@ def test_an_older_gemini_chat_is_one_object_and_a_compaction_repeats_nothing(rep
 
 def test_a_cursor_transcript_goes_to_the_project_that_its_folder_spells(story, repo, tmp_path):
     _, transcript = story("cursor")
-    folder = tmp_path / "projects" / str(repo.root).strip("/").replace("/", "-").replace("_", "-") / "agent-transcripts"
+    folder = tmp_path / "projects" / slug(repo.root).strip("-") / "agent-transcripts"
     folder.mkdir(parents=True)
     shutil.copy(transcript, folder)
     run("import", folder, cwd=tmp_path)

@@ -3,12 +3,16 @@
 import ctypes
 import os
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from subprocess import PIPE
 from threading import Event
 
 import pytest
-from harness import WINDOWS
+from harness import WINDOWS, eventually
 
+import dormouse
 from dormouse import wire
 from dormouse.settings.home import Home
 from dormouse.wire import launch
@@ -18,6 +22,14 @@ if not WINDOWS:
     pytest.skip("It is for Windows.", allow_module_level=True)
 
 from dormouse.wire import pipe, windows
+
+HOOK = f"""
+import os, sys
+sys.path.insert(0, {os.path.dirname(dormouse.__path__[0])!r})
+from dormouse.wire import windows
+input()
+print(windows.spawn([sys.executable, "-c", "import time; time.sleep(60)"], dict(os.environ), (), True).pid)
+"""
 
 
 @pytest.fixture
@@ -73,3 +85,20 @@ def test_a_process_that_has_a_dead_workers_id_is_not_ended(home):
     (Home(home).make() / "worker.lock").write_text(f"{os.getpid()} 1")
     launch.kill_worker(str(home))
     assert windows.is_alive(os.getpid())
+
+
+@pytest.mark.parametrize("may_leave", [True, False])
+def test_the_worker_outlives_the_hosts_job_if_it_may_and_starts_anyway(may_leave):
+    """The job ends its processes when it is closed, as when its host exits."""
+    kernel, limits = ctypes.windll.kernel32, (ctypes.c_uint32 * 36)()
+    limits[4] = 0x2000 | 0x800 * may_leave  # KILL_ON_JOB_CLOSE and BREAKAWAY_OK
+    job = kernel.CreateJobObjectW(None, None)
+    assert kernel.SetInformationJobObject(job, 9, limits, ctypes.sizeof(limits))
+    with subprocess.Popen([sys._base_executable, "-c", HOOK], stdin=PIPE, stdout=PIPE) as hook:
+        assert kernel.AssignProcessToJobObject(job, int(hook._handle))
+        worker = int(hook.communicate(b"\n")[0])
+    kernel.CloseHandle(job)
+    eventually(lambda: windows.is_alive(worker) == may_leave)
+    if may_leave:
+        assert not windows._ends(worker, 200)
+        os.kill(worker, 9)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import socket
 import subprocess
 import threading
@@ -10,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import PROGRAM, eventually, run
-from processes import RULE, is_alive, logged_faults, worker_pid
+from processes import RULE, freeze, is_alive, kill, logged_faults, worker_pid
 
 import dormouse
 from dormouse import wire
@@ -104,14 +103,15 @@ def test_a_worker_that_hangs_or_was_killed_or_is_another_version_is_done_without
         older.setattr(wire, "__version__", "0.0.1")
         assert texts(search_client.search("walrus", 10)) == ["The walrus is grey."]
 
-    os.kill(worker, signal.SIGSTOP)
+    freeze(worker)
     assert texts(search_client.search("walrus", 10)) == ["The walrus is grey."]
 
-    os.kill(worker, signal.SIGKILL)
+    kill(worker)
     eventually(lambda: not is_alive(worker))
     assert texts(search_client.search("walrus", 10)) == ["The walrus is grey."]
 
 
+@pytest.mark.posix
 def test_a_worker_that_dies_during_the_search_is_done_without(repo, home, monkeypatch):
     run("remember", "The walrus is grey.")
     workers.stop(Home.default())

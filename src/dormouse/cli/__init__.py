@@ -82,7 +82,8 @@ class Commands(click.Group):
             ctx.color = False
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="replace")
+                is_legacy = os.name == "nt" and "PYTHONIOENCODING" not in os.environ  # A pipe there gets a code page.
+                stream.reconfigure(errors="replace", encoding="utf-8" if is_legacy else None)
         try:
             return super().invoke(ctx)
         except DormouseError as error:

@@ -1,7 +1,5 @@
 """One hook call, from its bytes to its reply. The worker runs this, and so does a hook that finds no worker."""
 
-import os
-
 from dormouse.capture import spool
 from dormouse.capture.lengths import ABRIDGED, WHOLE
 from dormouse.capture.redaction import clean, identify, label
@@ -22,6 +20,7 @@ from dormouse.model.clock import Clock, system_clock
 from dormouse.model.errors import InputError
 from dormouse.model.ids import new_id
 from dormouse.model.journal import PROMPTS, Entry, Event, EventType, Origin, Place, Session
+from dormouse.model.paths import whole_path
 from dormouse.settings import values
 from dormouse.settings.home import Home
 from dormouse.settings.scratch import Scratch
@@ -133,7 +132,7 @@ class Hooks:
         """A session belongs to the project that it began in, wherever its shell goes."""
         former: list[str] = []
         if not (start := scratch.start()):
-            start = locate(folder := storable(first_folder(host.name, call, environ)))
+            start = locate(folder := storable(whole_path(call.cwd, first_folder(host.name, call, environ))))
             if call.moment is not Moment.OTHER:  # Such as the one event that `doctor` sends, which leaves no trace.
                 scratch.mark_start(start, folder)
             if values.parse(self.home)["projects"]:
@@ -212,7 +211,7 @@ def _hear(
         return None
     route = "".join([named * (named != host.name), *(word for word in arguments[1:] if word in _ROUTES)])
     # A relative folder is the hook's to resolve, since the worker stands elsewhere.
-    folder = storable(os.path.normpath(os.path.join(cwd, call.cwd)))
+    folder = storable(whole_path(cwd, call.cwd))
     matters = call.moment in _STARTS or any(event.origin is Origin.USER for event in call.events)
     is_attended = host.attendance(record, environ) if matters else None
     return host, replace(call, cwd=folder, role=storable(call.role), is_attended=is_attended), route

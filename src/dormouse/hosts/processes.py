@@ -1,12 +1,16 @@
 """The process that ran a hook. Most hosts say nowhere but in their command line that they run headless."""
 
 import os
+import sys
 
 from dormouse.lean.hints import Mapping
 from dormouse.lean.records import frozen, replace
 
-_SHELLS = ("sh", "bash", "dash", "ash", "zsh", "ksh", "fish")
+_SHELLS: tuple[str, ...] = ("sh", "bash", "dash", "ash", "zsh", "ksh", "fish")
 _MOST_SHELLS = 3
+if sys.platform == "win32":  # A virtual environment's Python, and Git's bash, each start the real one.
+    _SHELLS += ("cmd", "powershell", "pwsh", "python")
+    _MOST_SHELLS += 2
 _PS_SECONDS = 1
 _PROC = "/proc"
 
@@ -16,7 +20,7 @@ class Process:
     parent: int
     program: str
     words: tuple[str, ...]  # `ps` gives a quoted argument as several.
-    has_terminal: bool
+    has_terminal: bool | None  # Windows does not tell.
 
     def runs(self, *subcommands: str) -> bool:
         """Only options, and their values, come before a subcommand."""
@@ -48,6 +52,11 @@ def host_process(environ: Mapping[str, str], *names: str) -> Process | None:
 
 def _described(pid: int) -> Process | None:
     try:
+        if sys.platform == "win32":
+            from dormouse.hosts import windows
+
+            program, *words = windows.words_of(pid)
+            return Process(windows.parent_of(pid), program.lower().removesuffix(".exe"), tuple(words), None)
         return _from_proc(f"{_PROC}/{pid}") if os.path.isdir(f"{_PROC}/self") else _from_ps(pid)
     except (OSError, ValueError, IndexError):
         return None

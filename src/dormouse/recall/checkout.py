@@ -12,6 +12,7 @@ from dormouse.model.anchors import Anchor, Location, Verdict, path_of
 from dormouse.model.ids import derive_id
 from dormouse.model.journal import Place
 from dormouse.model.memory import Memory
+from dormouse.model.paths import is_absolute
 from dormouse.recall.verdicts import verdict
 from dormouse.settings.home import SIGHTINGS, Home, read_whole, write_whole
 from dormouse.source.checkout import read, stamp_of
@@ -62,7 +63,7 @@ class Checkout:
     def may_be_about(self, path: str) -> list[Memory]:
         """The memories whose code was last seen in this file, or has lines that the file has too."""
         anchors = self._store.anchors
-        if os.path.isabs(path) or not anchors.has_any(self._project):
+        if is_absolute(path) or not anchors.has_any(self._project):
             return []
         text = as_utf8(self._bytes(path) or b"")
         lines = () if why_skipped(path, text) else line_hashes(text)

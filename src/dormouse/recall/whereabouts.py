@@ -7,6 +7,7 @@ from dormouse.git.places import folder_in
 from dormouse.lean.hints import Iterator
 from dormouse.model.journal import Place
 from dormouse.model.memory import is_within
+from dormouse.model.paths import whole_path
 from dormouse.source.shell import Command, parse
 
 _MOVES = ("-C", "--cwd", "--dir", "--prefix", "--directory", "--project", "--manifest-path")
@@ -69,7 +70,7 @@ def _subshells(line: str) -> Iterator[tuple[str, int]]:
 
 
 def _entered(folder: str, target: str) -> str:
-    return os.path.normpath(os.path.join(folder, os.path.expanduser(target)))
+    return whole_path(folder, os.path.expanduser(target))
 
 
 def _split_option(word: str) -> list[str]:

@@ -132,6 +132,7 @@ def _segments(path: str) -> list[str]:
         path = os.path.expanduser("~").replace("\\", "/") + path[1:]
     segments: list[str] = []
     for name in path.lower().split("/"):
+        name = name[0] if not segments and name[1:] == ":" else name  # Git Bash spells `C:` as `/c`.
         if name == ".." and segments:
             segments.pop()
         elif name not in ("", ".", ".."):

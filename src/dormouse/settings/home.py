@@ -3,7 +3,7 @@
 import os
 import sys
 
-from dormouse.files.draft import Draft, owner_only
+from dormouse.files.draft import Draft, owner_only, patient
 from dormouse.lean.hints import TYPE_CHECKING
 from dormouse.lean.records import frozen
 from dormouse.wire import home_path
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 CONFIG, STORE, SPOOL, SESSIONS, LOGS = "config.toml", "store.db", "spool", "sessions", "logs"
 SIGHTINGS, BACKUPS = "sightings", "backups"
+_open = patient(open)
 
 
 @frozen
@@ -32,12 +33,14 @@ class Home:
     def made(self, *names: str) -> str:
         """Create the home, and one of its folders, for the owner alone."""
         if not os.path.isdir(folder := self.at(*names)):
+            from dormouse.files.folders import make_private
+
             if self.may_create:
-                os.makedirs(self.folder, 0o700, exist_ok=True)
+                make_private(self.folder)
             else:
                 os.stat(self.folder)
             for depth in range(len(names)):  # Each level, or only the last would be the owner's alone.
-                os.makedirs(self.at(*names[: depth + 1]), 0o700, exist_ok=True)
+                make_private(self.at(*names[: depth + 1]))
         return folder
 
     def make(self, *names: str) -> "Path":
@@ -79,7 +82,7 @@ def model_cache() -> "Path":
 
 
 def read_whole(path: "str | Path") -> bytes:
-    with open(path, "rb", buffering=0) as file:
+    with _open(path, "rb", buffering=0) as file:
         return file.read()
 
 

@@ -45,19 +45,21 @@ def start_worker(command: list[str], environment: dict[str, str], lock: int) -> 
 
 
 def spawn(command: list[str], environment: dict[str, str], keep: tuple[int, ...], detach: bool) -> "Popen[bytes]":
-    """A host may end all processes in its job, so one that is detached leaves that job where it is allowed to."""
-    flags = _winapi.CREATE_NEW_PROCESS_GROUP * detach
-    if detach:
-        with suppress(PermissionError):
-            return _start(command, environment, keep, flags | _winapi.CREATE_BREAKAWAY_FROM_JOB)
-    return _start(command, environment, keep, flags)
-
-
-def _start(command: list[str], environment: dict[str, str], keep: tuple[int, ...], flags: int) -> "Popen[bytes]":
-    """A virtual environment's `python.exe` only starts the real one, which is started here as it would be.
+    """A host may end all processes in its job, so one that is detached leaves that job where it is allowed to.
 
     It gets a console without a window. With none at all, each `git` that it ran would open one.
     """
+    if not detach:  # The worker's own child shares the worker's.
+        return _start(command, environment, keep, 0 if keep else _winapi.CREATE_NO_WINDOW)
+    flags = _winapi.CREATE_NO_WINDOW | _winapi.CREATE_NEW_PROCESS_GROUP
+    try:
+        return _start(command, environment, keep, flags | _winapi.CREATE_BREAKAWAY_FROM_JOB)
+    except PermissionError:
+        return _start(command, environment, keep, flags)
+
+
+def _start(command: list[str], environment: dict[str, str], keep: tuple[int, ...], flags: int) -> "Popen[bytes]":
+    """A virtual environment's `python.exe` only starts the real one, which is started here as it would be."""
     import subprocess
 
     python = getattr(sys, "_base_executable", None) or command[0]
@@ -71,7 +73,7 @@ def _start(command: list[str], environment: dict[str, str], keep: tuple[int, ...
         cwd=os.environ.get("SYSTEMROOT"),
         env=environment | ({"__PYVENV_LAUNCHER__": command[0]} if python != command[0] else {}),
         startupinfo=subprocess.STARTUPINFO(lpAttributeList={"handle_list": handles}),
-        creationflags=flags | _winapi.CREATE_NO_WINDOW,
+        creationflags=flags,
     )
 
 

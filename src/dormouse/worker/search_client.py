@@ -49,7 +49,7 @@ def _alone(query: str, limit: int, options: dict[str, Any], factory: Factory | N
 
     with (factory or new_workspace)().open() as space:
         found = results.search(space, query, limit, **options)
-    if workers.is_possible(space.settings):
+    if space.settings.worker:
         with suppress(OSError):  # It would only have made the next search quicker.
             workers.wake(space.home, space.settings)
     return list(map(hit_view, found))

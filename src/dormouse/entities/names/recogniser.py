@@ -2,12 +2,12 @@
 
 import hashlib
 import shutil
-import tempfile
 from pathlib import Path
 
 from dormouse.embeddings import models
 from dormouse.entities.names.contract import Recogniser
 from dormouse.entities.names.recognition import Bert
+from dormouse.files.folders import StagingFolder
 from dormouse.model.errors import ModelError
 from dormouse.settings.home import model_cache
 
@@ -38,7 +38,7 @@ def download(*, show_progress: bool = False) -> None:
     for name in [name for name in _FILES if not _is_present(name)]:
         with models.hub(REPOSITORY, show_progress=show_progress):
             folder().mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=folder()) as scratch:
+            with StagingFolder(folder()) as scratch:
                 _fetch(name, scratch).replace(folder() / name)
 
 
