@@ -89,6 +89,47 @@ def test_claude_mems_export_gives_what_its_database_does(tools):
     assert ask("import", export)["events"] == ask("import", tools / "claude-mem.db")["known"] == 6
 
 
+def test_mem0_for_node_is_read_and_what_has_expired_is_only_searchable(tools):
+    with closing(sqlite3.connect(node := tools / "node.db")) as database, database:
+        database.execute("CREATE TABLE memory_history (id, memory_id, new_value, action, created_at, is_deleted)")
+        changes = [
+            ("a", "Staging is old.", "ADD"),
+            ("b", "Gone.", "ADD"),
+            ("a", MEM0[1], "UPDATE"),
+            ("b", None, "DELETE"),
+        ]
+        database.executemany("INSERT INTO memory_history VALUES (1, ?, ?, ?, '2026-03-01T09:00:00Z', 0)", changes)
+    sale = {
+        "id": "c",
+        "memory": "The sale is on.",
+        "createdAt": "2020-01-01T09:00:00Z",
+        "expiration_date": "2020-02-01",
+    }
+    (export := tools / "all.json").write_text(json.dumps({"results": [sale]}))
+    run("import", node, export)
+
+    assert texts() == [MEM0[1]]
+    assert ask("search", "sale")[0]["time"].startswith("2020-01")
+
+
+def test_what_myelin_has_superseded_is_only_searchable(tools):
+    with closing(sqlite3.connect(tools / "graph.db")) as database, database:
+        columns = "source_id, target_id, relationship, created_at, last_reinforced"
+        database.execute(f"INSERT INTO edges ({columns}) SELECT 'new', id, 'supersedes', '', '' FROM nodes")
+    run("import", tools / "graph.db")
+    assert (texts(), len(ask("search", "Refunds are settled")) > 0) == ([], True)
+
+
+def test_agentmemorys_procedures_and_insights_are_searchable(tools):
+    export = json.loads((tools / "agentmemory.json").read_text())
+    export["proceduralMemories"] = [{"id": "p", "name": "Release", "triggerCondition": "A tag", "steps": ["Sign it"]}]
+    export["insights"] = [{"id": "i", "title": "Flakes", "content": "Clocks cause most."}]
+    (tools / "agentmemory.json").write_text(json.dumps(export))
+    run("import", tools / "agentmemory.json")
+    assert [len(ask("search", word)) for word in ("sign", "clocks")] == [1, 1]
+    assert texts() == INVOICES
+
+
 def test_a_secret_is_not_taken_in_and_what_was_forgotten_does_not_return(tools, home):
     key = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
     (path := tools / "list.json").write_text(json.dumps([{"id": "1", "memory": f"The bot's token is {key} in CI."}]))

@@ -30,7 +30,12 @@ def _notes(export: Record) -> Iterator[ForeignNote]:
     for row in (*parts_of(export, "memories"), *parts_of(export, "lessons"), *parts_of(export, "semanticMemories")):
         has_expired = 0 < when(row.get("forgetAfter")) < time.time()
         if row.get("isLatest") is not False and not row.get("deleted") and not has_expired:
-            yield note(row, text_of(row, "content", "fact"), _KINDS.get(text_of(row, "type"), Kind.FACT))
+            kind = _KINDS.get(text_of(row, "type"), Kind.FACT)
+            yield note(row, text_of(row, "content", "fact"), kind, text_of(row, "context"))
+    for row in (*parts_of(export, "proceduralMemories"), *parts_of(export, "insights")):
+        if not row.get("deleted"):
+            said = sentences(text_of(row, "name", "title"), text_of(row, "triggerCondition", "content"))
+            yield note(row, said, None, "\n".join(texts_in(row, "steps")))
     observations = part_of(export, "observations")
     for row in (*parts_of(export, "summaries"), *(row for id in observations for row in parts_of(observations, id))):
         detail = "\n".join(texts_in(row, "facts", "keyDecisions"))

@@ -13,6 +13,7 @@ _KINDS = {
     "bug": Kind.DISCOVERY,
     **dict.fromkeys(("rule", "pattern", "convention"), Kind.FACT),
 }
+_OLDER_END = {"supersedes": "target_id", "evolved_into": "source_id"}
 
 
 def in_database(database: Tables) -> Iterator[ForeignNote] | None:
@@ -20,15 +21,15 @@ def in_database(database: Tables) -> Iterator[ForeignNote] | None:
 
 
 def _notes(database: Tables) -> Iterator[ForeignNote]:
-    names = {}
+    names, replaced = {}, {row.get(_OLDER_END.get(text_of(row, "relationship"), "")) for row in database.rows("edges")}
     for row in database.rows("nodes"):
         if row.get("category") != "code":
             name, said = text_of(row, "name"), text_of(row, "description")
             text = said if name.lower() in said.lower() else ": ".join(filter(None, (name, said)))
             kind = _KINDS.get(text_of(row, "type"), Kind.FACT if row.get("pinned") else None)
-            # What its user has marked as sensitive is not volunteered to agents.
+            is_kept_back = row.get("sensitivity") or (row["id"] in replaced and not row.get("pinned"))
             yield ForeignNote(
-                TOOL, text_of(row, "id"), text, None if row.get("sensitivity") else kind, when(row.get("created_at"))
+                TOOL, text_of(row, "id"), text, None if is_kept_back else kind, when(row.get("created_at"))
             )
             names[row["id"]] = name
     for row in database.rows("edges"):
