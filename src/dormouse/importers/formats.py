@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from dormouse.files.json_lines import is_blank, read_lines, record_in
 from dormouse.files.text import Saved
-from dormouse.hosts import HOSTS, host_named, instructions, memories
+from dormouse.hosts import HOSTS, host_named, instructions, logs, memories
 from dormouse.hosts.chat import ChatReader
 from dormouse.hosts.contract import Record, TranscriptFormat, part_of
 from dormouse.model.errors import InputError
@@ -51,9 +51,9 @@ def first_records(file: BinaryIO) -> Iterator[Record]:
             yield record_in(text)
 
 
-def is_calendar(file: BinaryIO) -> bool:
-    first = next((text for _, text, _ in read_lines(file) if not is_blank(text)), "")
-    return str(first).strip("\ufeff \t\r").upper() == "BEGIN:VCALENDAR"
+def first_line(file: BinaryIO) -> str:
+    """That is not blank."""
+    return str(next((text for _, text, _ in read_lines(file) if not is_blank(text)), "")).strip("\ufeff \t\r")
 
 
 def is_empty(file: BinaryIO) -> bool:
@@ -107,4 +107,5 @@ def _is_importable(file: Path, folder: Path) -> bool:
         file.relative_to(folder).as_posix()
     )
     is_named = _TRANSCRIPT.fullmatch(file.name) or file.name in _STORES or file.suffix.lower() == ".ics"
-    return bool(is_named or (is_own and instructions.agent_of(file.absolute()))) and file.is_file()
+    is_log = logs.is_own_log(file.absolute(), folder.absolute())
+    return bool(is_named or is_log or (is_own and instructions.agent_of(file.absolute()))) and file.is_file()

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, BinaryIO
 from dormouse.backups import retention
 from dormouse.capture.intake import ImportReport
 from dormouse.export import archives
-from dormouse.hosts import instructions, memories
+from dormouse.hosts import instructions, logs, memories
 from dormouse.hosts.memories import reference
 from dormouse.hosts.opencode import transcript as opencode
 from dormouse.importers import formats
 from dormouse.importers.formats import find_files, past_transcripts
+from dormouse.importers.logs import import_log
 from dormouse.importers.transcripts import Importer
 from dormouse.lean.garbage import seldom_collecting
 from dormouse.librarian.batch import open_batch, series
@@ -139,10 +140,12 @@ class _Run:
 
     def _text(self, file: BinaryIO, path: Path) -> None:
         first = next(opening := formats.first_records(file), {})
-        if formats.is_calendar(file):
+        if (line := formats.first_line(file)).upper() == "BEGIN:VCALENDAR":
             from dormouse.records.entries import import_calendar
 
             import_calendar(self._space, file, path, self.importer.report)
+        elif read := logs.reader_for(line):
+            import_log(self._space.store, self.importer, file, path, read)
         elif instructions.agent_of(path.absolute()):
             from dormouse.importers.instructions import Instructor
 
