@@ -40,11 +40,11 @@ class Recipe:
 
 RECIPES = {
     "codex": Recipe(
-        ("exec", "-s", "danger-full-access"),
+        ("exec",),
         ("exec_command", "cmd"),
         "mcp__dormouse.{}",
         (
-            ("-s", "danger-full-access", "-a", "never", "-c", 'notice.model_migrations={"gpt-5.5"="gpt-6-sol"}'),
+            ("-a", "never", "-c", 'notice.model_migrations={"gpt-5.5"="gpt-6-sol"}'),
             "GPT-5.5 default",
             "/quit",
         ),
@@ -107,6 +107,7 @@ class Host:
     home: Path
     project: Path
     env: dict[str, str]
+    sandbox: str = "danger-full-access"  # Codex's mode.
 
     @property
     def recipe(self):
@@ -143,7 +144,7 @@ class Host:
     def session(self, prompt, script=(), options=()):
         """Each request to the model, as text."""
         *head, last = self.recipe.arguments
-        options = [*options, *self._waiting_for_server(script)]
+        options = [*options, *self._codex_options(script)]
         words = [*head, *options, last] if last.startswith("-") else [*head, last, *options]
         outcome = self.run(*words, prompt, script=script)
         assert not outcome.unplayed, f"It stopped before {outcome.unplayed}: {outcome.stdout}{outcome.stderr}"
@@ -152,15 +153,17 @@ class Host:
     def in_terminal(self, turns, script):
         """Each prompt comes with the words to wait for. The outcome's `stdout` is all that the screen showed."""
         arguments, ready, leave = self.recipe.terminal
-        options = [*arguments, *self._waiting_for_server(script)]
+        options = [*arguments, *self._codex_options(script)]
         outcome = self.run(*options, script=script, typed=dialogue(ready, turns, leave))
         assert not outcome.unplayed, outcome.stdout
         return outcome
 
-    def _waiting_for_server(self, script):
-        """A mock answers before Codex has an MCP server up."""
-        is_needed = self.name == "codex" and any("dormouse" in turn.get("name", "") for turn in script)
-        return ["-c", "mcp_servers.dormouse.required=true"] * is_needed
+    def _codex_options(self, script):
+        """It must wait for a server that the script calls, or the mock would answer before that is up."""
+        if self.name != "codex":
+            return []
+        calls_server = any("dormouse" in turn.get("name", "") for turn in script)
+        return ["-s", self.sandbox, *["-c", "mcp_servers.dormouse.required=true"] * calls_server]
 
     def run(self, *arguments, script=(), wrapper=(), typed=()):
         path = os.pathsep.join([self.env["PATH"], os.path.dirname(shutil.which("node"))])
@@ -190,5 +193,5 @@ class Host:
             )
 
 
-def beside(machine, name):
-    return Host(name, machine.claude.home, machine.claude.project, machine.claude.env).furnish()
+def beside(machine, name, **choices):
+    return Host(name, machine.claude.home, machine.claude.project, machine.claude.env, **choices).furnish()
