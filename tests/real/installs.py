@@ -84,6 +84,11 @@ def from_conda_forge(name: str, *packages: str, under: Path = TOOLS) -> Path:
     return folder
 
 
+def pwsh() -> Path:
+    """PowerShell. Give it POWERSHELL_TELEMETRY_OPTOUT=1 and POWERSHELL_UPDATECHECK=Off, so that it calls nobody."""
+    return from_conda_forge("powershell", "powershell=7.6") / "bin" / "pwsh"
+
+
 def training_tools() -> Path:
     """A folder for PYTHONPATH that holds PyTorch and the rest, which are installed once and kept between runs."""
     pins = hashlib.sha256(TRAINING_TOOLS.read_bytes()).hexdigest()[:8]
