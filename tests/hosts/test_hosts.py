@@ -11,6 +11,7 @@ from harness import FIXTURES, ask, files_holding, learned, run
 
 from dormouse import wire
 from dormouse.hook.calls import Hooks
+from dormouse.settings import faults
 from dormouse.settings.home import Home
 
 HOSTS = ("codex", "copilot", "cursor", "gemini", "opencode")
@@ -298,3 +299,12 @@ def test_an_agents_own_memories_come_first_in_its_briefing_and_reach_no_other(re
     run("edit", own["id"], "--for-all")
     assert "five findings" in repo.session().briefing
     assert "one word" in run("remember", "Text.", "--for", "two words", status=1).stderr
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_trouble_is_told_beside_the_briefing_in_every_host(host, story):
+    run("remember", KNOWN, "--pin")
+    faults.report(Home.default(), "sleeping", OSError("The disk is full"))
+    told = "".join(play(host, story(host)[0]))
+
+    assert (told.count(KNOWN), told.count("Dormouse had trouble while sleeping")) == (1, 1)

@@ -19,7 +19,7 @@ from dormouse.model.errors import HostError, InputError
 HOST = "claude-code"
 SETTINGS = ".claude/settings.json"
 STATE = ".claude.json"
-TAIL = "-E -P -c 'from dormouse.__main__ import run; run()' dormouse hook claude-code || true"
+TAIL = "-E -P -c 'from dormouse.__main__ import run; run()' dormouse hook claude-code 2>/dev/null || echo '{}'; }"
 EVENTS = {"SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"}
 EVENTS |= {"PreCompact", "SubagentStart", "SubagentStop", "Notification", "TaskCompleted", "Stop"}
 CHIME = {"type": "command", "command": "chime"}
@@ -96,7 +96,7 @@ def keeps_every_byte(before, after):
 def test_a_new_user_gets_a_hook_on_every_event_and_the_mcp_server(home):
     changes = connect(HOST, None)
 
-    command = f"{shlex.quote(sys.executable)} {TAIL}"
+    command = f"{{ {shlex.quote(sys.executable)} {TAIL}"
     group = {"hooks": [{"type": "command", "command": command, "timeout": 5}]}
     server = {
         "type": "stdio",
@@ -301,10 +301,10 @@ def test_the_hook_command_survives_spaces_and_quotes_and_a_removed_install(home,
         return subprocess.run(connection.hook_command, shell=True, check=True, capture_output=True, text=True).stdout
 
     assert connection.problems == ()
-    assert run_hook().splitlines() == [str(odd), *shlex.split(TAIL)[:-2]]
+    assert run_hook().splitlines() == [str(odd), *shlex.split(TAIL)[:-5]]
     assert load(home / STATE)["mcpServers"]["dormouse"]["env"] == {"DORMOUSE_HOME": str(odd)}
     python.unlink()
-    assert run_hook() == ""
+    assert run_hook() == "{}\n"
 
 
 def test_a_relative_home_is_written_as_an_absolute_one(home, monkeypatch):

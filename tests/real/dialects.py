@@ -27,13 +27,9 @@ def responses(turn, model):
     id = uuid.uuid4().hex
     if turn["type"] == "text":
         item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": turn["text"]}]}
-    elif turn["name"] == "apply_patch":
-        item = {
-            "type": "custom_tool_call",
-            "call_id": turn["id"],
-            "name": turn["name"],
-            "input": turn["input"]["patch"],
-        }
+    elif turn["name"] in ("apply_patch", "exec"):  # These take plain text.
+        (text,) = turn["input"].values()
+        item = {"type": "custom_tool_call", "call_id": turn["id"], "name": turn["name"], "input": text}
     else:
         space, _, name = turn["name"].rpartition(".")
         item = {"type": "function_call", "call_id": turn["id"], "name": name, "arguments": json.dumps(turn["input"])}

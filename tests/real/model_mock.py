@@ -39,13 +39,18 @@ class Model(ThreadingHTTPServer):
 
     def answer(self, request: dict[str, Any]) -> Block:
         # A host's side errands, such as naming a session, must not use up a turn. They offer no tools, or want JSON.
-        if not any(request.get("tools") or ()) or "format" in request.get("text", {}):
+        if not _offers_tools(request) or "format" in request.get("text", {}):
             return say("Done.")
         self.requests.append(request)
         turn = dict(self.script.pop(0)) if self.script else say("Done.")
         if (note := turn.pop("note", None)) and NOTED in json.dumps(request):
             return say(f"{turn['text']}\n\n{NOTED} {note}")
         return turn
+
+
+def _offers_tools(request: dict[str, Any]) -> bool:
+    """In code mode, Codex lists them in an item of the input."""
+    return any(any(part.get("tools") or ()) for part in (request, *request.get("input", ())))
 
 
 @contextmanager

@@ -1,13 +1,13 @@
 """What a host needs in which of its settings files. These are descriptions; `dormouse.install` acts on them."""
 
-import shlex
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dormouse.hosts import shells
+from dormouse.hosts.shells import HOME_VARIABLE
 from dormouse.wire.launch import ISOLATED
 
-HOME_VARIABLE = "DORMOUSE_HOME"
 SERVER = "dormouse"
 PROBE = "dormouse-probe"  # Stands for a session's name and its words, and `FOLDER` for the project's folder.
 FOLDER = "dormouse-folder"
@@ -20,7 +20,6 @@ IN_SKILLS = Path("skills", "dormouse", "SKILL.md")
 NOTICE = "# `dormouse init` writes this file, and `dormouse uninstall` removes it. Delete this line to make it yours."
 
 MCP_ARGUMENTS = (*ISOLATED, "-m", "dormouse", "mcp")
-_HOOK_ARGUMENTS = (*ISOLATED, "-c", "from dormouse.__main__ import run; run()")
 
 
 @dataclass(frozen=True)
@@ -50,15 +49,19 @@ class Launch:
         """The words by which a hook is known as ours, whichever install wrote it."""
         return f"dormouse hook {self.host}"
 
-    def hook_command(self, event: str = "") -> str:
-        """A shell command. Some hosts block the user when a hook fails, as it would once Dormouse is removed."""
-        variables = [f"{name}={shlex.quote(value)}" for name, value in self.env.items()]
-        words = [*variables, shlex.join([self.python, *_HOOK_ARGUMENTS]), self.marker, event]
-        return " ".join(filter(None, [*words, "--project" if self.project else "", "|| true"]))
+    def hook_words(self, event: str = "") -> list[str]:
+        return [*self.marker.split(), *([event] if event else []), *(["--project"] if self.project else [])]
 
-    def hooks(self, events: Iterable[str], timeout: int = TIMEOUT_SECONDS, **more: str) -> "HookEntries":
+    def hook_command(self, event: str = "", *, shows_errors: bool = False) -> str:
+        """For this system's shell. A host that `shows_errors` would show a broken install's at every event."""
+        if not shells.WINDOWS:
+            return shells.posix_line(shells.posix_call(self.python, self.home, self.hook_words(event)))
+        call = shells.portable_call(self.python, self.home, self.hook_words(event))
+        return shells.windows_line(f"{call} 2>$null" if shows_errors else call)
+
+    def hooks(self, events: Iterable[str], timeout: int = TIMEOUT_SECONDS, **own: str) -> "HookEntries":
         """In Claude Code's shape, which others have taken over."""
-        handler = {**more, "type": "command", "command": self.hook_command(), "timeout": timeout}
+        handler = {"type": "command", "command": self.hook_command(), "timeout": timeout, **own}
         return HookEntries(tuple(events), handler, self.marker)
 
 
@@ -140,6 +143,7 @@ class HostSetup:
         str, Mapping[str, object]
     ]  # An event's name and payload, which store some words and call for no reply.
     reads: AllowList | Extra | None = None  # What allows the read-only tools, where the host would ask and has a way.
+    uses_heredoc: bool = False  # Outside Windows, it appends a hook's input to the command.
     step: str = ""  # What the user must do before the hooks run,
     lacks_step: Callable[[], bool] | None = None  # and whether that is still to do, where its files tell.
 

@@ -1,7 +1,6 @@
 """Reads a host's settings to say whether Dormouse is connected, and what would keep it from working."""
 
 import re
-import shlex
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,12 +8,11 @@ from pathlib import Path
 
 from dormouse.hosts.contract import part_of
 from dormouse.hosts.setup import OwnFile, SettingsFile, is_our_server
+from dormouse.hosts.shells import program_of
 from dormouse.install import files
 from dormouse.install.editors import editor_of
 from dormouse.install.table import setup_of
 from dormouse.model.errors import HostError
-
-_ASSIGNMENT = re.compile(r"\w+=")
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ def inspect(host: str, project: Path | None = None) -> Connection:
     if connected:
         problems += [problem for file, data in readable for problem in _problems(file, data)]
     commands = [command for file, data in readable for command in editor_of(file).commands(data)]
-    probed = [command for command in commands if f" {setup.probe[0]} " in command]
+    probed = [command for command in commands if re.search(rf" {setup.probe[0]}\b", command)]
     return Connection(connected, next(iter(probed or commands), None), tuple(dict.fromkeys(problems)))
 
 
@@ -49,7 +47,7 @@ def _problems(file: SettingsFile | OwnFile, data: bytes) -> Iterator[str]:
     yield from editor.problems(data)
     for command in editor.commands(data):
         try:
-            programs.append(next((word for word in shlex.split(command) if not _ASSIGNMENT.match(word)), ""))
+            programs.append(program_of(command))
         except ValueError:
             yield f"A Dormouse hook in {file.path} has an unclosed quote."
     if is_our_server(server := editor.server(data)):

@@ -9,10 +9,10 @@ from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
+from dormouse.hosts import shells
 from dormouse.hosts.contract import Record, part_of, parts_of, text_of
 from dormouse.hosts.setup import (
     FOLDER,
-    HOME_VARIABLE,
     IN_SKILLS,
     PROBE,
     HostSetup,
@@ -34,15 +34,16 @@ EVENTS = (
     "Stop",
 )
 _LONGEST_TIMEOUT = 3  # At a session's end. It warns of a longer one.
-_PASSED_ON = [HOME_VARIABLE, "XDG_DATA_HOME", "XDG_CACHE_HOME"]  # A server inherits almost nothing else.
+_PASSED_ON = [shells.HOME_VARIABLE, "XDG_DATA_HOME", "XDG_CACHE_HOME"]  # A server inherits almost nothing else.
 
 
 def setup(launch: Launch, user_home: Path, environ: Mapping[str, str]) -> HostSetup:
     own = folder_named(environ, "CODEX_HOME", user_home / ".codex")
     folder = launch.project / ".codex" if launch.project else own
+    hooks = launch.hooks(EVENTS, _LONGEST_TIMEOUT, command=_command(launch))
     return HostSetup(
         files=(
-            SettingsFile(folder / "hooks.json", hooks=launch.hooks(EVENTS, _LONGEST_TIMEOUT), plain_json=True),
+            SettingsFile(folder / "hooks.json", hooks=hooks, plain_json=True),
             SettingsFile(
                 folder / "config.toml", server=Server("mcp_servers", launch.server | {"env_vars": _PASSED_ON})
             ),
@@ -56,6 +57,13 @@ def setup(launch: Launch, user_home: Path, environ: Mapping[str, str]) -> HostSe
         step="Codex skips hooks until you trust them: start it, enter /hooks, and trust Dormouse's.",
         lacks_step=partial(_lacks_trust, folder / "hooks.json", own / "config.toml", launch.marker),
     )
+
+
+def _command(launch: Launch) -> str:
+    """Any change to it makes Codex skip the hooks until the user trusts them again."""
+    if shells.WINDOWS:
+        return launch.hook_command()
+    return f"{shells.posix_call(launch.python, launch.home, launch.hook_words())} || true"
 
 
 def _lacks_trust(hooks: Path, config: Path, marker: str) -> bool:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
+from dormouse.hosts import shells
 from dormouse.hosts.setup import (
     FOLDER,
     IN_SKILLS,
@@ -36,8 +37,9 @@ EVENTS = (
 def setup(launch: Launch, user_home: Path, environ: Mapping[str, str]) -> HostSetup:
     own = folder_named(environ, "COPILOT_HOME", user_home / ".copilot")
     folder, servers = (launch.project / ".github", "mcp.json") if launch.project else (own, "mcp-config.json")
+    shell = "powershell" if shells.WINDOWS else "bash"
     hooks = {
-        event: [{"type": "command", "bash": launch.hook_command(event), "timeoutSec": TIMEOUT_SECONDS}]
+        event: [{"type": "command", shell: launch.hook_command(event), "timeoutSec": TIMEOUT_SECONDS}]
         for event in EVENTS
     }
     text = json.dumps({"version": 1, "hooks": hooks}, indent=2)

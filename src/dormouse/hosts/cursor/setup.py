@@ -18,7 +18,7 @@ from dormouse.hosts.setup import (
     folder_named,
 )
 
-# No `preToolUse`: an empty reply to it is reported to block the tool, and Dormouse never answers "allow".
+# No `preToolUse`: a reply that Cursor cannot read blocks the tool, and no test here can run Cursor.
 EVENTS = (
     "sessionStart",
     "sessionEnd",
@@ -49,5 +49,6 @@ def setup(launch: Launch, user_home: Path, environ: Mapping[str, str]) -> HostSe
         folder=own,
         program="cursor-agent",
         probe=("afterAgentResponse", {"conversation_id": PROBE, "workspace_roots": [FOLDER], "text": PROBE}),
+        uses_heredoc=True,
         step="Cursor runs a project's hooks only once you trust its folder." if launch.project else "",
     )

@@ -37,7 +37,10 @@ priority = 0  # The lowest, so that your own rules come first.
 def setup(launch: Launch, user_home: Path, environ: Mapping[str, str]) -> HostSetup:
     own = folder_named(environ, "GEMINI_CLI_HOME", user_home) / ".gemini"
     folder = launch.project / ".gemini" if launch.project else own
-    named = launch.hooks(EVENTS, TIMEOUT_SECONDS * 1000, name="Dormouse")  # Or its messages show the whole command.
+    # Without a name, its messages show the whole command.
+    named = launch.hooks(
+        EVENTS, TIMEOUT_SECONDS * 1000, name="Dormouse", command=launch.hook_command(shows_errors=True)
+    )
     hooks = replace(named, off_switch=(("hooksConfig", "enabled"), False))
     return HostSetup(
         files=(SettingsFile(folder / "settings.json", hooks, Server("mcpServers", launch.server)),),

@@ -2,12 +2,16 @@
 import { spawn } from "node:child_process";
 
 const COMMAND = __COMMAND__;
+// No shell runs it, so it is split and unquoted here.
+const [PROGRAM, ...ARGUMENTS] = COMMAND.match(/(?:'[^']*'|"[^"]*"|\S)+/g).map((word) =>
+  word.replace(/'([^']*)'|"([^"]*)"/g, "$1$2"),
+);
 const DEADLINE_MS = 5000;
 
 // The hook's reply, or an empty one whatever goes wrong.
 function run(event, payload) {
   return new Promise((resolve) => {
-    const child = spawn("/bin/sh", ["-c", COMMAND, "sh", event], { stdio: ["pipe", "pipe", "ignore"] });
+    const child = spawn(PROGRAM, ARGUMENTS, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
     const chunks = [];
     const finish = () => {
       clearTimeout(timer);
@@ -16,7 +20,7 @@ function run(event, payload) {
     const timer = setTimeout(() => (child.kill("SIGKILL"), finish()), DEADLINE_MS);
     child.on("error", finish).on("close", finish);
     child.stdout.on("data", (chunk) => chunks.push(chunk));
-    child.stdin.on("error", () => {}).end(JSON.stringify(payload));
+    child.stdin.on("error", () => {}).end(JSON.stringify({ hook_event_name: event, ...payload }));
   })
     .then(JSON.parse)
     .catch(() => ({}));

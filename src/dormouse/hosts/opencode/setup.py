@@ -15,6 +15,7 @@ from dormouse.hosts.setup import (
     Skill,
     folder_named,
 )
+from dormouse.hosts.shells import portable_call
 
 
 def setup(launch: Launch, user_home: Path, environ: Mapping[str, str]) -> HostSetup:
@@ -22,7 +23,7 @@ def setup(launch: Launch, user_home: Path, environ: Mapping[str, str]) -> HostSe
     data = folder_named(environ, "XDG_DATA_HOME", user_home / ".local" / "share") / "opencode"
     folder = launch.project / ".opencode" if launch.project else own
     template = Path(__file__).with_name("plugin.js").read_text("utf-8")
-    plugin = template.replace("__COMMAND__", json.dumps(launch.hook_command('"$1"')))
+    plugin = template.replace("__COMMAND__", json.dumps(portable_call(launch.python, launch.home, launch.hook_words())))
     entry = {"type": "local", "command": [launch.python, *launch.mcp_arguments], "environment": launch.env}
     return HostSetup(
         files=(
