@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import subprocess
 import time
 from collections.abc import Callable, Container, Iterator
@@ -16,6 +15,7 @@ from dormouse import install, llm
 from dormouse.capture import spool
 from dormouse.doctor import overview
 from dormouse.embeddings import embedders
+from dormouse.hosts import shells
 from dormouse.hosts.setup import FOLDER, PROBE
 from dormouse.model.errors import DormouseError
 from dormouse.model.ids import new_id
@@ -188,12 +188,12 @@ def _round_trip(space: Workspace) -> Iterator[Finding]:
         for (host, project), each in _connections(space).items()
         if each.hook_command and (project is None or _is_as_written(space, host, project))
     ]
-    own = shlex.join([*PYTHON, "-m", "dormouse", "hook", install.HOSTS[0]])
-    for host, command in commands or [(install.HOSTS[0], own)]:
+    for host, command in commands or [(install.HOSTS[0], "")]:
         if _arrives(space, host, command):
             yield OK, f"An event sent through the {host} hook was stored and found."
         else:
-            yield FAILED, f"An event sent through the {host} hook did not reach {space.home.path}."
+            advice = " `dormouse init` writes the hook anew." if command else ""
+            yield FAILED, f"An event sent through the {host} hook did not reach {space.home.path}.{advice}"
 
 
 def _is_as_written(space: Workspace, host: str, project: Path) -> bool:
@@ -206,12 +206,14 @@ def _arrives(space: Workspace, host: str, command: str) -> bool:
     """Send an event as the host would, find it by keyword, and take it out again."""
     store = space.open().store  # If it does not open, the event could not be taken out again.
     word = "doctor" + new_id()
-    name, probe = install.setup_of(host).probe
+    name, probe = (setup := install.setup_of(host)).probe
     payload = json.dumps({"hook_event_name": name, **probe}).replace(PROBE, word)
+    payload = payload.replace(json.dumps(FOLDER), json.dumps(space.folder))
+    if setup.uses_heredoc and not shells.WINDOWS:
+        command, payload = f"{command} <<'END'\n{payload}\nEND", ""
     subprocess.run(
-        ["/bin/sh", "-c", command, "sh", name] if os.name == "posix" else command,
-        shell=os.name != "posix",
-        input=payload.replace(json.dumps(FOLDER), json.dumps(space.folder)).encode(),
+        shells.shell_for(command) if command else [*PYTHON, "-m", "dormouse", "hook", host],
+        input=payload.encode(),
         env=os.environ | ({} if workers.pid(space.home) else {"DORMOUSE_WORKER": "off"}),
         capture_output=True,
         timeout=30,

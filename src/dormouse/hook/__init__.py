@@ -5,6 +5,7 @@ With a worker it only passes bytes along. Imports are its whole cost, so speed o
 
 import _thread
 import os
+import sys
 import time
 
 from dormouse import wire
@@ -19,16 +20,20 @@ _HOSTS_VARIABLES = (
     "CLAUDE_CODE_SESSION_ID",
     "CLAUDE_PROJECT_DIR",
 )
+# Cursor runs Claude Code's hook before each tool, and is reported to take silence for a refusal. `{}` decides nothing.
+_silence = b"{}" if "CURSOR_VERSION" in os.environ else b""
+_turn_to_reply = _thread.allocate_lock()
 
 
 def serve(arguments: list[str]) -> None:
+    reply = b""
     try:
         _thread.start_new_thread(_keep_deadline, ())
-        _write_output(_answer(arguments).encode("utf-8", "replace"))
+        reply = _encoded(_answer(arguments))
     except BaseException as error:  # noqa: BLE001
         _report("running a hook", error)
     finally:
-        os._exit(0)
+        _leave(reply)
 
 
 def _answer(arguments: list[str]) -> str:
@@ -58,8 +63,11 @@ def _environment() -> dict[str, str]:
 
 def _read_input() -> bytes:
     """Input past the limit is still read, so that the host's write does not fail."""
+    global _silence
     chunks, size = [], 0
     while chunk := _read_chunk():
+        if b'"preToolUse"' in chunk:
+            _silence = b"{}"
         size += len(chunk)
         if size <= LARGEST_INPUT:
             chunks.append(chunk)
@@ -78,12 +86,25 @@ def _read_chunk() -> bytes:
             time.sleep(0.002)
 
 
-def _write_output(reply: bytes) -> None:
+def _encoded(reply: str) -> bytes:
+    """PowerShell may read it in the console's code page, so on Windows the JSON is written in ASCII."""
+    data = reply.encode("utf-8", "replace")
+    if sys.platform != "win32" or data.isascii():
+        return data
+    from _json import encode_basestring_ascii
+
+    return "".join(each if each.isascii() else encode_basestring_ascii(each)[1:-1] for each in data.decode()).encode()
+
+
+def _leave(reply: bytes) -> None:
     try:
+        reply = (reply or _silence) if _turn_to_reply.acquire(timeout=0.1) else b""
         while reply:
             reply = reply[os.write(1, reply) :]
     except OSError:
         pass  # The host has stopped listening, which is no fault of ours.
+    finally:
+        os._exit(0)
 
 
 def _keep_deadline() -> None:
@@ -95,7 +116,7 @@ def _keep_deadline() -> None:
         time.sleep(0.5)
     _thread.start_new_thread(_report, ("running a hook", TimeoutError(0, "It reached its deadline, and gave up")))
     time.sleep(0.3)  # The disk may be what hangs, so the report gets only this long.
-    os._exit(0)
+    _leave(b"")
 
 
 def _report(doing: str, error: BaseException) -> None:

@@ -122,7 +122,7 @@ class Hooks:
             with troubles.caught("looking at the store"):
                 answer = self.recall.with_notices(answer, settings, may_inject=may_inject)
             if trouble := troubles.take_newest():
-                answer = _with_warning(answer, trouble, may_inject=may_inject)
+                answer = _with_warning(host, answer, trouble, may_inject=may_inject)
         return HookResult(host.reply(call, answer), settings.worker, call.moment is Moment.END, answer)
 
     def close(self) -> None:
@@ -267,10 +267,11 @@ def _may_hide_failure(event: Event) -> bool:
     return any(alarm in output for alarm in _ALARMS)
 
 
-def _with_warning(answer: HookAnswer, trouble: str, *, may_inject: bool) -> HookAnswer:
-    """The model hears it too when there is nothing else to say, since a headless host shows the user no warnings."""
-    from dormouse.recall.lines import inert, wrapped
+def _with_warning(host: Host, answer: HookAnswer, trouble: str, *, may_inject: bool) -> HookAnswer:
+    """The model hears it where the host shows no lines, or with nothing else to say, as a headless host shows none."""
+    from dormouse.recall.lines import fits, inert, wrapped
 
     warning = inert(f"Dormouse had trouble {shorten(trouble, 600)} Run `dormouse doctor`.")
-    context = answer.context or (wrapped([warning]) if may_inject else "")
-    return HookAnswer(context, f"{warning} {answer.line}".strip())
+    context = f"{answer.context}\n{wrapped([warning])}".strip()
+    is_heard = may_inject and fits(context) and not (answer.context and host.shows_lines)
+    return HookAnswer(context if is_heard else answer.context, f"{warning} {answer.line}".strip())
