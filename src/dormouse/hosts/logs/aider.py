@@ -96,7 +96,8 @@ def _speaker(line: str, before: Origin, blanks: int, ending: str) -> tuple[Origi
     is_in_answer = before is Origin.AGENT
     if OPENING.match(line) and (blanks > 1 or not is_in_answer):
         return Origin.HOST, line
-    if mark == _USER and line.endswith(ending) and (blanks > 1 or not is_in_answer):
+    is_continued = before is Origin.USER and not blanks
+    if mark == _USER and (is_continued or (line.endswith(ending) and (blanks > 1 or not is_in_answer))):
         return Origin.USER, rest.rstrip()
     if mark == _AIDER and (not is_in_answer or (blanks and line.endswith(ending))):
         return Origin.HOST, rest.strip()
