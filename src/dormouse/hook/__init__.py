@@ -45,9 +45,14 @@ def _answer(arguments: list[str]) -> str:
     import gc
 
     gc.disable()  # The process is about to end, and its imports make many objects but little garbage.
+    from dormouse.hook import compiled
     from dormouse.hook.standalone import answer_alone
+    from dormouse.settings.home import Home
 
-    return answer_alone(arguments, payload, cwd, environ)
+    compiled.load(Home(home))
+    reply = answer_alone(arguments, payload, cwd, environ)
+    compiled.save(Home(home))
+    return reply
 
 
 def _environment() -> dict[str, str]:
