@@ -132,6 +132,7 @@ class Hooks:
     def _place(self, host: Host, call: Call, scratch: Scratch, environ: Mapping[str, str]) -> Place:
         """A session belongs to the project that it began in, wherever its shell goes."""
         former: list[str] = []
+        folder = ""
         if not (start := scratch.start()):
             start = locate(folder := storable(first_folder(host.name, call, environ)))
             if call.moment is not Moment.OTHER:  # Such as the one event that `doctor` sends, which leaves no trace.
@@ -140,7 +141,9 @@ class Hooks:
                 from dormouse.projects.checkouts import remembered
 
                 former = remembered(self.home, start)
-        values.tie_to_tables(self.home, place := within(start, call.cwd), former)
+        is_just_located = folder == call.cwd and os.path.isdir(folder)
+        place = start if is_just_located else within(start, call.cwd)
+        values.tie_to_tables(self.home, place, former)
         return place
 
     def _serve(

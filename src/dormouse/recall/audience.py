@@ -110,8 +110,10 @@ class Audience:
 
 def placed(memory: Memory) -> Memory:
     """With its folder in front of its words, unless they open with it."""
+    if not memory.folder or memory.text.startswith("For `"):
+        return memory
     is_named = memory.text.replace("`", "").startswith(tuple(f"In {memory.folder}{end}" for end in ("/,", ",", " ")))
-    if not memory.folder or memory.text.startswith("For `") or (is_named and not memory.cues.overrides):
+    if is_named and not memory.cues.overrides:
         return memory
     lead = f"In `{memory.folder}/`{', unlike elsewhere' * bool(memory.cues.overrides)}: "
     return replace(memory, text=lead + memory.text, gist=memory.gist and lead + memory.gist)

@@ -46,10 +46,12 @@ def briefing(
         for memory in tier:
             if not (memory.is_in_profile and _is_among(memory, [*banned, *about], audience)):
                 _add(chosen, memory, audience, budget)
+        if budget.tokens < _SHORTEST_LINE:
+            break  # The further tiers are not even read.
     for section in (chosen[_RULES], chosen[_KNOWN]):  # Unfinished work stays short.
         for memory, gist in section.items():
-            whole = audience.line(memory, is_brief=True)
-            section[memory] = whole if budget.swap(gist, whole) else gist
+            if memory.gist and budget.swap(gist, whole := audience.line(memory, is_brief=True)):
+                section[memory] = whole
     told = tuple(Told(m, Trigger.BRIEFING, text) for section in chosen.values() for m, text in section.items())
     lines = [text for heading, section in chosen.items() if section for text in (heading, *section.values())]
     lines = [*banned, *lines, *about]

@@ -85,7 +85,8 @@ class Recall:
                     return Recalled(HookAnswer(denial=_redacted(objection, store)), _showings(objection, self._now()))
                 message = _reminder(watch, host, call.moment) if watch else Injection()
                 if briefs := briefs and not message.text:  # A late briefing can wait for the next call.
-                    message = briefing(audience, settings.briefing_tokens, lead=lead)
+                    with store.database.snapshot():  # One lock for its dozens of queries.
+                        message = briefing(audience, settings.briefing_tokens, lead=lead)
                 if call.moment not in host.deaf_at:
                     message = _with_notes(message, audience, call, events, settings.briefing_tokens, scratch)
             elif briefs:

@@ -1,13 +1,15 @@
 """Memories, and the small index of their own that hooks search. Only the librarian calls `put` and `delete`."""
 
 from dormouse.lean import json
-from dormouse.lean.hints import Callable, Iterable, Sequence
+from dormouse.lean.caches import lru_cache
+from dormouse.lean.hints import Any, Callable, Iterable, Sequence
 from dormouse.lean.records import field_names, replace
 from dormouse.model.memory import EPISODES, LIVE, RULES, Kind, Memory, State
 from dormouse.model.plain import LISTS, memory_from, to_plain
 from dormouse.store.database import IN_NUMBERS, Database, Parameters, Row, at_most, listed
 
 _NAMES = field_names(Memory)
+_MOST_KEPT = 400  # Twice what a briefing chooses from.
 _JSON = ("cues", *LISTS)
 _PUT = f"""INSERT INTO memories ({", ".join(_NAMES)}) VALUES ({", ".join(f":{name}" for name in _NAMES)})
            ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _NAMES[1:])}
@@ -50,6 +52,8 @@ class Memories:
         self._db = database
         self._terms = terms
         self._of_each_project = database.dialect.same("project", "p.value")
+        # Hooks ask for the same rules again and again. The key is the whole row, so nothing here can be out of date.
+        self._decoded = lru_cache(_MOST_KEPT)(_decoded)
 
     def put(self, memory: Memory, before: Memory | None) -> None:
         row = to_plain(memory)
@@ -87,7 +91,7 @@ class Memories:
 
     def at(self, seqs: Iterable[int]) -> dict[int, Memory]:
         rows = self._db.rows(f"SELECT * FROM memories WHERE seq {IN_NUMBERS}", (listed(seqs),))
-        return {row["seq"]: memory_of(row) for row in rows}
+        return {row["seq"]: memory for row, memory in zip(rows, self._memories(rows), strict=True)}
 
     def starting(self, prefix: str) -> list[Memory]:
         return self._select("WHERE id >= ? AND id < ? LIMIT 2", (prefix, prefix + "\x7f"))
@@ -96,19 +100,19 @@ class Memories:
         self, project: str, states: Iterable[State] = LIVE, kinds: Iterable[Kind] = Kind, limit: int = -1
     ) -> list[Memory]:
         """Newest first, with those that hold in every project. Of each state and kind, only the newest are read."""
-        return self._select(
-            f"""WHERE seq IN (
-                   SELECT seq FROM json_each(:projects) AS p, json_each(:states) AS s, json_each(:kinds) AS k
-                   CROSS JOIN memories WHERE seq IN (
-                       SELECT seq FROM memories WHERE {self._of_each_project} AND state = s.value AND kind = k.value
-                       ORDER BY since DESC, seq DESC LIMIT :n))
-               ORDER BY since DESC, seq DESC LIMIT :n""",
+        return self._ranked(
+            f"""SELECT seq FROM json_each(:projects) AS p, json_each(:states) AS s, json_each(:kinds) AS k
+                CROSS JOIN memories WHERE seq IN (
+                    SELECT seq FROM memories WHERE {self._of_each_project} AND state = s.value AND kind = k.value
+                    ORDER BY since DESC, seq DESC LIMIT :n)
+                ORDER BY since DESC, seq DESC LIMIT :n""",
             {
                 "projects": listed([project, None]),
                 "states": listed(states),
                 "kinds": listed(kinds),
                 "n": at_most(limit),
             },
+            lambda memory: memory.since,
         )
 
     def citing(self, project: str, events: Iterable[str], states: Iterable[State]) -> list[Memory]:
@@ -137,24 +141,22 @@ class Memories:
 
     def standing(self, project: str, limit: int) -> list[Memory]:
         """Live rules, and what is pinned or has graduated; the pinned and the most recently useful first."""
-        return self._select(
-            f"""WHERE seq IN (
-                    SELECT seq FROM json_each(:projects) AS p CROSS JOIN memories WHERE seq IN (
-                        SELECT seq FROM memories WHERE {self._of_each_project} AND {_STANDING}
-                        {_MOST_USEFUL} LIMIT :limit))
+        return self._ranked(
+            f"""SELECT seq FROM json_each(:projects) AS p CROSS JOIN memories WHERE seq IN (
+                    SELECT seq FROM memories WHERE {self._of_each_project} AND {_STANDING} {_MOST_USEFUL} LIMIT :limit)
                 {_MOST_USEFUL} LIMIT :limit""",
             {"projects": listed([project, None]), "limit": limit},
+            _usefulness,
         )
 
     def cued(self, project: str, cues: Iterable[str], limit: int = 200) -> list[Memory]:
         """Live memories with any of these cues; the pinned and the most recently useful first."""
-        return self._select(  # Only seqs are sorted, since whole rows would each be read and copied.
-            f"""WHERE seq IN (
-                    SELECT seq FROM memories {self._db.dialect.not_indexed} WHERE {_VISIBLE} AND seq IN
-                    (SELECT memory FROM memory_cues WHERE cue IN (SELECT value FROM json_each(:cues)))
-                    {_MOST_USEFUL} LIMIT :limit)
-                {_MOST_USEFUL}""",
+        return self._ranked(
+            f"""SELECT seq FROM memories {self._db.dialect.not_indexed} WHERE {_VISIBLE} AND seq IN
+                (SELECT memory FROM memory_cues WHERE cue IN (SELECT value FROM json_each(:cues)))
+                {_MOST_USEFUL} LIMIT :limit""",
             {"project": project, "states": listed(LIVE), "cues": listed(cues), "limit": at_most(limit)},
+            _usefulness,
         )
 
     def matching(self, project: str, terms: Sequence[str], limit: int, states: Iterable[State] = LIVE) -> list[int]:
@@ -226,7 +228,15 @@ class Memories:
         return int(self._db.value(sql, (project, listed(kinds))) or 0)
 
     def _select(self, clauses: str, parameters: Parameters) -> list[Memory]:
-        return [memory_of(row) for row in self._db.rows(f"SELECT * FROM memories {clauses}", parameters)]
+        return self._memories(self._db.rows(f"SELECT * FROM memories {clauses}", parameters))
+
+    def _ranked(self, seqs: str, parameters: Parameters, rank: Callable[[Memory], Any]) -> list[Memory]:
+        """Highest first, and of equals the newest. SQLite would take as long to sort whole rows as to read them."""
+        return sorted(self._select(f"WHERE seq IN ({seqs}) ORDER BY seq DESC", parameters), key=rank, reverse=True)
+
+    def _memories(self, rows: list[Row]) -> list[Memory]:
+        names = tuple(rows[0].keys()) if rows else ()
+        return [self._decoded(names, tuple(row)) for row in rows]
 
     def _index(self, seq: int, memory: Memory) -> None:
         context = " ".join((*memory.cues.situations, *memory.cues.files, *memory.cues.errors))
@@ -238,6 +248,11 @@ class Memories:
         self._db.write("DELETE FROM memory_cues WHERE memory = ?", (seq,))
         if memory.state in LIVE and (memory.pinned or memory.kind not in EPISODES):
             self._db.write_each("INSERT INTO memory_cues VALUES (?, ?)", [(cue, seq) for cue in _cues(memory)])
+
+
+def _usefulness(memory: Memory) -> tuple[bool, bool, int]:
+    """As in `_MOST_USEFUL`."""
+    return memory.pinned, memory.graduated, memory.refreshed
 
 
 def _cues(memory: Memory) -> set[str]:
@@ -270,7 +285,11 @@ def unanchor(database: Database, memory: str, cited: str = "") -> None:
 
 
 def memory_of(row: Row) -> Memory:
-    plain = dict(zip(row.keys(), row, strict=True))
+    return _decoded(row.keys(), row)
+
+
+def _decoded(names: Iterable[str], values: Iterable[Any]) -> Memory:
+    plain = dict(zip(names, values, strict=True))
     del plain["seq"]
     plain.update(zip(_JSON, json.loads(f"[{','.join([plain[name] for name in _JSON])}]"), strict=True))
     return memory_from(plain)
