@@ -16,7 +16,7 @@ from .writer import Writer, topic, zipf
 
 WARM_TABLE = "Hooks with a warm worker: median, p95"
 COLD_TABLE = "Hooks with no worker: median, p95"
-WARM_TARGETS = {"Session start": (3, 4), "Prompt": (3, 4), "Before a tool": (3, 4), "Capture": (2, None)}
+WARM_TARGETS = {"Session start": (2.2, 3.5), "Prompt": (2.2, 3.5), "Before a tool": (3, 4), "Capture": (2, None)}
 COLD_TARGETS = {"Session start": (8, None), "Prompt": (8, None), "Before a tool": (8, None), "Capture": (4, None)}
 WARM_SESSIONS, COLD_SESSIONS = 80, 20
 BY_SCRIPT = ", by `dormouse hook`"

@@ -26,7 +26,7 @@ _LEAST_WEIGHT = 12.0  # About two rare words. One word alone, however well it ma
 class _MemoryVectors:
     """One facet of each memory: its claim, or its claim together with its situations. Hooks need only the second."""
 
-    vectors: Vectors
+    columns: Vectors  # One for each memory. They are scanned in half the time that rows would take.
     owners: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
     is_live: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, np.bool_))
     is_quotable: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, np.bool_))
@@ -68,7 +68,7 @@ class Meaning:
     ) -> dict[int, float]:
         query = self.embedder.embed_query(text).vector
         held = self._memory_vectors(store, project, facet, len(query))
-        cosines = held.vectors @ query
+        cosines = query @ held.columns
         rows = np.flatnonzero(held.is_live | (not only_live))
         quotable = np.flatnonzero(held.is_quotable & (facet == _CUE))  # Apart, so that they crowd out no live one.
         best = np.union1d(rows[_top(cosines[rows], limit)], quotable[_top(cosines[quotable], _MOST_QUOTABLE)])
@@ -87,12 +87,12 @@ class Meaning:
 
     def _memory_vectors(self, store: Store, project: str, facet: int, width: int) -> _MemoryVectors:
         key = f"{project} {store.database.fact('regrouped')}", facet  # A merge or a split moves memories.
-        held = self._memories.setdefault(key, _MemoryVectors(np.zeros((0, width), np.float32)))
+        held = self._memories.setdefault(key, _MemoryVectors(np.zeros((width, 0), np.float32)))
         if found := store.vectors.of_memories(project, held.last):
             owners = np.array([row["memory"] for row in found], np.int64)
             new = unpack(b"".join(row["facets"][facet * width :][:width] for row in found), width)
             kept = ~np.isin(held.owners, owners)
-            held.vectors = np.concatenate([held.vectors[kept], new])
+            held.columns = np.ascontiguousarray(np.hstack([held.columns.compress(kept, axis=1), new.T]))
             held.owners = np.concatenate([held.owners[kept], owners])
             held.last = found[-1]["seq"]
         position = store.audit.position()
@@ -114,10 +114,11 @@ def _nearest_words(query: Vectors, memories: list[bytes]) -> Vectors:
     """For each memory's packed tokens, how near the nearest is to each of the query's."""
     width = query.shape[1]
     bits = np.unpackbits(np.frombuffer(b"".join(memories), np.uint8)).reshape(-1, width).astype(np.float32)
-    nearness = (2 * (bits @ query.T) - query.sum(axis=1)) / (_SIGN_COSINE * width**0.5)
-    ends = np.cumsum([len(packed) * 8 // width for packed in memories], dtype=np.intp)
-    nearest = [rows.max(axis=0, initial=0) for rows in np.split(nearness, ends)]
-    return np.array(nearest[:-1], np.float32).reshape(len(memories), len(query))
+    counts = np.array([len(packed) * 8 // width for packed in memories], np.intp)
+    sums = np.full((len(memories), len(query)), -np.inf, np.float32)
+    sums[counts > 0] = np.maximum.reduceat(bits @ query.T, (counts.cumsum() - counts)[counts > 0])
+    nearness: Vectors = np.maximum((2 * sums - query.sum(axis=1)) / (_SIGN_COSINE * width**0.5), 0)
+    return nearness
 
 
 def _top(scores: Vectors, limit: int) -> NDArray[np.intp]:
