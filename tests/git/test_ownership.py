@@ -13,8 +13,8 @@ def strangers(repo, monkeypatch):
 
 
 def test_what_needs_its_commits_names_the_remedy_and_works_after_it(strangers):
-    for said in (run("import", "--git", status=1).output, run("history", "cart.py").stderr):
-        assert "git config --global --add safe.directory" in said
+    for said in (run("import", "--git", status=1).output, run("history", "cart.py").stderr, run("doctor").stdout):
+        assert "git config --global --add safe.directory" in " ".join(said.split())
 
     strangers.git("config", "--global", "--add", "safe.directory", strangers.root.as_posix())
     after = run("history", "cart.py")

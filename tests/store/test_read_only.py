@@ -34,6 +34,7 @@ def test_every_command_that_only_reads_works(shut, home):
         ("history", "cart.py#total"): "Add the cart",
         ("graph", "cart.py"): "total",
         ("guard", shut, "--dry-run"): "Stops running `npm`",
+        ("doctor",): "read-only here",
         ("projects",): "shop",
         ("snapshot", "list"): "Snapshot",
         **dict.fromkeys([("list",), ("show", shut), ("timeline", shut), ("brief",), ("changes",), ("export",)], RULE),

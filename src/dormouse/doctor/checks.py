@@ -15,6 +15,7 @@ from dormouse import install, llm
 from dormouse.capture import spool
 from dormouse.doctor import overview
 from dormouse.embeddings import embedders
+from dormouse.git.history import refusal
 from dormouse.hosts import shells
 from dormouse.hosts.setup import FOLDER, PROBE
 from dormouse.model.errors import DormouseError
@@ -45,6 +46,7 @@ def examine(space: Workspace) -> list[Check]:
         "store": _store,
         "model": partial(_model, runs=True),
         "llm": _llm,
+        "git": _git,
         "hosts": _hosts,
         "round trip": _round_trip,
         "worker": _worker,
@@ -136,6 +138,11 @@ def _model(space: Workspace, *, runs: bool = False) -> Iterator[Finding]:
         yield OK, found["model_name"] + waiting * bool(found["unembedded"])
 
 
+def _git(space: Workspace) -> Iterator[Finding]:
+    if refused := refusal(space.place):
+        yield WARNING, refused
+
+
 def _llm(space: Workspace) -> Iterator[Finding]:
     if llm.configured(space.settings):
         from dormouse.learning.llm import spent_today
@@ -182,6 +189,9 @@ def _round_trip(space: Workspace) -> Iterator[Finding]:
     A repository may have brought its own settings, so a project's command is run only if this install would write it.
     """
     if not space.settings.capture:
+        return
+    if space.is_read_only:
+        yield WARNING, f"{space.home.path} is read-only here, as in an agent's sandbox, so no test event was sent."
         return
     commands = [
         (host, each.hook_command)
