@@ -1,23 +1,24 @@
 """Text to vectors: what an embedder does, and the built-in one."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dormouse.embeddings import models
+from dormouse.embeddings.halves import LAST, MIDDLE, halves
 from dormouse.embeddings.onnx import MOST_TOKENS, Network, Pieces
 from dormouse.model.errors import ModelError
 
 Vectors = NDArray[np.float32]
-_LAST = "last_hidden_state"
-_HALFWAY = "/encoder/layer.2/output/LayerNorm/Add_1_output_0"
+_TOKENS_KEPT = 3000  # Of recent texts, at up to 4.6 kB each. Sleep reads one sentence for several purposes.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Embedding:
     vector: Vectors  # Of unit length, as is each row of `tokens`.
     tokens: Vectors  # An endpoint gives no rows.
@@ -42,13 +43,37 @@ class Embedder(Protocol):
         """As `embed`, for text that looks for other text. Some models are told which is which."""
 
     def embed_all(self, texts: Sequence[str]) -> list[Embedding]:
-        """As `embed`, for texts that are stored: nothing is cached, and `phrasing` has no rows."""
+        """As `embed`, for texts that are stored: `phrasing` has no rows."""
 
     def pieces(self, text: str) -> list[int]:
         """The ids of the tokens that `embed` gives vectors for."""
 
     def words(self, text: str) -> list[str]:
         """For each row of `tokens`, the whole lower-case word that it is part of. Punctuation is a word of its own."""
+
+
+class _HalfMade(Embedding):
+    """The model's second half runs only once its result is asked for."""
+
+    def __init__(self, middle: Vectors, second_half: Network) -> None:
+        self._middle, self._second_half = middle, second_half
+
+    @property
+    def vector(self) -> Vectors:
+        return self._last[0]
+
+    @property
+    def tokens(self) -> Vectors:
+        return self._last[1]
+
+    @cached_property
+    def phrasing(self) -> Vectors:
+        return unit(self._middle[1:-1])
+
+    @cached_property
+    def _last(self) -> tuple[Vectors, Vectors]:
+        last = self._second_half.go_on(self._middle, LAST)
+        return unit(last.mean(axis=0)), unit(last[1:-1])
 
 
 class MiniLM:
@@ -59,40 +84,40 @@ class MiniLM:
     def __init__(self) -> None:
         try:
             self._pieces = Pieces(models.TOKENIZER.path)
-            self._network = Network(models.WEIGHTS.path.read_bytes() + _also_output(_HALFWAY))
+            self._first_half, self._second_half = map(Network, halves(models.WEIGHTS.path.read_bytes()))
         except Exception as error:
             folder = models.WEIGHTS.path.parent
             raise ModelError(
                 f"The embedding model in {folder} is damaged; `dormouse doctor --fix` fetches it again."
             ) from error
-        self._recent = lru_cache(maxsize=64)(self._run)
+        self._recent: dict[tuple[int, ...], Embedding] = {}  # By token ids, the last used last.
+        self._lock = threading.Lock()
 
     @property
     def built_in(self) -> Embedder:
         return self
 
     def embed(self, text: str) -> Embedding:
-        return self._recent(text)
+        ids = (*self._pieces.opening, *self.pieces(text), *self._pieces.closing)
+        made = self._recent.get(ids) or _HalfMade(self._first_half.run(list(ids), [MIDDLE])[0], self._second_half)
+        with self._lock:
+            self._recent.pop(ids, None)
+            self._recent[ids] = made
+            while sum(map(len, self._recent)) > _TOKENS_KEPT:
+                del self._recent[next(iter(self._recent))]
+        return made
 
     def embed_query(self, text: str) -> Embedding:
-        return self._recent(text)
+        return self.embed(text)
 
     def embed_all(self, texts: Sequence[str]) -> list[Embedding]:
-        lasts = (self._states(text, _LAST)[0] for text in texts)
-        return [Embedding(unit(last.mean(axis=0)), unit(last[1:-1]), last[:0].copy()) for last in lasts]
+        return [Embedding(made.vector, made.tokens, made.tokens[:0]) for made in map(self.embed, texts)]
 
     def pieces(self, text: str) -> list[int]:
         return self._pieces.of(text, MOST_TOKENS - 2)
 
     def words(self, text: str) -> list[str]:
         return self._pieces.words(self.pieces(text))
-
-    def _run(self, text: str) -> Embedding:
-        last, halfway = self._states(text, _LAST, _HALFWAY)
-        return Embedding(unit(last.mean(axis=0)), unit(last[1:-1]), unit(halfway[1:-1]))
-
-    def _states(self, text: str, *layers: str) -> list[Vectors]:
-        return self._network.run([*self._pieces.opening, *self.pieces(text), *self._pieces.closing], layers)
 
 
 def built_in() -> MiniLM | None:
@@ -101,14 +126,6 @@ def built_in() -> MiniLM | None:
         return MiniLM() if models.is_downloaded() else None
     except ModelError:
         return None
-
-
-def _also_output(name: str) -> bytes:
-    """A protobuf `graph { output { name } }`. Appended to a model's file, it merges into the model's own graph."""
-    message = name.encode()
-    for field in (1, 12, 7):
-        message = bytes([field << 3 | 2, len(message)]) + message
-    return message
 
 
 def unit(vectors: Vectors) -> Vectors:
