@@ -47,6 +47,7 @@ def _arguments() -> tuple[Bench, list[str]]:
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(known)}; all by default")
     parser.add_argument("--sizes", type=sizes, default="10000,100000,1000000", help="in events; %(default)s")
     parser.add_argument("--work", type=Path, required=True, help="where installs, stores and results are kept")
+    parser.add_argument("--beside", type=checkout, help="another checkout, which `history` measures in turns")
     options = parser.parse_intermixed_args()
     if unknown := [name for name in options.parts if name not in known]:
         parser.error(f"{unknown[0]} is not a part. The parts are {', '.join(known)}.")
@@ -54,7 +55,7 @@ def _arguments() -> tuple[Bench, list[str]]:
     if not data.is_dir():
         parser.error(f"{options.data} is not a folder. For the parts that need no outside data, an empty one will do.")
     data = data.parent if (data / "locomo").is_dir() else data
-    return Bench(data, options.work.resolve(), options.sizes), options.parts or known
+    return Bench(data, options.work.resolve(), options.sizes, options.beside), options.parts or known
 
 
 def sizes(text: str) -> tuple[int, ...]:
@@ -62,6 +63,12 @@ def sizes(text: str) -> tuple[int, ...]:
     if chosen[0] < 1000:
         raise argparse.ArgumentTypeError("a size is at least 1000 events")
     return chosen
+
+
+def checkout(text: str) -> Path:
+    if not Path(text, "src", "dormouse").is_dir():
+        raise argparse.ArgumentTypeError(f"{text} has no src/dormouse")
+    return Path(text).resolve()
 
 
 if __name__ == "__main__":

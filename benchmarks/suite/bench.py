@@ -25,6 +25,7 @@ class Bench:
     data: Path  # The outside data, laid out as in benchmarks/README.md.
     work: Path
     sizes: tuple[int, ...]
+    beside: Path | None = None  # Another checkout, to compare with.
 
     def results(self, part: str) -> Path:
         return self.work / "results" / f"{part}.json"

@@ -3,7 +3,6 @@
 import re
 import shutil
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ import pytest
 
 from dormouse.classifiers import ngrams, relation, speech
 from dormouse.classifiers.weights import FOLDER
-from dormouse.embeddings.embedder import MiniLM
+from dormouse.embeddings.embedder import Embedding, MiniLM
 from dormouse.entities.names.features import CONTEXT_LABELS
 from dormouse.learning.markers import IN_A_SENTENCE
 
@@ -86,9 +85,12 @@ def test_a_changed_sign_is_noticed(model, monkeypatch):
 def test_another_layer_of_the_model_is_noticed_and_another_processors_rounding_is_not(model, monkeypatch):
     embed, noise = model.embed, np.random.default_rng(0).normal(0, 0.003, 384)
 
-    monkeypatch.setattr(model, "embed", lambda text: replace(embed(text), phrasing=embed(text).phrasing + noise))
+    def with_phrasing(text, phrasing):
+        return Embedding(embed(text).vector, embed(text).tokens, phrasing)
+
+    monkeypatch.setattr(model, "embed", lambda text: with_phrasing(text, embed(text).phrasing + noise))
     assert changed("agent", model) == []
-    monkeypatch.setattr(model, "embed", lambda text: replace(embed(text), phrasing=embed(text).tokens))
+    monkeypatch.setattr(model, "embed", lambda text: with_phrasing(text, embed(text).tokens))
     assert changed("agent", model) == ["model"]
 
 

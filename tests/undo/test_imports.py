@@ -6,7 +6,9 @@ import pytest
 from fixtures.sources import Transcript
 from harness import Repository, ask, files_holding, run, workspace
 
-from dormouse.importers import sources
+from dormouse.importers import history
+from dormouse.sleep.past import take_in_history
+from dormouse.sleep.steps import Scope, Sleep
 from tests.undo.test_undo import MAIN, MOOD, NPM, PNPM, both_engines, id_of, printed_id, say, sleep_unasked, texts
 
 MINUTES = "# March\n\nPriya Raman works at Initech.\n\n## Refunds\n\nDecision: Refunds are paid within 14 days.\n"
@@ -220,17 +222,18 @@ def test_undoing_the_ingest_of_a_changed_document_gives_back_what_it_said_before
 
 def test_the_history_that_init_imports_is_one_import_and_undoing_it_stops_it(repo, tmp_path):
     (tmp_path / "past").mkdir()
-    for name in ("walruses", "narwhals", "orcas"):
-        Transcript(tmp_path / "past" / f"{name}.jsonl", repo.root, name).prompt(f"About {name}")
+    for number in range(25):
+        Transcript(tmp_path / "past" / f"{number}.jsonl", repo.root, f"s{number}").prompt(f"About walrus {number}")
     with workspace() as space:
-        sources.import_later(space, [tmp_path / "past"])
-        history = sources.waiting_history(space)
-        assert [next(history), next(history)] == [True, True]
+        history.import_later(space, [tmp_path / "past"])
+        work = take_in_history(Sleep(space, Scope("sleep")))
+        assert [next(work), next(work)] == [True, True]
         [step] = ask("changes")
         run("undo", step["id"])
-        assert (step["events"], list(history)) == (2, [])
+        list(work)
+        assert 0 < step["events"] < 25
     sleep_unasked()
-    assert found("walruses narwhals orcas") == []
+    assert (found("walrus"), ask("status")["importing_history"]) == ([], False)
 
 
 def test_an_export_carries_what_undo_needs(repo, tmp_path, monkeypatch):

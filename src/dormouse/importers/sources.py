@@ -1,8 +1,7 @@
-"""Importing files now, each in the way of its format, or a host's history in the background."""
+"""Importing files now, each in the way of its format."""
 
-import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain
@@ -21,11 +20,8 @@ from dormouse.importers.transcripts import Importer
 from dormouse.lean.garbage import seldom_collecting
 from dormouse.librarian.batch import open_batch, series
 from dormouse.model.errors import InputError
-from dormouse.model.ids import derive_id
 from dormouse.model.memory import Memory
-from dormouse.model.steps import Step, StepKind, new_step_id, step_of
-from dormouse.settings.faults import report
-from dormouse.settings.home import write_whole
+from dormouse.model.steps import Step, StepKind, new_step_id
 from dormouse.store import copies, foreign
 from dormouse.workspace import Workspace
 
@@ -38,7 +34,7 @@ Progress = Callable[[int], None]
 
 
 def import_files(
-    space: Workspace, paths: list[Path], *, git: bool, progress: Progress, step: Step | None = None
+    space: Workspace, paths: Iterable[Path], *, git: bool, progress: Progress, step: Step | None = None
 ) -> ImportReport:
     """One file that cannot be read does not stop the others. `progress` is given counts of bytes."""
     run = _Run(space, progress)
@@ -174,53 +170,3 @@ class _Run:
                 f"{path} is neither a host's transcript, a known tool's export nor plain chat, "
                 'which has one {"session", "role", "text"} object on each line.'
             )
-
-
-def import_later(space: Workspace, folders: list[Path]) -> None:
-    """Those that are waiting already stay."""
-    space.home.make()
-    write_whole(space.home.imports, json.dumps(list(dict.fromkeys(map(str, [*_waiting(space), *folders])))).encode())
-
-
-def waiting_history(space: Workspace) -> Iterator[bool]:
-    """Import the waiting folders, oldest file first, and pause after each file. Cursors make a restart cheap."""
-    if not space.home.imports.exists():
-        return
-    folders, step = _waiting(space), Step(_history_id(space), StepKind.IMPORT, None)
-    try:
-        found = sorted(past_transcripts(filter(Path.exists, folders)), key=lambda file: file.stat().st_mtime)
-    except OSError as error:
-        report(space.home, "listing past transcripts", error)
-        found = []
-    for path in found:
-        with space.sleep_lock():  # An undo comes between two files, and is the end of it.
-            if not space.home.imports.exists():
-                return
-            import_files(space, [path], git=False, progress=lambda _: None, step=step)  # Hosts keep other files there.
-        yield True
-    if _waiting(space) == folders:
-        space.home.imports.unlink(missing_ok=True)
-
-
-def cancel_history(space: Workspace, step: str) -> None:
-    """If this step is the import of history, its remaining files are not read."""
-    if space.is_local and _history_id(space) == step:
-        space.home.imports.unlink(missing_ok=True)
-
-
-def _history_id(space: Workspace) -> str:
-    """It is the same for a worker that takes the import up again."""
-    try:
-        return step_of(derive_id(space.home.imports.stat().st_mtime_ns))
-    except OSError:
-        return new_step_id()
-
-
-def _waiting(space: Workspace) -> list[Path]:
-    try:
-        return [Path(folder) for folder in json.loads(space.home.imports.read_bytes())]
-    except FileNotFoundError:
-        return []
-    except (ValueError, TypeError, OSError) as error:
-        report(space.home, "listing past transcripts", error)
-        return []

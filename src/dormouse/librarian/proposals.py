@@ -70,6 +70,9 @@ def learn(batch: Batch, meaning: Meaning | None, project: str, proposal: Proposa
     if known.state is State.CANDIDATE and memory.state in LIVE:
         earned = replace(memory, evidence=_union(known.evidence, memory.evidence, _MOST_EVIDENCE))
         return place(batch, meaning, project, replace(proposal, memory=replace(earned, repeats=known.repeats)))
+    if known.state is State.CANDIDATE and memory.origin is Origin.USER and set(memory.evidence) > set(known.evidence):
+        # Its session is read again, now that earlier ones have been imported.
+        known = replace(known, evidence=memory.evidence, confidence=max(known.confidence, memory.confidence))
     return batch.put(absorbed(known, memory), "learned again") if known.state in _OPEN else known
 
 
@@ -85,10 +88,10 @@ def place(batch: Batch, meaning: Meaning | None, project: str, proposal: Proposa
 
     def compared(found: list[Neighbour]) -> dict[Memory, Relation]:
         others = (each.memory for each in found if each.memory.id not in proposal.siblings)
-        return {other: relation_of(*_in_order(other, memory), meaning, proposal.retired) for other in others}
+        return {other: relation_of(*_in_order(batch, other, memory), meaning, proposal.retired) for other in others}
 
     near = neighbours(batch.store, meaning, project, memory)
-    across = _across_folders(near, proposal, meaning)
+    across = _across_folders(batch, near, proposal, meaning)
     if home := _folder_meant(across, proposal):
         confined = replace(memory, cues=replace(memory.cues, paths=home))
         return place(batch, meaning, project, replace(proposal, memory=confined))
@@ -143,12 +146,14 @@ def _end_exception(batch: Batch, exception: Memory, wide: Memory, said: Memory) 
         batch.put(ended, f"superseded by {short(wide.id)}")
 
 
-def _across_folders(near: list[Neighbour], proposal: Proposal, meaning: Meaning | None) -> dict[Memory, Relation]:
+def _across_folders(
+    batch: Batch, near: list[Neighbour], proposal: Proposal, meaning: Meaning | None
+) -> dict[Memory, Relation]:
     """How it bears on the memories of the folders inside its scope, and on those of the scopes around its folder."""
     new = proposal.memory
     others = (each.memory for each in near if each.memory.id not in proposal.siblings)
     nested = (old for old in others if old.cues.paths != new.cues.paths and (old.spans(new) or new.spans(old)))
-    return {old: _relation_of_claims(*_in_order(old, new), meaning, proposal.retired) for old in nested}
+    return {old: _relation_of_claims(*_in_order(batch, old, new), meaning, proposal.retired) for old in nested}
 
 
 def _folder_meant(across: dict[Memory, Relation], proposal: Proposal) -> tuple[str, ...]:
@@ -282,7 +287,8 @@ def acquit_rivals_of(batch: Batch, project: str, memory: Memory, reason: str = "
 def settle_conflict(batch: Batch, other: Memory, memory: Memory, *, is_clear: bool) -> Memory:
     """Returns `memory` as it then stands. An import of old history may make it the older of the two."""
     is_misdated = memory.since <= batch.now < other.since  # It was said while the clock ran ahead.
-    older, newer = (other, memory) if other.since <= memory.since or is_misdated else (memory, other)
+    is_later = (other.since <= memory.since or is_misdated) and not _was_said_earlier(batch, memory, other)
+    older, newer = (other, memory) if is_later else (memory, other)
     if older.project != newer.project and older.project is None:
         excepted = make_exception(batch, newer, older) if is_clear else newer
         return excepted if newer is memory else memory
@@ -317,10 +323,20 @@ def _outranks(older: Memory, newer: Memory) -> bool:
     return older.origin in (Origin.USER, Origin.TEAMMATE) and newer.origin is not Origin.USER
 
 
-def _in_order(known: Memory, proposed: Memory) -> tuple[Memory, Memory]:
-    """Documents are read in any order, and the later of two says what has changed."""
+def _in_order(batch: Batch, known: Memory, proposed: Memory) -> tuple[Memory, Memory]:
+    """Documents and past sessions are read in any order, and the later of two says what has changed."""
     is_earlier = proposed.origin is Origin.DOCUMENT and proposed.since < known.since
-    return (proposed, known) if is_earlier else (known, proposed)
+    return (proposed, known) if is_earlier or _was_said_earlier(batch, proposed, known) else (known, proposed)
+
+
+def _was_said_earlier(batch: Batch, proposed: Memory, known: Memory) -> bool:
+    """Whether the user last said what is proposed before they last said what is known."""
+
+    def last_said(memory: Memory) -> float:
+        again = batch.store.journal.get(memory.evidence) if memory.repeats else []
+        return max([memory.since, *(event.at for event in again if event.origin is Origin.USER)])
+
+    return proposed.origin is known.origin is Origin.USER and last_said(proposed) < last_said(known) <= batch.now
 
 
 def _covers(batch: Batch, old: Memory, new: Memory) -> bool:

@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from dormouse.backups import files
 from dormouse.entities.conversations import Extractor
-from dormouse.importers import sources
 from dormouse.learning.vectors import VectorQueue
 from dormouse.librarian.batch import series
 from dormouse.librarian.records import log_run
@@ -15,6 +14,7 @@ from dormouse.model.journal import Session
 from dormouse.search.pages import keep_pages
 from dormouse.settings import scratch
 from dormouse.sleep import steps
+from dormouse.sleep.past import take_in_history
 from dormouse.sleep.steps import Scope, Sleep, SleepReport
 from dormouse.teams import shares
 from dormouse.undo.steps import note_sleep
@@ -80,7 +80,8 @@ def read_so_far(space: Workspace, session: Session) -> None:
 def do_chores(space: Workspace) -> None:
     """The same steps in the background. It starts again after each small part, since a session may have ended."""
     sleep = Sleep(space, Scope("sleep", waits_for_quiet=True, settles=None, is_background=True))
-    history, settings = sources.waiting_history(space), None
+    history, settings = take_in_history(sleep), None
+    next(history, False)
     while True:
         space.catch_up()
         if space.settings != settings:
@@ -88,6 +89,7 @@ def do_chores(space: Workspace) -> None:
             sleep.vectors.prepare()
         with space.sleep_lock():
             _run(sleep, READ)
+            sleep.vectors.memories()
         if bool(sleep.sessions) or next(history, False):
             continue
         with space.sleep_lock():

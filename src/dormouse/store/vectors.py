@@ -53,7 +53,11 @@ class Vectors:
         return int(self._db.value(sql))
 
     def waiting_events(self, limit: int) -> list[int]:
-        return self._db.column("SELECT event FROM unembedded_events ORDER BY 1 DESC LIMIT ?", (limit,))
+        """From the queue's newer end. That is its start after an import of history, which stores the newest first."""
+        ends = "SELECT at FROM events WHERE seq = (SELECT {}(event) FROM unembedded_events)"
+        first, last = (self._db.value(ends.format(end)) or 0 for end in ("min", "max"))
+        order = "ASC" if first > last else "DESC"
+        return self._db.column(f"SELECT event FROM unembedded_events ORDER BY 1 {order} LIMIT ?", (limit,))
 
     def waiting_memories(self, limit: int) -> list[int]:
         return self._db.column("SELECT memory FROM unembedded_memories ORDER BY 1 DESC LIMIT ?", (limit,))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 
-from dormouse.importers import sources
+from dormouse.importers import history
 from dormouse.librarian.batch import FEEDBACK, UNDO, Batch, open_batch
 from dormouse.librarian.selection import led_to, with_companions
 from dormouse.librarian.undo import Reversal, reverse
@@ -65,7 +65,7 @@ def undo(space: Workspace, id: str | None = None) -> Undone:
         with open_batch(space.store, UNDO) as batch:
             target = _target(space, id)
             undone = _take_back(space, batch, target, is_named=id is not None)
-        sources.cancel_history(space, target.id)
+        history.end(space, target.id)
     if space.store.vectors.waiting_memories(1):
         make_findable(space)
     return undone
