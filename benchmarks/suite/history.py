@@ -1,5 +1,6 @@
 """The CPU that the first import and sleep of real transcripts take, beside another checkout's if one is given."""
 
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,7 +11,6 @@ from dormouse.importers.formats import past_transcripts
 from .bench import Bench
 from .figures import Figure
 from .material import REPOSITORY
-from .processes import cost_of
 
 TABLE = "The first import and sleep"
 MOST_RATIO = 1 / 3
@@ -47,4 +47,8 @@ def _cpu(bench: Bench, checkout: Path, history: Path) -> float:
     """Of all its processes, in a new home."""
     dormouse = ("env", f"PYTHONPATH={checkout / 'src'}", sys.executable, "-m", "dormouse")
     with bench.scratch() as sandbox:
-        return sum(cost_of(sandbox, *dormouse, *step).cpu_seconds for step in (("import", history), ("consolidate",)))
+        before = os.times()
+        sandbox.run(*dormouse, "import", history)
+        sandbox.run(*dormouse, "consolidate")
+        after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
