@@ -13,6 +13,7 @@ from . import (
     ablation,
     background,
     figures,
+    history,
     hooks,
     importing,
     quality,
@@ -51,6 +52,7 @@ PARTS = {
     "vectors": Part(vectors.run),
     "code": Part(partial(scripts.run, "code_index")),  # It goes by CPU time.
     "import": _on_stores(importing.run),
+    "history": Part(history.run, is_timed=True),
     "disk": _on_stores(sleeping.run_disk),
     "hooks": _on_stores(hooks.run),
     "search": _on_stores(search.run),

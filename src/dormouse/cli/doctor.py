@@ -9,6 +9,7 @@ from dormouse.cli import terminal
 from dormouse.cli.terminal import counted, json_option, print_json, tally, unopened_workspace, workspace
 from dormouse.doctor import overview, recovery, repair
 from dormouse.doctor.checks import FAILED, OK, WARNING, Check, examine
+from dormouse.model.plain import Plain
 
 _COLOURS = {OK: "green", WARNING: "yellow", FAILED: "red"}
 _MODEL = {"ready": "keywords and meaning", "missing": "keywords only, until the model is ready", "off": "keywords only"}
@@ -26,7 +27,7 @@ def status(as_json: bool) -> None:
         f"{counted(found['unslept_sessions'], 'session')} to learn from": found["unslept_sessions"],
         f"{counted(found['unembedded'], 'text')} to embed ({done}% done)": found["unembedded"]
         and found["model"] == "ready",
-        "history to import": found["importing_history"],
+        "history to import": (past := found["history"]) and not past["files"],
     }
     terminal.fields(
         {
@@ -41,11 +42,18 @@ def status(as_json: bool) -> None:
             "events": f"{sum(found['events'].values()):,}",
             "memories": tally(found["memories"]),
             "candidates": f"{found['candidates']:,}" + "; see `dormouse review`" * bool(found["candidates"]),
+            **({"history": _history(past)} if past and past["files"] else {}),
             "waiting": ", ".join(work for work in waiting if waiting[work]) or "nothing",
         }
     )
     for words in found["warnings"]:
         click.secho(f"\n{terminal.hanging(words, 0)}", fg="yellow")
+
+
+def _history(past: Plain) -> str:
+    size = f"{past['bytes_read'] / 1e6:,.1f} of {past['bytes'] / 1e6:,.1f} MB"
+    files, sessions = counted(past["files"], "file"), counted(past["sessions"], "session")
+    return f"read {past['files_read']:,} of {files} ({size}); learned from {past['sessions_learned']:,} of {sessions}"
 
 
 @click.command()

@@ -13,7 +13,7 @@ from click.shell_completion import get_completion_class
 from dormouse import install
 from dormouse.cli import terminal
 from dormouse.cli.terminal import chosen_home, confirm, counted, unopened_workspace, yes_option
-from dormouse.importers import sources
+from dormouse.importers import history, sources
 from dormouse.model.errors import HostError
 from dormouse.resources import workers
 from dormouse.workspace import Workspace
@@ -142,7 +142,7 @@ def _offer_history(space: Workspace, hosts: tuple[str, ...], *, is_wanted: bool)
     if not files or not (is_wanted or confirm(f"Import {found} in the background?", default=True)):
         return
     if space.settings.worker:
-        sources.import_later(space, folders)
+        history.import_later(space, folders)
         workers.wake(space.home, space.settings)
         click.echo(f"Importing {found} in the background; `dormouse status` shows how far it is.")
     else:

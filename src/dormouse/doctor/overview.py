@@ -1,6 +1,7 @@
 """How things stand: what is stored, and what memory has done for the user."""
 
 from dormouse.embeddings import embedders
+from dormouse.importers import history
 from dormouse.model.memory import LIVE, RULES, Kind, State
 from dormouse.model.plain import Plain
 from dormouse.resources import losses, sizes, workers
@@ -11,6 +12,7 @@ _TOP = 5
 
 def status(space: Workspace) -> Plain:
     store, project, settings = space.store, space.project, space.settings
+    unslept = sum(session.is_conversation for session in store.sessions.unslept())
     return {
         "home": str(space.home.path),
         "project": space.place.main,
@@ -20,13 +22,23 @@ def status(space: Workspace) -> Plain:
         "events": store.journal.counts(project),
         "memories": store.memories.counts(project),
         "candidates": sum(store.memories.counts(project, [State.CANDIDATE]).values()),
-        "unslept_sessions": sum(session.is_conversation for session in store.sessions.unslept()),
+        "unslept_sessions": unslept,
         "importing_history": space.home.imports.exists(),
+        "history": _history(space, unslept),
         **embedding(space),
         "worker": workers.pid(space.home),
         "store_bytes": sizes.store_bytes(space.home),
         "warnings": [*filter(None, [loss(space)]), *size_warnings(space)],
     }
+
+
+def _history(space: Workspace, unslept: int) -> Plain | None:
+    """How far the import that `init` started has come, in all projects."""
+    if not (now := history.progress(space)):
+        return None
+    sessions = sum(map(space.store.sessions.count, space.store.projects.roots()))
+    read = {name: getattr(now, name) for name in ("files", "files_read", "bytes", "bytes_read")}
+    return read | {"sessions": sessions, "sessions_learned": max(0, sessions - unslept)}
 
 
 def loss(space: Workspace) -> str:

@@ -72,13 +72,21 @@ class Sleep:
         self.places: list[Place] = []  # and the checkouts whose code is looked at.
         self.tried: set[tuple[str, int]] = set()
         self.has_more = False  # Slow work is left, which a step in the background has put off.
+        self.live_since: float | None = None  # During an import of history, sessions active since then go first,
+        self.is_holding_history = False  # and the others wait until older ones have been stored.
 
 
 def choose_sessions(sleep: Sleep) -> None:
     space, scope, sessions = sleep.space, sleep.scope, sleep.space.store.sessions
     quiet_since = space.now() - space.settings.quiet_seconds if scope.waits_for_quiet else None
     if scope.is_background:  # One that failed is not tried again in this run, unless it has moved on.
-        due = sessions.unslept(quiet_since, limit=len(sleep.tried) + _SESSIONS_AT_ONCE)
+        due = sessions.unslept_since(sleep.live_since, quiet_since) if sleep.live_since else []
+        rest = (
+            []
+            if sleep.is_holding_history
+            else sessions.unslept(quiet_since, limit=len(sleep.tried) + _SESSIONS_AT_ONCE)
+        )
+        due += [session for session in rest if session not in due]
         sleep.tried &= {(session.id, session.slept) for session in due}
         sleep.sessions = [each for each in due if (each.id, each.slept) not in sleep.tried][:_SESSIONS_AT_ONCE]
         sleep.tried |= {(session.id, session.slept) for session in sleep.sessions}

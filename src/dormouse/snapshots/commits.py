@@ -8,7 +8,6 @@ from functools import cache
 from filelock import FileLock
 
 from dormouse.librarian.batch import open_batch
-from dormouse.memories.edits import make_findable
 from dormouse.memories.views import batch_view, iso
 from dormouse.model.errors import NotFoundError
 from dormouse.model.plain import Plain
@@ -41,6 +40,8 @@ def diff(space: Workspace, old: str | None, new: str | None) -> list[Plain]:
 
 def restore(space: Workspace, id: str) -> Plain:
     """The present is snapshotted first, and the whole restore is one change that `undo` takes back."""
+    from dormouse.memories.edits import make_findable  # It is slow to load, and a new home's first command comes here.
+
     with _history(space) as history:
         files = history.files(commit := _named(history, id))
         _take(space, history, f"Before restoring {commit.id[:8]}")

@@ -111,6 +111,15 @@ class Sessions:
         )
         return [_session(row) for row in rows]
 
+    def unslept_since(self, active: float, quiet_since: float | None) -> list[Session]:
+        """As `unslept`, of those that have been active since this time."""
+        rows = self._db.rows(
+            f"""SELECT * FROM sessions WHERE latest > slept AND active >= :active
+               AND (:quiet IS NULL OR {_IS_DUE}) ORDER BY started, latest""",
+            {"quiet": quiet_since, "active": active},
+        )
+        return [_session(row) for row in rows]
+
     def backlog(self, quiet_since: float, limit: int) -> dict[tuple[str, int, int], bool]:
         """The newest unread stretches, each as its session and the seqs at its ends, and whether sleep may read it."""
         rows = self._db.rows(
@@ -127,6 +136,14 @@ class Sessions:
 
     def mark_slept(self, session: str, seq: int) -> None:
         self._db.write("UPDATE sessions SET slept = max(slept, ?) WHERE id = ?", (seq, session))
+
+    def read_again(self, after: int, active: tuple[float, float]) -> None:
+        """Have sleep read the events after this seq once more, in the sessions that were last active in a span."""
+        sql = "UPDATE sessions SET slept = ?1 WHERE slept > ?1 AND name != '' AND active >= ?2 AND active < ?3"
+        self._db.write(sql, (after, *active))
+
+    def last_seq(self) -> int:
+        return int(self._db.value("SELECT max(latest) FROM sessions") or 0)
 
     def mark_refined(self, session: str, seq: int) -> None:
         self._db.write("UPDATE sessions SET refined = max(refined, ?) WHERE id = ?", (seq, session))
