@@ -60,3 +60,38 @@ jobs:
 
       - name: Run every check
         run: .ci/run
+
+  quick:
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [macos-latest, macos-15-intel, windows-latest]
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+
+      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+        with:
+          python-version: "3.13" # The newest with an ONNX Runtime on all three.
+
+      # The first run stays in the runner's home, so the second is an upgrade.
+      - name: Install in Windows PowerShell
+        if: runner.os == 'Windows'
+        shell: powershell
+        run: scripts/install --dry-run
+
+      - name: Install in PowerShell, and send an event through the hook
+        shell: pwsh
+        run: |
+          $PSNativeCommandUseErrorActionPreference = $true
+          scripts/install --yes claude-code
+          & "$HOME/.local/bin/dormouse" doctor
+          & "$HOME/.local/bin/dormouse" worker stop
+
+      - name: Run the quick checks
+        if: ${{ !cancelled() }}
+        shell: bash
+        run: scripts/test --quick

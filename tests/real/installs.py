@@ -127,7 +127,9 @@ def environment_with(folder: Path, python: str, *requirements: str) -> Path:
     return folder / "bin" / "python"
 
 
-def install(home: Path, *arguments: str, checkout: Path = REPOSITORY, status: int = 0, **env: str) -> Tool:
+def install(
+    home: Path, *arguments: str, checkout: Path = REPOSITORY, status: int = 0, in_pwsh: bool = False, **env: str
+) -> Tool:
     """Run the README's command as a user whose home this is, with only the system's programs on PATH."""
     variables = {name: value for name, value in os.environ.items() if name.upper().startswith(_NETWORK)} | {
         "HOME": str(home),
@@ -137,6 +139,9 @@ def install(home: Path, *arguments: str, checkout: Path = REPOSITORY, status: in
         "HF_HUB_OFFLINE": "1",
     }
     command = [checkout / "scripts" / "install", *arguments]
+    if in_pwsh:
+        command = [pwsh(), "-NoProfile", "-WorkingDirectory", checkout, "-Command", "scripts/install", *arguments]
+        variables |= {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
     done = subprocess.run(command, cwd=home, env=variables | env, input="", capture_output=True, text=True, timeout=900)
     assert done.returncode == status, done.stdout + done.stderr
     return Tool(home, done.stdout + done.stderr)

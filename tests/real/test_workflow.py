@@ -45,3 +45,11 @@ def test_it_runs_the_checks_with_pinned_actions_that_can_only_read():
     assert [step["uses"] for step in steps if "uses" in step and not re.search(r"@[0-9a-f]{40}$", step["uses"])] == []
     assert ".ci/run" in [step.get("run") for step in steps]
     assert os.access(REPOSITORY / ".ci" / "run", os.X_OK)
+
+
+def test_it_installs_and_runs_the_quick_tests_on_macos_and_windows():
+    job = yaml.safe_load((WORKFLOWS / "ci.yml").read_text())["jobs"]["quick"]
+    commands = {(step.get("shell"), line) for step in job["steps"] for line in step.get("run", "").splitlines()}
+
+    assert {system.partition("-")[0] for system in job["strategy"]["matrix"]["system"]} == {"macos", "windows"}
+    assert {("bash", "scripts/test --quick"), ("powershell", "scripts/install --dry-run")} <= commands
