@@ -52,7 +52,8 @@ class Python:
 def install(folder: Path, *arguments: str) -> None:
     """An environment that is there stays, unless PYTHON names another or a better one is to be had."""
     present, named = Python.at(program(folder, "python")), _named_python()
-    with _uv() as uv:
+    with tempfile.TemporaryDirectory() as scratch:
+        uv = _uv(folder, Path(scratch))
         python, is_complete = (named, False) if named else _best_python(uv, present)
         if not is_complete and not _has_wheels(uv, python, "onnxruntime"):
             say(f"There is no ONNX Runtime for {python.path}, so Dormouse will search by keyword only.")
@@ -162,22 +163,19 @@ def _replacing(folder: Path) -> Iterator[None]:
     shutil.rmtree(former, ignore_errors=True)
 
 
-@contextmanager
-def _uv() -> Iterator[str]:
-    """The user's own, or else the locked version, in a folder that goes with the block."""
+def _uv(folder: Path, scratch: Path) -> str:
+    """The user's own, or else the locked version. One that lies in the folder is copied, since the folder may move."""
     if (own := shutil.which("uv")) and output_of(own, "--version"):
-        yield os.path.abspath(own)
-        return
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        pip, wanted = _pip(scratch / "pip"), scratch / "uv.txt"
-        wanted.write_text(re.findall(r"(?m)^uv==(?:.*\\\n)*.*", (CHECKOUT / "requirements.lock").read_text())[0])
-        os.environ.update(PIP_ROOT_USER_ACTION="ignore", PIP_USER="0", PIP_REQUIRE_VIRTUALENV="0")
-        _run(*pip, "install", "--quiet", "--disable-pip-version-check", "--target", scratch / "uv", "-r", wanted)
-        # uv does not read pip's settings, and a mirror may be the only registry within reach.
-        if mirror := os.environ.get("PIP_INDEX_URL") or output_of(*pip, "config", "get", "global.index-url"):
-            os.environ.setdefault("UV_DEFAULT_INDEX", mirror)
-        yield str(next(scratch.glob("uv/*/uv.exe" if IS_WINDOWS else "uv/bin/uv")))
+        own = os.path.abspath(own)
+        return str(shutil.copy(own, scratch)) if folder.resolve() in Path(own).resolve().parents else own
+    pip, wanted = _pip(scratch / "pip"), scratch / "uv.txt"
+    wanted.write_text(re.findall(r"(?m)^uv==(?:.*\\\n)*.*", (CHECKOUT / "requirements.lock").read_text())[0])
+    os.environ.update(PIP_ROOT_USER_ACTION="ignore", PIP_USER="0", PIP_REQUIRE_VIRTUALENV="0")
+    _run(*pip, "install", "--quiet", "--disable-pip-version-check", "--target", scratch / "uv", "-r", wanted)
+    # uv does not read pip's settings, and a mirror may be the only registry within reach.
+    if mirror := os.environ.get("PIP_INDEX_URL") or output_of(*pip, "config", "get", "global.index-url"):
+        os.environ.setdefault("UV_DEFAULT_INDEX", mirror)
+    return str(next(scratch.glob("uv/*/uv.exe" if IS_WINDOWS else "uv/bin/uv")))
 
 
 def _pip(spare: Path) -> tuple[str, ...]:

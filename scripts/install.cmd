@@ -2,23 +2,23 @@
 rem What `scripts/install` runs in PowerShell, and `scripts\install` in cmd. installer.py says what it does.
 rem It is no .ps1 file, since Windows refuses to run those by default.
 setlocal
-set "DORMOUSE_STARTER="
+set "STARTER="
 if defined PYTHON call :try "%PYTHON%"
-if not defined DORMOUSE_STARTER call :try python
-if not defined DORMOUSE_STARTER call :try py
-if not defined DORMOUSE_STARTER call :try python3
-if defined DORMOUSE_STARTER goto run
+if not defined STARTER call :try python
+if not defined STARTER call :try py
+if not defined STARTER call :try python3
+if defined STARTER goto run
 
 for %%U in (uv.exe) do if "%%~$PATH:U" == "" goto lacking
-set "DORMOUSE_STARTER=uv run --no-project --python 3.13 python"
+set "STARTER=uv run --no-project --python 3.13 python"
 
 :run
-%DORMOUSE_STARTER% -B "%~dp0installer.py" %*
+%STARTER% -B "%~dp0installer.py" %*
 exit /b %ERRORLEVEL%
 
 :try
 call :probe %1
-if "%ERRORLEVEL%" == "38" set DORMOUSE_STARTER=%1
+if "%ERRORLEVEL%" == "38" set STARTER=%1
 exit /b
 
 :probe

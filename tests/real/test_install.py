@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from harness import Repository, eventually
+from harness import Repository
 from processes import RULE, context, event, hook, logged_faults, prompt
 from real.installs import REPOSITORY, TOOLS, environment_with, from_conda_forge, install
 
@@ -172,7 +172,7 @@ def test_uv_tool_installs_from_a_git_url_and_the_hooks_survive_its_upgrade(repo,
         assert "pnpm" in context(hook(event("SessionStart", "three"), written, {"PYTHONDONTWRITEBYTECODE": "1"}))
         assert list(Path.home().glob(".local/share/uv/tools/*/lib/*/*/dormouse/hook/__pycache__/__init__.*.pyc"))
         assert output_of(program, "--version") == "dormouse 99.0\n"
-        eventually(lambda: "was stored and found" in output_of(program, "doctor"))
+        assert "was stored and found" in output_of(program, "doctor")
     output_of(UV, "tool", "uninstall", "dormouse-memory")
     assert subprocess.run(written, input=prompt("Hello"), capture_output=True).returncode == 0
 

@@ -50,7 +50,7 @@ def mac(release: int, machine: str, **more) -> System:
 
 
 def linux(machine: str) -> System:
-    names = ["manylinux2014", *(f"manylinux_2_{glibc}" for glibc in range(5, 29))]
+    names = ["manylinux1", "manylinux2010", "manylinux2014", *(f"manylinux_2_{glibc}" for glibc in range(5, 29))]
     return System("linux", machine, [f"{name}_{machine}" for name in names])
 
 
