@@ -117,10 +117,8 @@ def _model(space: Workspace, *, runs: bool = False) -> Iterator[Finding]:
     """If it `runs` the model, an endpoint is sent one sentence."""
     settings = space.settings
     if find_spec("onnxruntime") is None:
-        yield (
-            WARNING,
-            f"This Python has no ONNX Runtime, so {_KEYWORDS_ONLY}. Install Dormouse with Python 3.11 to 3.14.",
-        )
+        remedy = "Install Dormouse with Python 3.13, which has one except on musl and before macOS 13."
+        yield WARNING, f"This Python has no ONNX Runtime, so {_KEYWORDS_ONLY}. {remedy}"
         return
     if not settings.embeddings:
         yield OK, "Embeddings are switched off, so search uses keywords only."

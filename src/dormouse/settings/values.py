@@ -22,6 +22,8 @@ HOME_WIDE = "embedding_"  # One store holds one model's vectors, so no project h
 _PAUSES = ("capture", "inject")
 _LARGEST = 1 << 20
 _PARSED = "config.parsed.json"
+# Some systems have no build of it. `find_spec` would cost a hook an import.
+_HAS_ONNX = any(os.path.isdir(os.path.join(folder, "onnxruntime")) for folder in sys.path)
 _SWITCH = dict.fromkeys(("on", "true", "yes", "1"), True) | dict.fromkeys(("off", "false", "no", "0"), False)
 _FORMS = {bool: "on or off", int: "a whole number, 0 or more", str: "text", tuple: "a list of texts"}
 
@@ -37,7 +39,7 @@ class Settings:
     learn_from_scripts: bool = False
     briefing_tokens: int = 1000
     exclude: tuple[str, ...] = ()
-    embeddings: bool = sys.version_info < (3, 15)  # As far as `pyproject.toml` asks for ONNX Runtime.
+    embeddings: bool = _HAS_ONNX
     embedding_model: str = ""
     embedding_url: str = ""
     embedding_key_variable: str = ""

@@ -33,6 +33,14 @@ def explained(store: str, error: Exception) -> StoreError:
     return StoreError(f"The store at {store} cannot be used: {cause}.{advice}")
 
 
+def refuse_unfit_sqlite() -> None:
+    """Before anything is written. Hooks go on queuing events, which are stored once it is mended."""
+    from dormouse.store.sqlite import library
+
+    if shortcoming := library.shortcoming():
+        raise StoreError(f"This Python {shortcoming}. {library.REMEDY}")
+
+
 def _code(error: Exception) -> int | None:
     """None if SQLite itself did not raise it, as when a value is not UTF-8."""
     code = getattr(error, "sqlite_errorcode", None)

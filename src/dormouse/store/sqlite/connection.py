@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dormouse.lean.hints import TYPE_CHECKING, Any, Callable, Iterable, Iterator, Sequence
 from dormouse.model.errors import ReadOnlyError, StoreError
 from dormouse.store.database import Database, Parameters, Row
-from dormouse.store.failures import explained, is_unwritable
+from dormouse.store.failures import explained, is_unwritable, refuse_unfit_sqlite
 from dormouse.store.schema import OLDEST_READABLE, migrations_of, read_script, refuse_newer
 from dormouse.store.sqlite.dialect import SQLiteDialect
 from dormouse.store.sqlite.files import (
@@ -46,6 +46,7 @@ class SQLite(Database):
         self._stamp: object = None  # The file's, if it is read as it lies.
         with self._explained():
             if writable:
+                refuse_unfit_sqlite()
                 self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
                 self._lock = write_lock(self.path)
                 create_if_absent(self.path, self._lock)
