@@ -7,10 +7,12 @@ import resource
 import select
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
+from typing import Any
 
 from .sandbox import DORMOUSE, Sandbox
 
@@ -46,6 +48,26 @@ def serving(sandbox: Sandbox) -> Iterator[str]:
             yield process.stdout.readline().split()[-1]
         finally:
             process.terminate()
+
+
+@contextmanager
+def mcp_session(sandbox: Sandbox) -> Iterator[tuple[int, Callable[[str, dict[str, Any]], dict[str, Any]]]]:
+    """The process id of `dormouse mcp`, and a function that sends it a request and returns the result."""
+    pipes, ids = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}, count()
+    with subprocess.Popen([DORMOUSE, "mcp"], env=sandbox.env, cwd=sandbox.project, text=True, **pipes) as server:
+
+        def write(**message: object) -> None:
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+
+        def send(method: str, params: dict[str, Any]) -> dict[str, Any]:
+            write(id=next(ids), method=method, params=params)
+            return json.loads(server.stdout.readline())["result"]
+
+        client = {"name": "benchmark", "version": "1"}
+        send("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+        write(method="notifications/initialized")
+        send("tools/list", {})
+        yield server.pid, send
 
 
 def start_worker(sandbox: Sandbox) -> int:

@@ -1,4 +1,4 @@
-"""The `dormouse` command. `hook` is dispatched before the command line's libraries load."""
+"""The `dormouse` command. `hook`, and a search that the worker answers, load none of the command line's libraries."""
 
 import os
 import sys
@@ -9,6 +9,8 @@ def main() -> None:
         from dormouse.hook import serve
 
         serve(sys.argv[2:])
+    elif _is_answered_by_worker():
+        os._exit(0)  # All is flushed, and taking the interpreter down would only add to the wait.
     else:
         import gc
 
@@ -19,7 +21,15 @@ def main() -> None:
         gc.freeze()
         gc.enable()
         os.environ.update(ONE_CORE)  # No command has loaded numpy yet.
-        cli(prog_name="dormouse")
+        cli(prog_name="dormouse", windows_expand_args=sys.argv[1:2] != ["search"])  # A query is no pattern of files.
+
+
+def _is_answered_by_worker() -> bool:
+    if sys.argv[1:2] != ["search"]:
+        return False
+    from dormouse.worker.client import print_search
+
+    return print_search(sys.argv[2:])
 
 
 def run() -> None:

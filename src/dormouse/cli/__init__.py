@@ -1,7 +1,6 @@
 """The command line. Each feature's commands are a module of its name, loaded when one of its commands is used."""
 
 import io
-import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 import click
 
 from dormouse import __version__
+from dormouse.lean.terminal import refuses_colour
 from dormouse.model.errors import DormouseError, unnameable
 
 # Under each heading of the help, the modules of this package with the commands that each holds.
@@ -78,7 +78,7 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """An expected failure reaches the user as one sentence."""
-        if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        if refuses_colour():
             ctx.color = False
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):

@@ -1,7 +1,8 @@
-"""Commands that search. With a worker, `search` costs little more than its imports, so this module has few."""
+"""Commands that search. A worker that is running does `search`, and its caller prints what that printed."""
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -17,11 +18,13 @@ from dormouse.cli.terminal import (
     printable,
     projects_option,
     row,
-    unopened_workspace,
     workspace,
 )
+from dormouse.memories.views import hit_view
 from dormouse.model.errors import InputError
-from dormouse.worker import search_client
+from dormouse.resources import workers
+from dormouse.search import results
+from dormouse.text.periods import read_period
 
 
 def _moment(*, is_last: bool) -> Callable[[click.Context, click.Parameter, str | None], float | None]:
@@ -30,8 +33,6 @@ def _moment(*, is_last: bool) -> Callable[[click.Context, click.Parameter, str |
     def read(_: click.Context, __: click.Parameter, value: str | None) -> float | None:
         if value is None:
             return None
-        from dormouse.text.periods import read_period
-
         try:
             return read_period(value, time.time())[is_last]
         except InputError as error:
@@ -56,9 +57,12 @@ def _moment(*, is_last: bool) -> Callable[[click.Context, click.Parameter, str |
 @json_option
 def search(query: tuple[str, ...], limit: int, as_json: bool, **options: Any) -> None:
     """Search memories and past sessions."""
-    hits = search_client.search(
-        " ".join(query), limit, unopened_workspace, form="whole" if as_json else "row", **options
-    )
+    space = workspace()
+    found = results.search(space, " ".join(query), limit, form="whole" if as_json else "row", **options)
+    if space.wakes_worker:
+        with suppress(OSError):  # It would only have made the next search quicker.
+            workers.wake(space.home, space.settings)
+    hits = list(map(hit_view, found))
     if as_json:
         return print_json(hits)
     for hit in hits:
@@ -80,9 +84,6 @@ def search(query: tuple[str, ...], limit: int, as_json: bool, **options: Any) ->
 @json_option
 def timeline(id: str, around: int, all_projects: bool, as_json: bool) -> None:
     """Show what happened around a hit, or around a memory's evidence."""
-    from dormouse.memories.views import hit_view
-    from dormouse.search import results
-
     events = list(map(hit_view, results.timeline(workspace(), id, around, all_projects=all_projects)))
     if as_json:
         return print_json(events)

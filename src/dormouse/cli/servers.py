@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,8 +17,12 @@ from dormouse.cli.terminal import chosen_home, database_option, print_json, unop
 from dormouse.hosts.setup import SERVER
 from dormouse.model.errors import InputError
 from dormouse.settings.home import write_whole
-from dormouse.web import auth
 from dormouse.workspace import Workspace
+
+if TYPE_CHECKING:
+    from mcp.server.mcpserver import MCPServer
+
+    from dormouse.web.auth import Access
 
 _LOOPBACK = "127.0.0.1"
 
@@ -35,11 +39,13 @@ def mcp(agent: str, project: str | None, port: int | None, prints_config: bool) 
     if prints_config:
         return _print_config(space, port, is_chosen=bool(project))
     if port is not None:
-        return _serve(auth.OwnAccess(space), _LOOPBACK, port, (), partial(_announce_tools, space))
-    gc.disable()  # The SDK's import makes many lasting objects and no garbage, and the host waits for it.
-    from dormouse.mcp.server import build
+        from dormouse.web.auth import OwnAccess
 
-    server = build(space, is_chosen=bool(project))
+        return _serve(OwnAccess(space), _LOOPBACK, port, (), partial(_announce_tools, space))
+    gc.disable()  # The SDK's import makes many lasting objects and no garbage, and the host waits for it.
+    from dormouse.mcp.imports import for_stdio
+
+    server = for_stdio(partial(_stdio_server, space, is_chosen=bool(project)))
     gc.freeze()
     gc.enable()
     server.run()
@@ -56,6 +62,8 @@ def serve(port: int, opens: bool | None, database: str | None, host: str, names:
 
     It serves your own memory, or with --database a team's.
     """
+    from dormouse.web import auth
+
     if database:
         from dormouse.web.team_server import TeamAccess
 
@@ -73,7 +81,14 @@ def serve(port: int, opens: bool | None, database: str | None, host: str, names:
     _serve(auth.OwnAccess(space), _LOOPBACK, port, (), announce)
 
 
-def _serve(access: auth.Access, host: str, port: int, names: Sequence[str], announce: Callable[[str], None]) -> None:
+def _stdio_server(space: Workspace, *, is_chosen: bool) -> "MCPServer[Any]":
+    from dormouse.mcp.server import build
+    from dormouse.worker.relay import Relay
+
+    return build(space, is_chosen=is_chosen, run=Relay().perform)
+
+
+def _serve(access: "Access", host: str, port: int, names: Sequence[str], announce: Callable[[str], None]) -> None:
     from dormouse.web import app
 
     try:
@@ -105,6 +120,7 @@ def _announce_tools(space: Workspace, address: str) -> None:
 
 def _print_config(space: Workspace, port: int | None, *, is_chosen: bool) -> None:
     from dormouse import install
+    from dormouse.web import auth
 
     if port is None:
         snippet: Any = install.snippet(chosen_home(space), space.agent)

@@ -11,14 +11,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from dormouse.lean.terminal import columns
 from dormouse.model.counts import counted as counted
 from dormouse.model.errors import ModelError
 from dormouse.model.ids import short
 from dormouse.model.plain import Plain
 
-# A search through the worker loads this module, and needs nothing else that is slow to import.
 if TYPE_CHECKING:
-    from dormouse.model.plain import Plain
     from dormouse.workspace import Workspace
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
@@ -117,11 +116,10 @@ def hanging(text: str, indent: int) -> str:
 
 
 def _width(indent: int) -> int:
-    if not sys.stdout.isatty():
-        return 1000
-    import shutil
-
-    return max(30, min(shutil.get_terminal_size().columns, 120) - indent - 1)
+    """The worker, which has no terminal, is told of its caller's."""
+    context = click.get_current_context(silent=True)
+    across = (context and context.terminal_width) or columns()
+    return max(30, min(across, 120) - indent - 1) if across else 1000
 
 
 def memory_row(memory: "Plain", remark: str = "") -> None:

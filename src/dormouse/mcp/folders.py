@@ -23,16 +23,15 @@ class ClientFolders:
         self._named = [folder for name in _variables(space.agent) for folder in _listed(environ.get(name, ""))]
 
     @contextmanager
-    def turn(self, roots: Sequence[str]) -> Iterator[Workspace]:
-        """Roots are URIs."""
+    def workspace(self, roots: Sequence[str]) -> Iterator[Workspace]:
+        """For one call at a time. It may not be open. Roots are URIs."""
         with self._lock:
             folder = self._choice([_path(root) for root in roots]) or self._choice(self._named) or self._usual.folder
             if folder != self._space.folder:
                 self._space.close()
                 self._space = self._usual.beside(folder)
                 self._space.agent = self._usual.agent
-            with self._space.turn() as space:
-                yield space
+            yield self._space
 
     def _choice(self, folders: list[str]) -> str | None:
         """Of several, the one that the server was started in, and otherwise the first."""

@@ -1,28 +1,34 @@
 """The MCP server: its instructions, its project, and what each sort of client is sent."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
+from inspect import Parameter, Signature, signature
+from typing import Annotated, Any, get_args, get_origin
 
 import anyio
 from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.request_state import InvalidRequestState, RequestStateSecurity
 from mcp.shared.exceptions import MCPError
 from mcp_types import (
     CallToolResult,
     InputRequiredResult,
     ListRootsRequest,
     ListRootsResult,
+    TextContent,
     ToolAnnotations,
 )
 from mcp_types.version import is_version_at_least
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from dormouse import __version__
 from dormouse.hosts import HOSTS
 from dormouse.hosts.setup import READ_ONLY_TOOLS
+from dormouse.mcp.calls import ToolCall, perform
 from dormouse.mcp.folders import ClientFolders
-from dormouse.mcp.tools import Tools, Turn
+from dormouse.mcp.tools import ToolReply, Tools, Turn
 from dormouse.workspace import Workspace
 
 INSTRUCTIONS = """Dormouse is this project's memory of earlier sessions: the user's corrections and rules, decisions \
@@ -40,11 +46,27 @@ _ASKS_IN_RESULTS = "2026-07-28"  # From this revision of the protocol, a server 
 _PATIENCE = 3.0  # Seconds.
 
 
+class _NoState:
+    """No call keeps state from one round to the next, so the library that would seal it need not load."""
+
+    def seal(self, payload: bytes) -> str:
+        raise InvalidRequestState("This server keeps no state between rounds.")
+
+    def unseal(self, token: str) -> bytes:
+        raise InvalidRequestState("This server keeps no state between rounds.")
+
+
 class _Server(MCPServer[Any]):
     """Given a result's data too, a host would show its model that in place of the text."""
 
     def __init__(self, agent: str) -> None:
-        super().__init__("dormouse", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
+        super().__init__(
+            "dormouse",
+            instructions=INSTRUCTIONS,
+            version=__version__,
+            log_level="WARNING",
+            request_state_security=RequestStateSecurity(codec=_NoState()),
+        )
         self._agent = agent
 
     async def call_tool(
@@ -84,20 +106,56 @@ class _Rooted(_Server):
             self.roots, self._is_answered = [str(root.uri) for root in answer.roots], True
 
 
-def build(space: Workspace, *, is_chosen: bool = False) -> MCPServer[Any]:
+def _perform_here(space: Workspace, call: ToolCall) -> ToolReply:
+    return perform(call, lambda _: space.turn())
+
+
+def build(
+    space: Workspace, *, is_chosen: bool = False, run: Callable[[Workspace, ToolCall], ToolReply] = _perform_here
+) -> MCPServer[Any]:
     """Unless the user has chosen its project, the server follows its client's."""
     if is_chosen:
-        return build_for(lambda _: space.turn(), is_chosen=True, agent=space.agent)
+        return _with_tools(_Server(space.agent), lambda call: run(space, replace(call, is_chosen=True)))
     server, folders = _Rooted(space.agent), ClientFolders(space, os.environ)
-    return _with_tools(server, Tools(lambda _: folders.turn(server.roots)))
+
+    def in_the_clients_project(call: ToolCall) -> ToolReply:
+        with folders.workspace(server.roots) as there:
+            return run(there, call)
+
+    return _with_tools(server, in_the_clients_project)
 
 
-def build_for(turn: Turn, *, is_chosen: bool = False, agent: str = "") -> MCPServer[Any]:
-    return _with_tools(_Server(agent), Tools(turn, is_chosen=is_chosen))
+def build_for(turn: Turn) -> MCPServer[Any]:
+    return _with_tools(_Server(""), lambda call: perform(call, turn))
 
 
-def _with_tools(server: MCPServer[Any], tools: Tools) -> MCPServer[Any]:
-    for name in (name for name in vars(Tools) if not name.startswith("_")):
-        tool, annotations = getattr(tools, name), _READS if name in READ_ONLY_TOOLS else _WRITES
-        server.add_tool(tool, description=" ".join(tool.__doc__.split()), annotations=annotations)
+def _with_tools(server: MCPServer[Any], run: Callable[[ToolCall], ToolReply]) -> MCPServer[Any]:
+    for model in (TextContent, CallToolResult):
+        model.model_rebuild()  # Or two tools' threads might both be the first to use one.
+    for name, tool in vars(Tools).items():
+        if not name.startswith("_"):
+            hints = _READS if name in READ_ONLY_TOOLS else _WRITES
+            server.add_tool(_offered(tool, run), description=" ".join(tool.__doc__.split()), annotations=hints)
     return server
+
+
+def _offered(tool: Callable[..., ToolReply], run: Callable[[ToolCall], ToolReply]) -> Callable[..., CallToolResult]:
+    """A function with the tool's name and arguments, from which the SDK makes its schema."""
+
+    def offered(**arguments: Any) -> CallToolResult:
+        reply = run(ToolCall(tool.__name__, arguments))
+        if reply.data is None:
+            raise ToolError(reply.text)  # Only this error's message reaches the agent.
+        return CallToolResult(content=[TextContent(type="text", text=reply.text)], structured_content=reply.data)
+
+    _, *parameters = signature(tool).parameters.values()
+    offered.__name__ = tool.__name__
+    vars(offered)["__signature__"] = Signature(list(map(_with_field, parameters)), return_annotation=CallToolResult)
+    return offered
+
+
+def _with_field(parameter: Parameter) -> Parameter:
+    if get_origin(parameter.annotation) is not Annotated:
+        return parameter
+    kind, limits = get_args(parameter.annotation)
+    return parameter.replace(annotation=Annotated[kind, Field(**limits)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from threading import Lock
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -30,16 +31,23 @@ _GIVEN = (EventType.DECISION, EventType.DISCOVERY)
 
 
 class Finder:
-    """Holds what makes a second search quick. It notices changes to the store by itself. One thread at a time."""
+    """Holds what makes a second search quick. It notices changes to the store by itself. Threads take turns."""
 
     def __init__(self, weights: Weights = Weights()) -> None:  # noqa: B008
         self.weights = weights
         self._beside = ThreadPoolExecutor(1)  # Its thread ends when this is collected.
+        self._turn = Lock()
         self._edition = ""
         self._events, self._memories = Events(), MemoryIndex()
 
-    @np.errstate(invalid="ignore")  # BLAS now and then raises this flag for a product of finite numbers.
     def search(
+        self, store: Store, meaning: "Meaning | None", project: str, query: str, limit: int, filters: Filters
+    ) -> list[Scored]:
+        with self._turn:
+            return self._search(store, meaning, project, query, limit, filters)
+
+    @np.errstate(invalid="ignore")  # BLAS now and then raises this flag for a product of finite numbers.
+    def _search(
         self, store: Store, meaning: "Meaning | None", project: str, query: str, limit: int, filters: Filters
     ) -> list[Scored]:
         embedder = self._catch_up(store, meaning.embedder if meaning else None)

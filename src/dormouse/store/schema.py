@@ -23,6 +23,7 @@ REDACTED_BY = "redacted by"  # The version of the rules. Under a later one, all 
 UNPURGED = "unpurged"  # Of a store whose file may still hold what its rows have lost.
 STORE_ID = "store id"  # By which its home knows that it is still the same store.
 ARRIVING = "arriving files"  # An import's profile and protections, committed and not yet in their files.
+RECEIPTS = "receipts"  # The latest calls of tools that have written.
 
 
 def migrations_of(engine: str) -> tuple[str, ...]:

@@ -3,26 +3,27 @@
 import json
 import os
 import signal
-import socket
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import PROGRAM, eventually, run
+from harness import PROGRAM, eventually, run, spawn
 from processes import RULE, is_alive, logged_faults, worker_pid
 
 import dormouse
 from dormouse import wire
+from dormouse.cli import cli
+from dormouse.mcp import calls
+from dormouse.mcp.calls import ToolCall
 from dormouse.resources import workers
 from dormouse.search.hybrid import Finder
 from dormouse.settings.home import Home
-from dormouse.worker import search_client
+from dormouse.worker import client
 from dormouse.worker.process import Worker
 
-HEAVY = {"numpy", "onnxruntime", "sqlite3", "Stemmer", "dormouse.store", "dormouse.workspace"}
-# Prints the modules that the command loaded, after its own output.
-WATCHED = "import sys, atexit\natexit.register(lambda: print(*sys.modules))\nfrom dormouse.__main__ import main\nmain()"
+HEAVY = {"click", "numpy", "onnxruntime", "sqlite3", "Stemmer", "dormouse.store", "dormouse.workspace"}
 
 
 @pytest.fixture(autouse=True)
@@ -34,10 +35,9 @@ def _workers_allowed(repo, monkeypatch):
 
 def search(*arguments, cwd=None, **variables):
     """The hits of a real process, and the heavy modules that it loaded."""
-    command = [*PROGRAM[:3], "-c", WATCHED, "search", "--json", *arguments]
+    command = [PROGRAM[0], "-X", "importtime", *PROGRAM[1:], "search", "--json", *arguments]
     done = subprocess.run(command, cwd=cwd, env=os.environ | variables, capture_output=True, check=True, timeout=120)
-    hits, _, modules = done.stdout.decode().strip().rpartition("\n")
-    return json.loads(hits), HEAVY & set(modules.split())
+    return json.loads(done.stdout), HEAVY & set(done.stderr.decode().split())
 
 
 def texts(hits):
@@ -69,21 +69,45 @@ def test_the_worker_sees_the_callers_project_and_all_that_was_just_captured(repo
     repo.session().prompt("A walrus at home")
     other.session().prompt("A walrus elsewhere")
 
-    assert texts(search_client.search("walrus", 10)) == ["A walrus at home"]
+    assert texts(search("walrus")[0]) == ["A walrus at home"]
     hits, loaded = search("walrus", cwd=other.root)
     assert (texts(hits), loaded) == (["A walrus elsewhere"], set())
     run("forget", hits[0]["id"], "--yes", cwd=other.root)
     assert search("walrus", cwd=other.root) == ([], set())
 
 
-def test_errors_are_the_same_with_a_worker(repo, monkeypatch):
+def test_output_errors_and_status_are_the_same_with_a_worker(repo):
+    run("remember", "The walrus of 東京 is grey, " + "and it sleeps " * 9 + "\x1b[31mall day.")
     workers.start(Home.default())
 
-    assert "The limit must be from 0 to 10,000, not -1." in run("search", "x", "--limit", -1, status=1).stderr
-    assert "There is no kind 'fixes'" in run("search", "x", "--kind", "fixes", status=1).stderr
-    monkeypatch.setenv("DORMOUSE_EMBEDDINGS", "perhaps")
-    assert "DORMOUSE_EMBEDDINGS must be on or off" in run("search", "x", status=1).stderr
+    def outcome(arguments):
+        done = spawn("search", *arguments)
+        return done.returncode, done.stdout, done.stderr
+
+    for arguments in (["walrus", "--force"], ["narwhal", "--tokens", 50]):
+        here = run("search", *arguments)
+        assert outcome(arguments) == (0, here.stdout_bytes, here.stderr_bytes)
+    assert outcome(["x", "--limit", -1]) == (1, b"", b"Error: The limit must be from 0 to 10,000, not -1.\n")
+    for arguments in (["--help"], [], ["x", "--since", "soon"], ["x", "--kind", "fixes"]):
+        assert client._search(arguments) is False  # So the command itself says what it has to.
     assert logged_faults() == []
+
+
+def test_a_terminal_gets_its_own_wrapping_and_colours_from_the_worker(repo, monkeypatch, capsys):
+    run("remember", "The walrus is grey, " + "and it sleeps " * 9 + "all day.")
+    workers.start(Home.default())
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "70")
+    monkeypatch.setenv("TERM", "xterm")
+
+    for no_colour in ("", "1"):
+        monkeypatch.setenv("NO_COLOR", no_colour)
+        cli.main(["search", "walrus"], standalone_mode=False)
+        alone = capsys.readouterr()
+
+        assert client.print_search(["walrus"])
+        assert capsys.readouterr() == alone
+        assert (alone.out.count("\n"), "\x1b[" in alone.out) == (4, not no_colour)
 
 
 def test_a_worker_without_the_callers_model_leaves_the_search_to_it(repo, request):
@@ -96,59 +120,59 @@ def test_a_worker_without_the_callers_model_leaves_the_search_to_it(repo, reques
     assert (texts(hits), loaded) == (["The walrus is grey."], HEAVY)
 
 
-def test_a_worker_that_hangs_or_was_killed_or_is_another_version_is_done_without(repo, monkeypatch):
-    run("remember", "The walrus is grey.")
+def test_a_worker_that_hangs_or_was_killed_or_is_another_version_is_done_without(repo, monkeypatch, capsys):
     worker = workers.start(Home.default())
-    monkeypatch.setattr(search_client, "_PING_SECONDS", 0.2)
     with monkeypatch.context() as older:
         older.setattr(wire, "__version__", "0.0.1")
-        assert texts(search_client.search("walrus", 10)) == ["The walrus is grey."]
+        assert not client.print_search(["walrus"])
 
+    monkeypatch.setattr(client, "_SHELL_PATIENCE", 0.2)
     os.kill(worker, signal.SIGSTOP)
-    assert texts(search_client.search("walrus", 10)) == ["The walrus is grey."]
+    assert not client.print_search(["walrus"])
 
     os.kill(worker, signal.SIGKILL)
     eventually(lambda: not is_alive(worker))
-    assert texts(search_client.search("walrus", 10)) == ["The walrus is grey."]
+    assert not client.print_search(["walrus"])
+    assert capsys.readouterr() == ("", "")
 
 
-def test_a_worker_that_dies_during_the_search_is_done_without(repo, home, monkeypatch):
-    run("remember", "The walrus is grey.")
-    workers.stop(Home.default())
-    monkeypatch.setenv("DORMOUSE_WORKER", "no")  # It still asks one that runs, but starts none.
-    address = wire.address(str(home))
-    os.makedirs(os.path.dirname(address), 0o700, exist_ok=True)
-    with socket.socket(socket.AF_UNIX) as dying, ThreadPoolExecutor() as pool:
-        dying.bind(address)
-        dying.listen()
-        dying.settimeout(60)
-        hits = pool.submit(search_client.search, "walrus", 10)
-        with dying.accept()[0] as ping:
-            wire.receive(ping)
-            wire.send(ping, 1234)
-        with dying.accept()[0] as question:
-            assert wire.receive(question)[1] == "search"
-            question.send(b"[\x01")
-        os.unlink(address)
+def test_slow_work_is_asked_for_once_and_waited_for_while_the_worker_lives(repo, monkeypatch):
+    verbs, pinged = [], threading.Semaphore(0)
 
-    assert texts(hits.result()) == ["The walrus is grey."]
+    def call(_, verb, *__, timeout):
+        verbs.append(verb)
+        return (pinged.release() or 1234) if verb == "ping" else pinged.acquire() and pinged.acquire() and "done"
+
+    with monkeypatch.context() as patch:
+        patch.setattr(wire, "call", call)
+        assert client.ask(str(repo.root), "tool", patience=0.01) == "done"
+    assert verbs.count("request") == 1
 
 
-def test_a_hook_is_answered_while_a_search_is_under_way(repo, home, monkeypatch):
+def test_a_hook_and_another_session_are_answered_while_a_search_is_under_way(repo, home, monkeypatch):
     run("remember", RULE, "--kind", "rule")
     workers.stop(Home.default())
     began, may_end = threading.Event(), threading.Event()
     monkeypatch.setattr(Finder, "search", lambda *_: (began.set(), may_end.wait(60), [])[-1])
     worker, overrides = Worker(Home.default(), -1), wire.overrides()
+    worker._warm.set()
     start = json.dumps(repo.session(start=False).payload("SessionStart", source="startup")).encode()
 
+    def tool(name, **arguments):
+        request = (
+            (str(repo.root), overrides, client.surroundings()),
+            "tool",
+            calls.request(ToolCall(name, arguments), "", "a:0"),
+        )
+        return json.loads(worker._handle(dormouse.__version__, "request", request))["text"]
+
     with ThreadPoolExecutor() as pool:
-        question = (str(repo.root), overrides, search_client.surroundings(), "pnpm", 10, {})
-        slow = pool.submit(worker._handle, dormouse.__version__, "search", question)
+        slow = pool.submit(tool, "search", query="pnpm")
         assert began.wait(60)
         reply = worker._handle(dormouse.__version__, "hook", (["claude-code"], start, str(repo.root), overrides))
         assert RULE in reply
+        assert RULE in tool("brief")
         assert not slow.done()
         may_end.set()
 
-    assert slow.result() == []
+    assert slow.result() == "No hits."
