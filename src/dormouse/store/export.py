@@ -5,7 +5,7 @@ from typing import Any
 
 from dormouse.lean import json
 from dormouse.store import Store
-from dormouse.store.schema import ARRIVING, STORE_ID
+from dormouse.store.schema import ARRIVING, RECEIPTS, STORE_ID
 
 # In the order of their references, each with the columns that hold JSON. An export names these tables and their
 # columns, so a migration that renames or drops one must go on accepting the old name here. A table that holds
@@ -29,7 +29,7 @@ _BATCH = 1000
 _NAMED = {"sqlite_sequence": "counters"}
 ONLY = {
     "facts": f"""WHERE name NOT IN ('splitter', 'model', 'revision', 'calibrated', 'repositories known')
-                 AND name NOT IN ('{STORE_ID}', '{ARRIVING}')
+                 AND name NOT IN ('{STORE_ID}', '{ARRIVING}', '{RECEIPTS}')
                  AND name NOT LIKE 'gate:meaning:%' AND name NOT LIKE 'widened:%'""",
     "sqlite_sequence": "WHERE name IN ('events', 'memories', 'changes')",
 }

@@ -24,7 +24,7 @@ from dormouse.wire import launch
 from dormouse.worker.backlog import Backlog, Due
 from dormouse.worker.children import Children
 from dormouse.worker.listener import Listener
-from dormouse.worker.searches import Searches
+from dormouse.worker.requests import Requests
 
 _TICK_SECONDS = 0.25
 _LOOK_SECONDS = 1.0
@@ -41,7 +41,7 @@ class Worker:
         self._lock = lock
         self._hooks = Hooks(home)
         self._hooks.recall = Recall(home)  # Loaded now, so that the first hook does not wait for it.
-        self._searches = Searches(home)
+        self._requests = Requests(home)
         self._upkeep = Backlog(home)
         self._listener = Listener(home, self._handle)
         self._install = _identity(dormouse.__file__)
@@ -83,13 +83,13 @@ class Worker:
             return None
         if verb == "ping":
             return os.getpid() if self._warm.wait(60) and not self._is_stopping else None
-        if verb not in ("hook", "search"):
+        if verb not in ("hook", "request"):
             return None
         self._last_call = time.monotonic()
-        if verb == "search":
+        if verb == "request":
             is_kin = version == dormouse.__version__  # Another version asks, and ranks, in its own way.
-            return self._searches.answer(self._hooks.meaning, *arguments) if is_kin else None
-        with self._searches.paused():
+            return is_kin and self._warm.wait(60) and self._requests.answer(self._hooks.meaning, *arguments)
+        with self._requests.paused():
             outcome = self._hooks.answer(*arguments)
         self._next_look = 0.0 if outcome.has_ended else self._next_look
         return outcome.reply

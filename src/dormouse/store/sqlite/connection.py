@@ -37,6 +37,7 @@ class SQLite(Database):
 
     dialect = SQLiteDialect()
     vector_index = None
+    at_begin: "Callable[[], None] | None" = None  # It runs first in each transaction, which it may refuse by raising.
 
     def __init__(self, path: "str | Path", *, writable: bool, migrations: Sequence[str] = MIGRATIONS) -> None:
         self._file = os.fspath(path)
@@ -130,6 +131,8 @@ class SQLite(Database):
             self.rows("BEGIN IMMEDIATE")
             try:
                 self._refuse_newer()  # A newer Dormouse may have migrated it since it was opened.
+                if self.at_begin:
+                    self.at_begin()
                 yield
                 self.rows("COMMIT" if keep else "ROLLBACK")
             finally:
