@@ -79,9 +79,14 @@ def home(tmp_path, monkeypatch):
     }
     for name, value in variables.items():
         monkeypatch.setenv(name, str(value))
+    return tmp_path / "dormouse"
+
+
+@pytest.fixture(autouse=True)
+def _links_or_skip(tmp_path, monkeypatch):
+    """It follows `tmp_path`, for which pytest makes a link of its own."""
     if not can_link():
         monkeypatch.setattr(os, "symlink", lambda *_, **__: pytest.skip("This user cannot make symbolic links."))
-    return tmp_path / "dormouse"
 
 
 @pytest.fixture(scope="session")

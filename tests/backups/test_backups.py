@@ -81,7 +81,7 @@ def test_a_restore_lifts_no_pause_and_no_exclusion_and_says_what_it_kept(repo, h
 def test_an_older_config_lifts_nothing_of_a_newer_one(repo, home, old, present, wanted):
     def save(text):
         (home / "config.toml").write_text(
-            text.replace("REMOTE", "github.com/acme/shop").replace("ROOT", str(repo.root))
+            text.replace("REMOTE", "github.com/acme/shop").replace("ROOT", repo.root.as_posix())
         )
 
     repo.git("remote", "add", "origin", "https://github.com/acme/shop.git")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from codebase import Graph, indexed, write
-from harness import ask, files_holding, run, workspace
+from harness import any_bytes_in_names, ask, files_holding, run, workspace
 
 from dormouse.code import indexer
 from dormouse.model.code import Address
@@ -128,6 +128,7 @@ def test_no_value_or_secret_reaches_the_store(repo, home, monkeypatch):
     assert not [text for text in ("correct-horse", TOKEN, "hidden_") if files_holding(home, text)]
 
 
+@pytest.mark.posix
 def test_what_is_not_the_projects_own_source_is_skipped(repo, tmp_path):
     write(tmp_path, {"outside/far.py": GROSS})
     (repo.root / "link.py").symlink_to(tmp_path / "outside/far.py")
@@ -142,6 +143,7 @@ def test_what_is_not_the_projects_own_source_is_skipped(repo, tmp_path):
     assert ask("index")["skipped"] == {"binary": 1, "minified": 2, "huge": 1}
 
 
+@any_bytes_in_names
 def test_broken_code_odd_names_and_deep_nesting_are_survived(repo):
     odd = dict.fromkeys(["a b#'%.py", "line\nbreak.py", "税.py", "-rf.py", os.fsdecode(b"caf\xe9.py")], GROSS)
     deep = {

@@ -105,7 +105,7 @@ def test_a_harmed_export_is_restored_or_refused(repo, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_harmed_payload_is_heard_or_refused(repo, host):
-    text = (FIXTURES / host / "payloads.jsonl").read_text().replace("/home/dev/shop", str(repo.root))
+    text = (FIXTURES / host / "payloads.jsonl").read_text().replace("/home/dev/shop", repo.root.as_posix())
     calls, random = [json.loads(line) for line in text.splitlines()], chance(host)
     run("guard", ask("remember", RULE)["id"])
     for call in random.choices(calls, k=EXAMPLES * 5):

@@ -12,8 +12,10 @@ from harness import ask, files_holding, run, workspace
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from dormouse.folder import lock
 from dormouse.folder.files import Folder
 from dormouse.folder.topics import Topic
+from dormouse.model.errors import ConflictError
 from dormouse.model.ids import derive_id
 from dormouse.store.folders import LineTie
 
@@ -366,3 +368,10 @@ def test_a_description_that_is_only_a_title_stays_and_can_be_searched(folder):
     sync(folder)
     assert "Wombat incidents" in note.read_text()
     assert [hit["text"] for hit in ask("search", "wombat")] == ["Wombat incidents"]
+
+
+def test_a_pass_leaves_the_lock_that_it_holds(folder):
+    with lock.held(folder, 60):
+        Folder(folder).read()
+        with pytest.raises(ConflictError, match="Another Dormouse"), lock.held(folder, 60):
+            pass

@@ -33,7 +33,7 @@ def story(repo, tmp_path, monkeypatch):
 
     def of(host):
         def read(name):
-            return (FIXTURES / host / name).read_text().replace("/home/dev/shop", str(repo.root))
+            return (FIXTURES / host / name).read_text().replace("/home/dev/shop", repo.root.as_posix())
 
         transcript = tmp_path / "transcript.jsonl"
         transcript.write_text(read("transcript.jsonl").replace('"timestamp"', '"recorded"'))  # So all happens now.

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from harness import is_private
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -107,7 +108,8 @@ def test_a_new_user_gets_a_hook_on_every_event_and_the_mcp_server(home):
     assert [change.path for change in changes] == [home / SETTINGS, home / STATE]
     assert load(home / SETTINGS) == {"hooks": {event: [group] for event in EVENTS}}
     assert load(home / STATE) == {"mcpServers": {"dormouse": server}}
-    assert mode(home / SETTINGS) == mode(home / STATE) == 0o600
+    assert is_private(home / SETTINGS)
+    assert is_private(home / STATE)
     assert inspect(HOST) == Connection(True, command, ())
 
 
@@ -212,6 +214,7 @@ def test_disconnecting_needs_no_backup(home, harm):
     assert file.read_text() == PLAIN
 
 
+@pytest.mark.posix
 def test_a_linked_file_keeps_its_link_and_mode_and_is_backed_up_privately_outside_the_dotfiles(home):
     target = write(home / "dotfiles/claude.json", PLAIN)
     target.chmod(0o664)
@@ -289,6 +292,7 @@ def test_a_write_that_fails_late_undoes_the_earlier_ones(home):
     assert snapshot(home) == before
 
 
+@pytest.mark.posix
 def test_the_hook_command_survives_spaces_and_quotes_and_a_removed_install(home, monkeypatch):
     odd = home / """it's a "$folder" é"""
     python = write(odd / "python", '#!/bin/sh\nprintf "%s\\n" "$DORMOUSE_HOME" "$@"\n')

@@ -16,7 +16,6 @@ from dormouse.hosts import shells
 from dormouse.install import HOSTS
 
 pytestmark = pytest.mark.usefixtures("repo")
-needs_sh = pytest.mark.skipif(os.name == "nt", reason="It runs the line in /bin/sh.")
 
 
 def files():
@@ -41,7 +40,7 @@ def test_init_on_windows_replaces_lines_for_sh_and_uninstall_knows_its_own(monke
     assert files() == before
 
 
-@needs_sh
+@pytest.mark.posix
 def test_the_line_for_windows_means_the_same_to_git_bash(monkeypatch, tmp_path):
     monkeypatch.setattr(shells, "WINDOWS", True)
     install.connect("claude-code", str(home := tmp_path / "O'Brien\u2019s $HOME 100% é"))
@@ -51,7 +50,7 @@ def test_the_line_for_windows_means_the_same_to_git_bash(monkeypatch, tmp_path):
     assert journal("text") == ["Rename the café."]
 
 
-@needs_sh
+@pytest.mark.posix
 def test_a_removed_dormouse_prints_no_error_for_gemini_to_show(monkeypatch):
     monkeypatch.setattr(sys, "executable", "/removed/python")
     install.connect("gemini", None)
@@ -59,7 +58,7 @@ def test_a_removed_dormouse_prints_no_error_for_gemini_to_show(monkeypatch):
     assert (done.stdout, done.stderr) == (b"{}\n", b"")
 
 
-@needs_sh
+@pytest.mark.posix
 def test_codexs_line_is_the_one_that_its_users_have_trusted(monkeypatch):
     monkeypatch.setattr(sys, "executable", "/bin/python")
     install.connect("codex", "/my home")
@@ -76,7 +75,7 @@ def test_on_windows_a_reply_is_ascii_which_no_code_page_changes():
     assert known in context(json.loads(reply.decode("ascii")))
 
 
-@needs_sh
+@pytest.mark.posix
 def test_the_plugin_leaves_a_slow_hook_to_finish_after_a_sessions_end(tmp_path, monkeypatch):
     checkout, gate, heard = Path(__file__).parents[2], tmp_path / "gate", tmp_path / "heard"
     os.mkfifo(gate), os.mkfifo(heard)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import threading
@@ -10,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import PROGRAM, eventually, run, spawn
-from processes import RULE, is_alive, logged_faults, worker_pid
+from processes import RULE, freeze, is_alive, kill, logged_faults, worker_pid
 
 import dormouse
 from dormouse import wire
@@ -127,10 +126,10 @@ def test_a_worker_that_hangs_or_was_killed_or_is_another_version_is_done_without
         assert not client.print_search(["walrus"])
 
     monkeypatch.setattr(client, "_SHELL_PATIENCE", 0.2)
-    os.kill(worker, signal.SIGSTOP)
+    freeze(worker)
     assert not client.print_search(["walrus"])
 
-    os.kill(worker, signal.SIGKILL)
+    kill(worker)
     eventually(lambda: not is_alive(worker))
     assert not client.print_search(["walrus"])
     assert capsys.readouterr() == ("", "")

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from dormouse import __version__
-from dormouse.lean.terminal import refuses_colour
+from dormouse.lean.terminal import encoding, refuses_colour
 from dormouse.model.errors import DormouseError, unnameable
 
 # Under each heading of the help, the modules of this package with the commands that each holds.
@@ -82,8 +82,7 @@ class Commands(click.Group):
             ctx.color = False
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
-                is_legacy = os.name == "nt" and "PYTHONIOENCODING" not in os.environ  # A pipe there gets a code page.
-                stream.reconfigure(errors="replace", encoding="utf-8" if is_legacy else None)
+                stream.reconfigure(errors="replace", encoding=encoding())
         try:
             return super().invoke(ctx)
         except DormouseError as error:

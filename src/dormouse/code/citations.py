@@ -12,6 +12,7 @@ from dormouse.model.anchors import Anchor, address_of, path_of, symbol_of
 from dormouse.model.code import CONFIG, FILE
 from dormouse.model.journal import Place
 from dormouse.model.memory import Kind, Memory
+from dormouse.model.paths import is_absolute
 from dormouse.redact import is_excluded, redact_name
 from dormouse.source import baselines
 from dormouse.source.sketches import Sketch
@@ -124,7 +125,7 @@ class AnchorTaker:
         return None if source is None or self._is_ignored(path) else source
 
     def _may_read(self, path: str) -> bool:
-        is_inside = not os.path.isabs(path) and ".." not in path.split("/")
+        is_inside = not is_absolute(path) and ".." not in path.split("/")
         whole = os.path.join(self._place.root, path)
         return is_inside and "#" not in path and not is_excluded(whole, self._excludes) and redact_name(path) == path
 

@@ -239,11 +239,7 @@ def _worker(space: Workspace, patience: float = 5) -> Iterator[Finding]:
     running = workers.pid(space.home, patience)
     yield (
         OK,
-        f"running, as process {running}"
-        if running
-        else "starts on demand"
-        if workers.is_possible(space.settings)
-        else "off",
+        f"running, as process {running}" if running else "starts on demand" if space.settings.worker else "off",
     )
 
 

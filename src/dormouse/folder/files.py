@@ -27,7 +27,7 @@ class Folder:
 
     def read(self) -> None:
         for name in sorted(os.listdir(self.path)) if self.path.is_dir() else ():
-            if DRAFT in name and not self.is_dry:
+            if DRAFT in name[1:] and not self.is_dry:  # The name of our lock starts that way.
                 (self.path / name).unlink(missing_ok=True)  # Its writer died.
             elif name.lower().endswith(".md") and not name.startswith(".") and name == storable(name):
                 self._read(name)

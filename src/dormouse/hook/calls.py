@@ -1,5 +1,7 @@
 """One hook call, from its bytes to its reply. The worker runs this, and so does a hook that finds no worker."""
 
+import os
+
 from dormouse.capture import spool
 from dormouse.capture.lengths import ABRIDGED, WHOLE
 from dormouse.capture.redaction import clean, identify, label

@@ -18,3 +18,8 @@ def columns() -> int:
 
 def refuses_colour() -> bool:
     return bool(os.environ.get("NO_COLOR")) or os.environ.get("TERM") == "dumb"
+
+
+def encoding() -> str | None:
+    """For stdout and stderr, if not their own. Windows gives a pipe its legacy code page, and agents read UTF-8."""
+    return "utf-8" if os.name == "nt" and "PYTHONIOENCODING" not in os.environ else None

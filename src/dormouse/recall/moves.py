@@ -21,7 +21,7 @@ from dormouse.source.sketches import ALIKE, likeness
 from dormouse.source.sources import Sources, SourceText
 from dormouse.store import Store
 
-_CLOCK_LAG = 0.004  # A file's times may be this much behind the clock.
+_CLOCK_LAG = 0.016 if os.name == "nt" else 0.004  # A file's times may be this much behind the clock.
 
 
 class Tracker:

@@ -73,7 +73,7 @@ def _search(arguments: list[str]) -> object:
 
 def _print(output: str, remarks: str) -> None:
     for text, stream in ((output, sys.stdout), (remarks, sys.stderr)):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+        stream.reconfigure(errors="replace", encoding=terminal.encoding())  # type: ignore[union-attr]
         if stream.encoding == "ascii" or (os.name == "nt" and stream.isatty()):
             import click  # It mends the one, and makes the other show colours.
 
