@@ -55,6 +55,7 @@ def test_the_rest_example_runs(repo):
     assert said.count('"text":"Amounts are stored in cents."') == 2
 
 
+@pytest.mark.posix
 def test_the_tour_goes_as_the_readme_shows_it(repo, with_model):
     with repo.session() as session:
         session.prompt("Add lodash to the cart package")

@@ -94,6 +94,7 @@ def keeps_every_byte(before, after):
     return all(byte in remaining for byte in before)
 
 
+@pytest.mark.posix
 def test_a_new_user_gets_a_hook_on_every_event_and_the_mcp_server(home):
     changes = connect(HOST, None)
 

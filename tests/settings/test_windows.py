@@ -52,6 +52,14 @@ def test_an_excluded_folder_is_excluded_in_git_bash_too(repo, tmp_path):
     assert ask("search", "walrus") == []
 
 
+def test_a_guard_on_a_folder_elsewhere_holds_for_every_spelling(repo, tmp_path):
+    (keys := tmp_path / "keys").mkdir()
+    run("guard", ask("remember", "Leave the keys alone.", "--kind", "rule")["id"], "--path", keys)
+    for path in spellings(keys / "a.txt"):
+        reply = repo.session().hook("PreToolUse", tool_name="Write", tool_input={"file_path": path, "content": "a"})
+        assert reply["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
 def test_a_network_path_is_not_looked_at(repo, monkeypatch):
     place = locate(str(repo.root))
     with monkeypatch.context() as patch:

@@ -5,7 +5,7 @@ from contextlib import chdir, contextmanager
 from unittest import mock
 
 import pytest
-from harness import Repository, ask, eventually, run, spawn
+from harness import WINDOWS, Repository, ask, eventually, run, spawn
 
 RULE = "Always use pnpm in this repo, never npm."
 
@@ -92,10 +92,11 @@ def test_a_teammate_gets_it_after_trusting_with_its_author_and_no_guard(pair):
 def test_a_shared_check_only_reminds_and_one_that_is_not_valid_is_dropped(pair):
     ada, ben = pair
     id = ada.ask("remember", "Releases are made by CI.", "--kind", "rule")["id"]
-    ada.run("guard", id, "--command", "make release", "--command", "twine", "--path", "/home/ada/keys")
+    keys = "C:/Users/ada/keys" if WINDOWS else "/home/ada/keys"
+    ada.run("guard", id, "--command", "make release", "--command", "twine", "--path", keys)
     ada.run("share", id)
     [file] = (ada.repo.root / ".dormouse").iterdir()
-    assert "/home/ada" not in file.read_text()
+    assert "keys" not in file.read_text()
     file.write_text(file.read_text().replace("command:twine", "command:$(twine)"))
     ada.push()
     ben.pull()

@@ -14,7 +14,7 @@ from harness import WINDOWS, eventually
 
 import dormouse
 from dormouse import wire
-from dormouse.settings.home import Home
+from dormouse.settings.home import Home, append_line
 from dormouse.wire import launch
 from dormouse.worker.listener import Listener
 
@@ -79,6 +79,16 @@ def test_another_pipe_of_a_dead_workers_name_is_told_nothing(home):
 
 def test_a_copy_of_a_home_does_not_reach_the_originals_worker(echo, tmp_path):
     assert wire.call(str(shutil.copytree(echo, tmp_path / "copy")), "echo", timeout=60) is None
+
+
+def test_a_home_may_have_any_name(tmp_path):
+    home = Home(tmp_path / "Zoë 東京").made()
+    lock = launch.claim_worker_lock(home)
+    windows.Endpoint(home).open()
+    append_line(os.path.join(home, "log"), "a line")
+    assert launch.claim_worker_lock(home) is None
+    assert sorted(os.listdir(home)) == ["log", "worker.key", "worker.lock"]
+    os.close(lock)
 
 
 def test_a_process_that_has_a_dead_workers_id_is_not_ended(home):

@@ -117,7 +117,7 @@ def text_of(path: str) -> str:
 
 def covers(pattern: str, path: str) -> bool:
     """A pattern is about the project's own files, unless it spells out a place elsewhere."""
-    return (not is_absolute(path) or pattern.startswith(("/", "~"))) and is_excluded(path, [pattern])
+    return (not is_absolute(path) or is_absolute(pattern) or pattern.startswith("~")) and is_excluded(path, [pattern])
 
 
 def is_in_scope(check: RuleCheck, path: str) -> bool:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from dormouse.checks.circumstances import covers, text_of
 from dormouse.checks.constructs import program_language
+from dormouse.model.paths import is_absolute
 from dormouse.redact import everyday_words
 from dormouse.text.words import FUNCTION_WORDS
 
@@ -63,7 +64,7 @@ class Inventory:
         return found
 
     def has(self, pattern: str) -> bool:
-        if pattern.startswith(("/", "~")) and os.path.exists(os.path.expanduser(pattern)):
+        if is_absolute(whole := os.path.expanduser(pattern)) and os.path.exists(whole):
             return True
         return any(covers(pattern, path) for path in self.files)
 

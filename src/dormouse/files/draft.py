@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 _PAUSES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3)  # A hook can spare their sum.
-_APPEND_ONLY, _SHARE_ALL, _OPEN_ALWAYS = 0x100084, 7, 4
 
 
 def patient(action: "Callable[P, T]") -> "Callable[P, T]":
@@ -57,10 +56,7 @@ class Draft:
 
 def owner_only(path: str, flags: int) -> int:
     if sys.platform == "win32" and flags & os.O_APPEND:
-        import _winapi
-        import msvcrt
+        from dormouse.wire.windows import open_to_append
 
-        # Windows' C library appends by a seek and a write, so two hooks would write over each other.
-        handle = _winapi.CreateFile(os.fspath(path), _APPEND_ONLY, _SHARE_ALL, 0, _OPEN_ALWAYS, 0, 0)
-        return msvcrt.open_osfhandle(handle, os.O_NOINHERIT)
+        return open_to_append(os.fspath(path))
     return os.open(path, flags, 0o600)

@@ -15,7 +15,8 @@ assert sys.platform == "win32"
 if TYPE_CHECKING:
     from subprocess import Popen
 
-_SHARE_READ, _SHARE_DELETE = 1, 4
+_SHARE_READ, _SHARE_WRITE, _SHARE_DELETE = 1, 2, 4
+_APPEND_ONLY = 0x100084  # With the rights to wait for it, and to read its attributes.
 _CREATE_NEW, _OPEN_ALWAYS = 1, 4
 _SHARING_VIOLATION = 32
 _THIS_PROCESS = -1
@@ -26,14 +27,12 @@ _BUFFER_BYTES = 1 << 16
 
 def take_lock(path: str) -> int | None:
     """The lock is the right to write the file. It lasts until every process that inherited it has let go."""
-    access = _winapi.GENERIC_READ | _winapi.GENERIC_WRITE
     try:
-        handle = _winapi.CreateFile(path, access, _SHARE_READ | _SHARE_DELETE, 0, _OPEN_ALWAYS, 0, 0)
+        return _open(path, _winapi.GENERIC_READ | _winapi.GENERIC_WRITE, _SHARE_READ | _SHARE_DELETE, _OPEN_ALWAYS)
     except OSError as error:
         if error.winerror != _SHARING_VIOLATION:
-            raise OSError(error.errno, error.strerror, path) from None
+            raise
         return None
-    return inherited_lock(str(handle))
 
 
 def inherited_lock(word: str) -> int:
@@ -138,8 +137,7 @@ class PipeEndpoint:
             if not os.path.exists(self.path):
                 break
             time.sleep(0.01)
-        handle = _winapi.CreateFile(self.path, _winapi.GENERIC_WRITE, 0, self._security.address, _CREATE_NEW, 0, 0)
-        with open(msvcrt.open_osfhandle(handle, os.O_NOINHERIT), "wb") as file:
+        with open(_open(self.path, _winapi.GENERIC_WRITE, 0, _CREATE_NEW, self._security.address), "wb") as file:
             file.write(os.urandom(pipe.NAME_BYTES + pipe.PASSWORD_BYTES))
         self._name, self._password = pipe.read_key(os.path.dirname(self.path))
         self._free = self._instance(_winapi.FILE_FLAG_FIRST_PIPE_INSTANCE)
@@ -159,6 +157,28 @@ class PipeEndpoint:
 
 
 Endpoint = PipeEndpoint
+
+
+def open_to_append(path: str) -> int:
+    """The C library appends by a seek and a write, so two hooks would write over each other."""
+    return _open(path, _APPEND_ONLY, _SHARE_READ | _SHARE_WRITE | _SHARE_DELETE, _OPEN_ALWAYS)
+
+
+def _open(path: str, access: int, sharing: int, creation: int, security: int = 0) -> int:
+    """A descriptor. `_winapi` loads quicker, but in early releases of Python 3.11 it garbles a name that is not ASCII."""
+    try:
+        if path.isascii():
+            handle = _winapi.CreateFile(path, access, sharing, security, creation, 0, 0)
+        else:
+            import ctypes
+
+            create = ctypes.WinDLL("kernel32", use_last_error=True).CreateFileW  # A handle fits in an `int`.
+            handle = create(path, ctypes.c_ulong(access), sharing, ctypes.c_void_p(security), creation, 0, None)
+            if handle == -1:
+                raise ctypes.WinError(ctypes.get_last_error())
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path, error.winerror) from None
+    return msvcrt.open_osfhandle(handle, os.O_NOINHERIT)
 
 
 def make_private_folder(path: str) -> None:
