@@ -11,7 +11,6 @@ import pytest
 from codebase import Graph, indexed, write
 from harness import ask, files_holding, run, workspace
 
-from dormouse.code import indexer
 from dormouse.model.code import Address
 from dormouse.sleep import sequence
 from dormouse.store.code_files import CodeFiles
@@ -205,13 +204,11 @@ def test_sleep_indexes_the_checkout_that_a_session_worked_in(repo, tmp_path):
     assert Graph(repo.root).symbols("tax.py") == ["Function gross 1-3"]
 
 
-@pytest.mark.parametrize("reason", ["switched off", "too large", "no project"])
+@pytest.mark.parametrize("reason", ["switched off", "no project"])
 def test_sleep_leaves_alone_what_only_the_command_indexes(repo, monkeypatch, reason):
     write(repo.root, {"tax.py": GROSS, "cart.py": CART})
     if reason == "switched off":
         monkeypatch.setenv("DORMOUSE_INDEX_CODE", "off")
-    elif reason == "too large":
-        monkeypatch.setattr(indexer, "MOST_FILES_UNASKED", 1)
     else:
         shutil.rmtree(repo.root / ".git")
     run("consolidate")

@@ -8,6 +8,7 @@ from itertools import chain
 from dormouse.ask import layers, project, records, work
 from dormouse.ask.question import SURE, Asked, Finding
 from dormouse.ask.topics import sorts_of
+from dormouse.code.progress import shortfall
 from dormouse.memories.views import Answer
 from dormouse.model.errors import InputError
 from dormouse.model.records import RecordKind
@@ -53,7 +54,11 @@ def ask(space: Workspace, question: str) -> Answer:
     if not found.is_final:
         found = _first_answer(chain([found], findings, _whatever_matches(asked, likely))) or found
     text = "\n".join(found.lines) or _NOTHING
-    return Answer(text=text, layer=found.sources[0].layer if found.sources else None, sources=tuple(found.sources))
+    layer = found.sources[0].layer if found.sources else None
+    may_be_of_code = any(source.layer == "code" for source in found.sources) or not (found.sources or found.is_final)
+    if may_be_of_code and (caveat := shortfall(space.store, space.project)):
+        text += f"\n{caveat}"
+    return Answer(text=text, layer=layer, sources=tuple(found.sources))
 
 
 def _first_answer(findings: Iterator[Finding]) -> Finding | None:

@@ -23,7 +23,7 @@ def from_code(asked: Asked, *, is_wanted: bool) -> Finding:
     """
     space = asked.space
     if is_wanted or indexer.is_indexed(space, space.place):
-        indexer.refresh(space, [space.place])
+        indexer.refresh(space, [space.place], asked.text)
     meaning = space.meaning()
     search = SymbolSearch(space.store, space.project, meaning.embedder if meaning else None, asked.text)
     symbols, passages = search.symbols(), _passages(asked, search)

@@ -36,9 +36,7 @@ def index(as_json: bool) -> None:
 
 
 @contextmanager
-def _progress(files: int) -> Iterator[Callable[[], None]]:
+def _progress(files: int) -> Iterator[Callable[[int], None]]:
     is_hidden = not sys.stderr.isatty()
-    with click.progressbar(
-        length=files, label="Indexing", file=sys.stderr, hidden=is_hidden, update_min_steps=20
-    ) as bar:
-        yield lambda: bar.update(1)
+    with click.progressbar(length=files, label="Indexing", file=sys.stderr, hidden=is_hidden) as bar:
+        yield bar.update

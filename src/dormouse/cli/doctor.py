@@ -26,6 +26,7 @@ def status(as_json: bool) -> None:
         f"{counted(found['unslept_sessions'], 'session')} to learn from": found["unslept_sessions"],
         f"{counted(found['unembedded'], 'text')} to embed ({done}% done)": found["unembedded"]
         and found["model"] == "ready",
+        f"{counted(found['unindexed_files'], 'file')} to index": found["unindexed_files"],
         "history to import": found["importing_history"],
     }
     terminal.fields(

@@ -33,6 +33,7 @@ class AnchorTaker:
     def __init__(self, store: Store, project: str, place: Place, parse: Parse, excludes: Sequence[str]) -> None:
         self._code, self._project, self._place, self._excludes = store.code, project, place, excludes
         self._now = store.now
+        self._is_partial = bool((left := store.code.files.unindexed().get(project)) and left.files)
         self._sources = Sources(place.root, parse)
         self._is_ignored = cache(partial(is_ignored, place))
 
@@ -103,11 +104,11 @@ class AnchorTaker:
         return [address_of(each.path, each.name) for each in present if each.path != source.path]
 
     def _far_homes(self, name: str, *, is_indexed: bool) -> list[str]:
-        """Unless the index is known to be up to date, git is also asked."""
+        """Unless the index is known to be up to date, git is also asked. A partial one may lack some homes."""
         *outer, bare = name.split(".")
         known = (each for each in self._code.named(self._project, name) if each.type not in (FILE, CONFIG))
         homes = self._homes_among({(each.path, each.name) for each in known if each.name.split(".")[-1] == bare})
-        if homes or is_indexed:
+        if (homes or is_indexed) and not self._is_partial:
             return homes
         holding = [set(files_matching(self._place, _ALONE.format(word))) for word in (*outer[-1:], bare)]
         return self._homes_among({(path, name) for path in set.intersection(*holding)})

@@ -31,11 +31,16 @@ def describe(file: SourceFile, project: str, tombstones: frozenset[str]) -> dict
     def description(each: Definition) -> Description:
         signature = shorten(clean(each.signature), _LONGEST_SIGNATURE).removesuffix("=>").rstrip(": ")
         summary = shorten(_MARKUP.sub("", _EXAMPLE.sub("", clean(each.documentation))), _LONGEST_SUMMARY)
-        standing = Standing.ASIDE if is_aside else _standing(each)
+        standing = Standing.ASIDE if stands_aside else _standing(each)
         return with_terms(Description(file.path, each.name, each.type, each.lines, signature, summary, "", standing))
 
-    is_aside = bool(_ASIDE.search(file.path))
+    stands_aside = is_aside(file.path)
     return {each: description(each) for each in chosen}
+
+
+def is_aside(path: str) -> bool:
+    """Whether it is a test, an example, or code that was vendored or generated."""
+    return bool(_ASIDE.search(path))
 
 
 def _standing(definition: Definition) -> Standing:

@@ -1,37 +1,47 @@
-"""Indexing a project's code: now, when asked, or by itself."""
+"""Indexing a project's code: all of it when asked, and a slice at a time by itself."""
 
 import os
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import asdict
 from functools import partial
-from itertools import islice
+from math import inf
 
-from filelock import FileLock
+from filelock import Timeout
 
-from dormouse.code.updates import IndexReport, update
+from dormouse.code.priorities import by_usefulness
+from dormouse.code.progress import MOST_FILES, index_lock, shortfall
+from dormouse.code.updates import Update
 from dormouse.git.history import ignore_files
 from dormouse.git.places import locate
 from dormouse.lean.garbage import seldom_collecting
+from dormouse.model.code import Unindexed
 from dormouse.model.errors import InputError
 from dormouse.model.journal import Place
 from dormouse.model.plain import Plain
 from dormouse.redact import DEFAULT_EXCLUDES
+from dormouse.resources import workers
 from dormouse.settings import faults
 from dormouse.source.checkout import FoundFile, holds_home, walk
 from dormouse.source.crash_guard import outline_with_care
 from dormouse.store.failures import blames_the_data
 from dormouse.workspace import Workspace
 
-MOST_FILES = 200_000
-MOST_FILES_UNASKED = 20_000
+SLICE_SECONDS = 2.0  # Of CPU time, for which a question or a session's learning waits. It reads about 700 files.
+_LISTING_SECONDS = 3.0  # Before that, on a slow disk.
+_BUSY = 3  # On a busy machine, a slice ends after this many times as long by the clock.
+_REST = 10  # After a slow slice, a sleep begins no other in that checkout for this many times as long.
+_RECOUNT_SECONDS = 86400  # For a checkout that had too many files.
+_FEW_FILES = 1000
 _FEW_SYMBOLS = 1000  # So many are embedded in a few seconds. More are left to sleep.
+_DOING = "indexing a project's code"
 
-Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]  # Given the count of files, it gives a step.
+Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]  # Given a count of files, it gives a step.
 
 
-def _unseen(_: int) -> AbstractContextManager[Callable[[], None]]:
-    return nullcontext(lambda: None)
+def _unseen(_: int) -> AbstractContextManager[Callable[[int], None]]:
+    return nullcontext(lambda _: None)
 
 
 def index(space: Workspace, progress: Progress = _unseen) -> Plain:
@@ -39,15 +49,21 @@ def index(space: Workspace, progress: Progress = _unseen) -> Plain:
     place = space.place
     if holds_home(place.root):
         raise InputError(f"{place.root} holds your whole home folder. Run this in a project.")
-    if (run := _index(space, place, MOST_FILES, progress)) is None:
-        raise InputError(
-            f"{place.root} has more than {MOST_FILES:,} files. Leave some out with .gitignore or the exclude setting."
-        )
-    code, project = space.store.code, space.project
+    code, project = space.store.code, space.store.projects.enrol(place)
+    with index_lock(space.home, project):
+        job = _Job(space, place, project)
+        if job.update is None:
+            raise InputError(shortfall(space.store, project))
+        with progress(job.update.left) as step:
+            while job.has_more:
+                left = job.update.left
+                job.work(0.1)
+                step(left - job.update.left)
     if 0 < len(code.descriptions.waiting(project)) <= _FEW_SYMBOLS:
         from dormouse.learning.vectors import VectorQueue  # It loads numpy, which reading the code does not need.
 
         sum(VectorQueue(space).symbols([project]))
+    run = job.update.report
     return {
         "root": place.root,
         "read": run.read,
@@ -59,14 +75,148 @@ def index(space: Workspace, progress: Progress = _unseen) -> Plain:
     }
 
 
-def refresh(space: Workspace, places: Iterable[Place]) -> None:
-    """Index those of these checkouts that may be indexed unasked. Where they share a project, the last one stands."""
+def refresh(space: Workspace, places: Iterable[Place], question: str = "") -> None:
+    """For a command that needs the index now. What one slice leaves undone, the worker does."""
+    indexer = Indexer(space)
+    indexer.begin(places, question)
+    if indexer.has_begun_more:
+        workers.wake(space.home, space.settings)
 
-    def index_if_wanted(place: Place) -> None:
-        if _is_wanted(space, place):
-            _index(space, place, MOST_FILES_UNASKED, _unseen)
 
-    in_each_checkout(space, places, "indexing a project's code", index_if_wanted)
+class Indexer:
+    """One sleep's work on the checkouts that may be indexed unasked."""
+
+    def __init__(self, space: Workspace) -> None:
+        self._space = space
+        self._jobs: dict[str, _Job] = {}  # By project: where checkouts share one, the last stands.
+        self._resting: dict[str, float] = {}  # Until when, by root.
+        self._put_off: dict[str, Place] = {}
+        self._given_up: set[str] = set()
+
+    @property
+    def has_begun_more(self) -> bool:
+        return any(job.has_more or job.is_cut_short for job in self._jobs.values())
+
+    def begin(self, places: Iterable[Place], question: str = "") -> None:
+        """One slice of each, which is all that most ever need."""
+        in_each_checkout(self._space, places, _DOING, partial(self._begin, question=question))
+
+    def go_on(self, project: str | None, seconds: float = inf) -> bool:
+        """With what any slice has left, in one project or in all. True if there is more to do."""
+        space = self._space
+        behind = [each for each, left in space.store.code.files.unindexed().items() if not left.is_too_many]
+        for each in dict.fromkeys((*self._put_off, *behind)) if space.is_local else ():
+            if project in (None, each) and each not in self._given_up:
+                self._given_up.add(each)  # Unless it makes headway: it may be switched off, gone or in other hands.
+                in_each_checkout(space, self._place_of(each), _DOING, partial(self._go_on, each, seconds))
+                if seconds < inf and each not in self._given_up:
+                    return True
+        return False
+
+    def _begin(self, place: Place, question: str) -> None:
+        space, began = self._space, time.monotonic()
+        if not _is_wanted(space, place):
+            return
+        project = space.store.projects.enrol(place)
+        self._given_up.discard(project)
+        left = space.store.code.files.unindexed().get(project)
+        if left and left.is_too_many and abs(space.now() - left.at) < _RECOUNT_SECONDS:
+            return
+        if began < self._resting.get(place.root, 0):
+            self._put_off[project] = place
+            return
+        is_long = bool(left and (left.files > _FEW_FILES or not left.of))  # Whoever is at it will not be done soon.
+        with self._locked(project, 0 if is_long else _BUSY * SLICE_SECONDS) as is_ours:
+            if is_ours:
+                self._jobs[project] = job = _Job(space, place, project, question, patience=_LISTING_SECONDS)
+                job.work(SLICE_SECONDS if job.may_end_soon else SLICE_SECONDS / 2)
+        if (took := time.monotonic() - began) > SLICE_SECONDS / 4:
+            self._resting[place.root] = time.monotonic() + _REST * took
+
+    def _go_on(self, project: str, seconds: float, place: Place) -> None:
+        space, is_stale = self._space, bool(self._put_off.pop(project, None))
+        if not _is_wanted(space, place) or space.store.projects.find(place) != project:
+            return
+        with self._locked(project, 0 if seconds < inf else -1) as is_ours:
+            if is_ours:
+                job = self._jobs.pop(project, None)
+                job = job if job and job.is_current and not is_stale else _Job(space, place, project)
+                job.work(seconds)
+                self._jobs |= {project: job} if job.has_more else {}
+                self._given_up.discard(project)
+
+    def _place_of(self, project: str) -> list[Place]:
+        """The checkout that was being indexed, or else the one that was last worked in."""
+        store = self._space.store
+        if place := self._put_off.get(project) or (project in self._jobs and self._jobs[project].place):
+            return [place]
+        roots = [each.place.root for each in store.sessions.active_between(project, 0, store.now(), 1)]
+        return [locate(root) for root in (*roots, store.projects.root(project)) if os.path.isdir(root)][:1]
+
+    @contextmanager
+    def _locked(self, project: str, patience: float) -> Iterator[bool]:
+        lock = index_lock(self._space.home, project)
+        with suppress(Timeout):
+            lock.acquire(patience, poll_interval=0.005)
+        try:
+            yield lock.is_locked
+        finally:
+            lock.release()
+
+
+class _Job:
+    """An update, and the store's record of how far it is. Its caller holds the project's lock while it works."""
+
+    def __init__(self, space: Workspace, place: Place, project: str, question: str = "", patience: float = inf) -> None:
+        self._store, self._project, self.place = space.store, project, place
+        self._noted = self._store.code.files.unindexed().get(project)
+        self.update: Update | None = None
+        self.has_more = False
+        found, self.is_cut_short = _listed(space, place, time.monotonic() + patience)
+        if len(found) > MOST_FILES:
+            self._note(Unindexed(len(found), len(found), space.now(), is_too_many=True))
+            return
+        if self.is_cut_short:
+            self._note(Unindexed(len(found), 0, space.now()))
+            if is_indexed(space, place):
+                return  # What was not listed would pass for gone.
+        self.update = Update(space.store, project, place.root, found, partial(outline_with_care, space.home))
+        self._steps = self.update.steps(partial(by_usefulness, space.store, project, question))
+        self.has_more = self.update.has_work
+        self._note_progress(self.update)
+
+    @property
+    def is_current(self) -> bool:
+        """No other process has worked on the index since this one did."""
+        return (
+            self.has_more
+            and not self.is_cut_short
+            and self._noted == self._store.code.files.unindexed().get(self._project)
+        )
+
+    @property
+    def may_end_soon(self) -> bool:
+        return not self.is_cut_short and bool(self.update and self.update.left <= _FEW_FILES)
+
+    def work(self, seconds: float) -> None:
+        cpu, clock = time.thread_time() + seconds, time.monotonic() + _BUSY * seconds
+        with seldom_collecting():
+            while self.update and self.has_more:
+                self.has_more = next(self._steps, True) is None and bool(self._store.projects.root(self._project))
+                is_over = time.thread_time() > cpu or time.monotonic() > clock
+                if is_over or not self.has_more or (self._noted and self._store.now() - self._noted.at > 1):
+                    self._note_progress(self.update)
+                if is_over:
+                    return
+
+    def _note_progress(self, update: Update) -> None:
+        if not self.is_cut_short:
+            self._note(Unindexed(update.left, update.found, self._store.now()) if self.has_more else None)
+
+    def _note(self, left: Unindexed | None) -> None:
+        if left != self._noted:
+            self._store.code.files.note_unindexed(self._project, left)
+            self._noted = left
 
 
 def in_each_checkout(space: Workspace, places: Iterable[Place], doing: str, work: Callable[[Place], None]) -> None:
@@ -82,6 +232,7 @@ def in_each_checkout(space: Workspace, places: Iterable[Place], doing: str, work
 
 
 def is_indexed(space: Workspace, place: Place) -> bool:
+    """At least in part."""
     return space.store.code.files.has_any(space.store.projects.find(place))
 
 
@@ -92,16 +243,14 @@ def _is_wanted(space: Workspace, place: Place) -> bool:
     return is_allowed and (is_project or is_indexed(space, place))
 
 
-def _index(space: Workspace, place: Place, most: int, progress: Progress) -> IndexReport | None:
-    """None if it has too many files."""
-    with FileLock(space.home.make() / "index.lock", mode=0o600):
-        if len(found := list(islice(_files(space, place), most + 1))) > most:
-            return None
-        parse = partial(outline_with_care, space.home)
-        with progress(len(found)) as step, seldom_collecting():
-            return update(space.store, space.store.projects.enrol(place), place.root, found, parse, step)
-
-
-def _files(space: Workspace, place: Place) -> Iterable[FoundFile]:
-    excludes = (*DEFAULT_EXCLUDES, *space.settings_for(place).exclude)
-    return walk(place.root, ignore_files(place), excludes, os.path.realpath(space.home.make()))
+def _listed(space: Workspace, place: Place, until: float) -> tuple[list[FoundFile], bool]:
+    """Its files, up to one too many, and whether time ran out first."""
+    excludes, found = (*DEFAULT_EXCLUDES, *space.settings_for(place).exclude), list[FoundFile]()
+    with seldom_collecting():
+        for file in walk(place.root, ignore_files(place), excludes, os.path.realpath(space.home.make())):
+            found.append(file)
+            if len(found) > MOST_FILES:
+                break
+            if len(found) > _FEW_FILES and time.monotonic() > until:
+                return found, True
+    return found, False

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from dormouse import install, llm
 from dormouse.capture import spool
+from dormouse.code.progress import shortfall
 from dormouse.doctor import overview
 from dormouse.embeddings import embedders
 from dormouse.hosts.setup import FOLDER, PROBE
@@ -44,6 +45,7 @@ def examine(space: Workspace) -> list[Check]:
         "settings": _settings,
         "store": _store,
         "model": partial(_model, runs=True),
+        "code": _code,
         "llm": _llm,
         "hosts": _hosts,
         "round trip": _round_trip,
@@ -134,6 +136,12 @@ def _model(space: Workspace, *, runs: bool = False) -> Iterator[Finding]:
         found = overview.embedding(space.open())
         waiting = f"; texts embedded: {found['embedded']:,}, waiting: {found['unembedded']:,}"
         yield OK, found["model_name"] + waiting * bool(found["unembedded"])
+
+
+def _code(space: Workspace) -> Iterator[Finding]:
+    store, project = space.open().store, space.project
+    if left := store.code.files.unindexed().get(project):
+        yield WARNING if left.is_too_many else OK, shortfall(store, project)
 
 
 def _llm(space: Workspace) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """How things stand: what is stored, and what memory has done for the user."""
 
+from dormouse.code.progress import shortfall
 from dormouse.embeddings import embedders
 from dormouse.model.memory import LIVE, RULES, Kind, State
 from dormouse.model.plain import Plain
@@ -11,6 +12,7 @@ _TOP = 5
 
 def status(space: Workspace) -> Plain:
     store, project, settings = space.store, space.project, space.settings
+    left = store.code.files.unindexed().get(project)
     return {
         "home": str(space.home.path),
         "project": space.place.main,
@@ -22,10 +24,11 @@ def status(space: Workspace) -> Plain:
         "candidates": sum(store.memories.counts(project, [State.CANDIDATE]).values()),
         "unslept_sessions": sum(session.is_conversation for session in store.sessions.unslept()),
         "importing_history": space.home.imports.exists(),
+        "unindexed_files": left.files if left and left.of and not left.is_too_many else 0,
         **embedding(space),
         "worker": workers.pid(space.home),
         "store_bytes": sizes.store_bytes(space.home),
-        "warnings": [*filter(None, [loss(space)]), *size_warnings(space)],
+        "warnings": [*filter(None, [loss(space), shortfall(store, project)]), *size_warnings(space)],
     }
 
 

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from dormouse.code import indexer
+from dormouse.code.progress import shortfall
 from dormouse.graph import walks
 from dormouse.history.changes import about
 from dormouse.memories.lookup import viewed
@@ -25,7 +26,7 @@ _MOST_MEMORIES = 20
 
 def explore(space: Workspace, name: str, *, to: str | None = None, depth: int = 1, limit: int = 50) -> Plain:
     """The links around all that a name may mean, or its shortest paths to another, and the memories about them."""
-    indexer.refresh(space, [space.place])
+    indexer.refresh(space, [space.place], name)
     graph, named = space.store.graph, _named(space, name)
     centres = named[:_MOST_NAMESAKES]
     starts = [entity.id for entity in centres]
@@ -113,6 +114,7 @@ def _named(space: Workspace, name: str) -> list[Entity]:
     close = opening or store.entities.closing(space.project, " ".join(words), _MOST_NAMESAKES)
     if len(close) == len(words) == 1:  # A first or last word that only one has.
         return close
+    missing = f"{missing} {shortfall(store, space.project)}".rstrip()
     if close:
         raise NotFoundError(f"{missing} Did you mean {' or '.join(repr(entity.name) for entity in close)}?")
     if store.graph.counts(space.project):

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from itertools import islice
 
 from dormouse.code import indexer
+from dormouse.code.progress import shortfall
 from dormouse.git.history import Commit
 from dormouse.git.places import relative
 from dormouse.git.revisions import renamed_to
@@ -13,7 +14,7 @@ from dormouse.history.lineage import Lineage, trace
 from dormouse.memories.lookup import session_names, viewed
 from dormouse.memories.views import iso
 from dormouse.model.code import FILE, Address
-from dormouse.model.errors import InputError
+from dormouse.model.errors import InputError, NotFoundError
 from dormouse.model.journal import Event, EventType, Origin
 from dormouse.model.memory import LIVE
 from dormouse.model.plain import Plain
@@ -42,6 +43,9 @@ def file_history(space: Workspace, name: str, limit: int = 10) -> Plain:
     changes = list(latest.values())[:limit]
     names = session_names(space, changes)
     commits = sorted(lineage.commits.values(), key=lambda commit: -commit.at)[:limit]
+    is_unknown = not (changes or commits or os.path.exists(os.path.join(space.place.root, subject.path)))
+    if is_unknown and (caveat := shortfall(store, project)):
+        raise NotFoundError(f"Nothing that is indexed is called {shorten(storable(name), 80)!r}. {caveat}")
     return {
         "path": subject.path,
         "symbol": subject.name or None,
@@ -60,7 +64,7 @@ def _subjects(space: Workspace, name: str) -> list[Address]:
     path = relative(name, place.root if is_from_root else space.folder, place)
     is_file = os.path.isfile(os.path.join(place.root, path))
     if not is_file or indexer.is_indexed(space, place):
-        indexer.refresh(space, [place])
+        indexer.refresh(space, [place], name)
     if is_file:
         return [Address(path)]
     if found := code.named(space.project, name):

@@ -43,9 +43,11 @@ class VectorQueue:
         return self._embed(embed_events)
 
     def symbols(self, projects: Iterable[str]) -> Iterator[int]:
-        """One batch for each step, with the likeliest to be asked about first."""
-        for project in projects:
-            waiting = self._space.store.code.descriptions.waiting(project)
+        """One batch for each step, with the likeliest to be asked about first. That is known once all are indexed."""
+        code = self._space.store.code
+        partial_ones = [project for project, left in code.files.unindexed().items() if not left.is_too_many]
+        for project in (project for project in projects if project not in partial_ones):
+            waiting = code.descriptions.waiting(project)
             for at in range(0, len(waiting), _SYMBOLS_AT_ONCE):
                 if not (done := self._embed(partial(embed_symbols, keys=waiting[at : at + _SYMBOLS_AT_ONCE]))):
                     return

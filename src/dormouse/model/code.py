@@ -92,3 +92,13 @@ class SourceFile:
     lines: int = 0
     sketch: tuple[int, ...] = ()  # A sample of its lines' hashes, by which a very like file is known.
     outline: Outline = Outline()
+
+
+@dataclass(frozen=True, slots=True)
+class Unindexed:
+    """What a project's index still lacks."""
+
+    files: int  # With none, only imports wait to be resolved.
+    of: int  # Or 0, if there was no time to list them all.
+    at: float
+    is_too_many: bool = False  # So many files are not indexed at all.

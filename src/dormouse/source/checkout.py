@@ -6,7 +6,7 @@ import time
 
 from dormouse.lean.hints import Iterator, Sequence
 from dormouse.lean.records import frozen
-from dormouse.redact import is_excluded
+from dormouse.redact import is_excluded, may_hold_excluded
 from dormouse.source.text import LARGEST_FILE, source_text
 
 ABSENT = "absent"
@@ -41,16 +41,17 @@ def walk(root: str, ignore_files: Sequence[str], excludes: Sequence[str], avoid:
             continue
         if ".gitignore" in entries:
             rules = rules_in(read_text(entries[".gitignore"].path), folder) + rules
+        suspects = excludes if may_hold_excluded(os.path.join(root, folder), entries, excludes) else ()
         for name, entry in entries.items():
             path = folder + name
             if (status := _status(entry)) is None:
                 continue
             kind = stat.S_IFMT(status.st_mode)
-            if name in _NEVER or is_ignored(rules, path, name, is_folder=kind == stat.S_IFDIR):
+            if name in _NEVER or (rules and is_ignored(rules, path, name, is_folder=kind == stat.S_IFDIR)):
                 continue
-            if kind == stat.S_IFDIR and entry.path != avoid and not _is_wholly_excluded(entry, excludes):
+            if kind == stat.S_IFDIR and entry.path != avoid and not (suspects and _is_wholly_excluded(entry, suspects)):
                 waiting.append((f"{path}/", rules))
-            elif kind == stat.S_IFREG and not is_excluded(entry.path, excludes):
+            elif kind == stat.S_IFREG and not (suspects and is_excluded(entry.path, suspects)):
                 yield FoundFile(path, _stamp(status), max(status.st_mtime, status.st_ctime))
 
 

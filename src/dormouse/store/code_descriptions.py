@@ -56,13 +56,17 @@ class Descriptions:
 
     def waiting(self, project: str) -> list[Key]:
         """Those without a vector among those that are likeliest to be asked about, which tests never are."""
-        rows = self._db.rows(
-            f"""SELECT file, key FROM (SELECT file, key, standing {_OF_PROJECT.format("code_descriptions")}
-                AND standing < ? ORDER BY standing, file, key LIMIT ?) d WHERE NOT {_HAS_VECTOR}
-                ORDER BY standing, file, key""",
-            (project, int(Standing.ASIDE), MOST_EMBEDDED),
-        )
-        return [(file, key) for file, key in rows]
+        waiting, room = list[Key](), MOST_EMBEDDED
+        for standing in (Standing.MAIN, Standing.DETAIL):  # Each is read in the table's order, which needs no sort.
+            rows = self._db.rows(
+                f"""SELECT file, key, {_HAS_VECTOR} FROM code_descriptions d WHERE standing = ?
+                    AND file IN (SELECT seq FROM code_files WHERE project = ?) ORDER BY file, key LIMIT ?""",
+                (int(standing), project, room),
+            )
+            waiting += [(file, key) for file, key, has_vector in rows if not has_vector]
+            if not (room := room - len(rows)):
+                break
+        return waiting
 
     def put_vectors(self, made: Mapping[Key, tuple[bytes, bytes]]) -> None:
         rows = [(*key, *each) for key, each in made.items()]

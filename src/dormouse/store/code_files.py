@@ -2,16 +2,19 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import astuple
 from itertools import groupby
 
-from dormouse.model.code import CONFIG, Address, Definition, Description, Import, Outline, SourceFile
+from dormouse.model.code import CONFIG, Address, Definition, Description, Import, Outline, SourceFile, Unindexed
 from dormouse.model.ids import derive_id
 from dormouse.store.code_descriptions import Descriptions
-from dormouse.store.database import Database, Row, listed
+from dormouse.store.database import IN_NUMBERS, Database, Row, listed
 
 _AT_PATHS = "FROM code_files WHERE project = ? AND path IN (SELECT value FROM json_each(?))"
 _KEY_LENGTH = 12
+_UNLINKED_AT_ONCE = 2000
+_UNINDEXED = "unindexed:"
 
 Described = Mapping[str, Mapping[Definition, Description]]  # By path.
 
@@ -42,6 +45,17 @@ class CodeFiles:
 
     def has_any(self, project: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM code_files WHERE project = ? LIMIT 1", (project,)))
+
+    def unindexed(self) -> dict[str, Unindexed]:
+        """For each project whose index is not whole."""
+        rows = self._db.rows("SELECT name, value FROM facts WHERE name LIKE ?", (f"{_UNINDEXED}%",))
+        return {name.removeprefix(_UNINDEXED): Unindexed(*json.loads(value)) for name, value in rows}
+
+    def note_unindexed(self, project: str, left: Unindexed | None) -> None:
+        if left:
+            self._db.set_fact(_UNINDEXED + project, json.dumps(astuple(left)))
+        else:
+            self._db.write("DELETE FROM facts WHERE name = ?", (_UNINDEXED + project,))
 
     def alike(self, project: str, name: str, fingerprint: str) -> list[Address]:
         """The symbols with this bare name or this body."""
@@ -89,11 +103,17 @@ class CodeFiles:
                 self._db.write(f"DELETE FROM {table} WHERE {column} IN (SELECT seq {_AT_PATHS})", at)
             self._db.write(f"DELETE {_AT_PATHS}", at)
 
-    def unlink(self, project: str) -> None:
-        """Have every file's imports resolved again."""
-        self._db.write(
-            "UPDATE code_files SET linked = false WHERE project = ? AND (imports != '[]' OR uses != '[]')", (project,)
+    def unlink(self, project: str, names: Collection[str] | None = None) -> None:
+        """Have every file's imports resolved again, or theirs whose imports, uses or path hold one of these names."""
+        holds = " OR ".join(["instr(lower(path || imports || uses), ?) > 0"] * len(names or ())) or "true"
+        seqs = self._db.column(
+            f"""SELECT seq FROM code_files WHERE project = ? AND linked AND (imports != '[]' OR uses != '[]')
+                AND ({holds})""",
+            (project, *(names or ())),
         )
+        for at in range(0, len(seqs), _UNLINKED_AT_ONCE):
+            batch = listed(seqs[at : at + _UNLINKED_AT_ONCE])
+            self._db.write(f"UPDATE code_files SET linked = false WHERE seq {IN_NUMBERS}", (batch,))
 
     def unlinked(self, project: str) -> list[str]:
         return self._db.column("SELECT path FROM code_files WHERE project = ? AND NOT linked", (project,))

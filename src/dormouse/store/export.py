@@ -30,7 +30,7 @@ _NAMED = {"sqlite_sequence": "counters"}
 ONLY = {
     "facts": f"""WHERE name NOT IN ('splitter', 'model', 'revision', 'calibrated', 'repositories known')
                  AND name NOT IN ('{STORE_ID}', '{ARRIVING}')
-                 AND name NOT LIKE 'gate:meaning:%' AND name NOT LIKE 'widened:%'""",
+                 AND name NOT LIKE 'gate:meaning:%' AND name NOT LIKE 'widened:%' AND name NOT LIKE 'unindexed:%'""",
     "sqlite_sequence": "WHERE name IN ('events', 'memories', 'changes')",
 }
 

@@ -239,7 +239,7 @@ class Merge:
     def _fact(self, name: str, ours: str | None, theirs: str) -> str | None:
         kind, _, project = name.partition(":")
         is_new = project in self.new_projects
-        if name in (*UPGRADED, REDACTED_BY) or kind == "widened":
+        if name in (*UPGRADED, REDACTED_BY) or kind in ("widened", "unindexed"):
             return ours
         if name == "last_burial":
             return max(ours or theirs, theirs, key=float)

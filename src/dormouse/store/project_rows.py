@@ -13,7 +13,17 @@ from dormouse.store.database import listed
 
 _IN = "IN (SELECT value FROM json_each(?))"
 _OF_SESSIONS = f"IN (SELECT seq FROM events WHERE session {_IN})"
-_FACTS = ("settled:", "trusted:", "team cursor:", "gate:meaning:", "gate:keywords:", "commit:", "widened:", "restated:")
+_FACTS = (
+    "settled:",
+    "trusted:",
+    "team cursor:",
+    "gate:meaning:",
+    "gate:keywords:",
+    "commit:",
+    "widened:",
+    "restated:",
+    "unindexed:",
+)
 _COPY = "copy:"
 _OF_STEPS = ("steps", "step_parts", "set_aside_events")
 

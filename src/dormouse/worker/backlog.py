@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from dormouse.capture import spool
+from dormouse.code.progress import is_being_indexed
 from dormouse.embeddings import embedders
 from dormouse.librarian import layers
 from dormouse.model.errors import StoreError
@@ -55,7 +56,7 @@ class Backlog:
         behind = [fact for fact in UPGRADED if store.database.fact(fact) != "1"]
         behind += [REDACTED_BY] * store.needs_rescan
         work |= set(behind if behind and store.memories.size() else ())
-        work |= sharing_work(self._home, store)
+        work |= sharing_work(self._home, store) | self._unindexed(store)
         model = embedders.ready(settings)
         if model and store.vectors.model not in (None, model):
             work.add(model)
@@ -77,6 +78,11 @@ class Backlog:
         stores, self._store, self._replaced = (self._store, self._replaced), None, None
         for store in filter(None, stores):
             store.close()
+
+    def _unindexed(self, store: Store) -> set[object]:
+        """Unless a command is at it."""
+        behind = ((project, left) for project, left in store.code.files.unindexed().items() if not left.is_too_many)
+        return {(project, left) for project, left in behind if not is_being_indexed(self._home, project)}
 
     def _waiting_symbols(self, store: Store) -> set[object]:
         """The next of each project."""
