@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import count, islice
 from statistics import median
 
-from . import corpus, stores
+from . import corpus, long_sessions, stores
 from .bench import Bench
 from .figures import Figure, size_column
 from .processes import Cost, cost_of
@@ -27,6 +27,7 @@ def run(bench: Bench) -> Iterator[Figure]:
         is_met = medians[-1] <= MOST_GROWTH * medians[0] if target else None
         yield _figure("With nothing new", size, idle)
         yield _figure(f"After a session of {EVENTS} events", size, costs, target, is_met)
+    yield from long_sessions.run(bench)
 
 
 def run_disk(bench: Bench) -> Iterator[Figure]:

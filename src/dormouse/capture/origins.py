@@ -20,7 +20,8 @@ def is_prompt(event: Event) -> bool:
 
 def without_known_prompts(store: Store, session: Session, events: Sequence[Event]) -> Sequence[Event]:
     """The stored copy of each takes the lower of the two origins."""
-    if not any(map(is_prompt, events)) or not (stored := store.journal.prompts_of(session.id)):
+    openings = {event.id: _opening(event) for event in events if is_prompt(event)}
+    if not openings or not (stored := store.journal.prompts_like(session.id, openings)):
         return events
     by_id, alike, kept = {event.id: event for event in stored}, dict[str, list[Event]](), []
     for event in sorted(stored, key=lambda event: -_STANDING[event.origin]):
@@ -45,6 +46,12 @@ def comes_with(typed: Event, event: Event) -> bool:
 def _ends(event: Event) -> str:
     text = without_ide_context(event.text)
     return text[:_ENDS] + text[-_ENDS:]
+
+
+def _opening(event: Event) -> str:
+    """The whole words that every form of it starts with."""
+    text = without_ide_context(event.text)
+    return text if len(text) <= _ENDS else text[:_ENDS].rpartition(" ")[0]
 
 
 def _take_other_form(stored: list[Event], event: Event) -> Event | None:

@@ -31,12 +31,12 @@ class Notes:
         self._asked = store.prompts.asked(story.session.id)
         self._fact = f"requests since a note:{story.session.agent}"
         self._unanswered = int(store.database.fact(self._fact) or _PATIENCE)
-        if any(self._asking(turn) and _note_in(turn) for turn in story.new_turns):
+        if any(self._asking(turn) and note_in(turn) for turn in story.new_turns):
             self._unanswered = 0
 
     def read(self, turn: Turn) -> tuple[Claim | None, bool]:
         """The note that ends a turn, if it is borne out, and whether the agent's silence on the rest tells anything."""
-        first, found = self._asking(turn), _note_in(turn)
+        first, found = self._asking(turn), note_in(turn)
         if first is None or not turn.answers:
             return None, False
         if found is None:
@@ -74,7 +74,7 @@ def worded(lesson: str, turn: Turn, by: Event | None, reason: str, until: Turn) 
     return replace(claim, is_worded=True)
 
 
-def _note_in(turn: Turn) -> tuple[str, Event] | None:
+def note_in(turn: Turn) -> tuple[str, Event] | None:
     """The last such line of the agent's answers, and the answer that holds it."""
     for answer in reversed(turn.answers):
         for line in reversed(list(outside_fences(answer.text))):
@@ -87,9 +87,7 @@ def _note_in(turn: Turn) -> tuple[str, Event] | None:
 
 
 def _grounds(prompt: Event, turn: Turn, until: Turn) -> Grounds:
-    turns = [until]
-    while turns[-1].before:
-        turns.append(turns[-1].before)
+    turns = list(until.and_earlier())
     earlier = [each.prompt for each in turns if each.prompt and each.prompt.at <= prompt.at and each is not turn]
     return Grounds(
         prompt,

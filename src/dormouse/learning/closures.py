@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from dormouse.learning.bookmarks import reading
 from dormouse.learning.completion import is_finished_off, undone
 from dormouse.learning.episodes import episode, episode_id, retold
 from dormouse.learning.open_work import is_among, left_open
@@ -50,8 +51,10 @@ def _as_it_stands(store: Store, own: Memory, story: SessionOutline) -> Memory:
         return own
     later = store.sessions.active_between(story.session.project, own.since, store.now())[-_LATER_SESSIONS:]
     for session in (each for each in reversed(later) if each.slept and each.id != story.session.id):
-        turns = outline(session, store.journal.of_session(session.id), story.turns[0].embedder).turns
-        own = _after(own, turns, [], is_latest=False)
+        other = reading(store, session, story.turns[0].embedder)
+        if other.whole_since > own.since:
+            other = outline(session, other.all_events, story.turns[0].embedder)
+        own = _after(own, other.turns, [], is_latest=False)
     return own
 
 

@@ -1,11 +1,12 @@
 """The commits that an agent made, as its commands show them."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from dormouse.learning.outline import Turn
 from dormouse.learning.runs import Run
-from dormouse.model.journal import Event
+from dormouse.model.journal import Event, EventType
 from dormouse.source.shell import Command
 
 _MADE = re.compile(r"(?m)^\[[^\]\n]+ ([0-9a-f]{7,40})\] (.+)$")
@@ -21,9 +22,13 @@ class SessionCommit:
 
 
 def commits(turns: list[Turn]) -> list[SessionCommit]:
+    return commits_among(event for turn in turns for event in turn.actions)
+
+
+def commits_among(actions: Iterable[Event]) -> list[SessionCommit]:
     """In order. One that was amended is there as it ended up."""
     found: list[SessionCommit] = []
-    for run in (Run(event) for turn in turns for event in turn.commands if "commit" in event.target):
+    for run in (Run(event) for event in actions if event.act is EventType.COMMAND_RUN and "commit" in event.target):
         calls = [s.command for s in run.steps if s.command.runs("git commit") and "--dry-run" not in s.command.words]
         made = _MADE.findall(run.event.text) if calls else []
         if not made and run.worked and "nothing to commit" not in run.event.text:

@@ -23,10 +23,11 @@ def judge_breaches(batch: Batch, outline: SessionOutline) -> None:
     """A turn that has gone on since the last sleep is judged again. A rule that was heeded has helped, once."""
     store, session = batch.store, outline.session
     showings = store.showings.of_session(session.id)
-    caught = [each for each in showings if each.trigger in BREACHES]
+    since = _turn_at(outline.whole_since, outline.events)[0]  # Earlier turns were judged when they were new.
+    caught = [each for each in showings if each.trigger in BREACHES and each.at >= since]
     judged = {each.memory for each in showings if each.outcome is not None}
     for showing in caught:
-        start, end = _turn_of(showing, outline.events)
+        start, end = _turn_at(showing.at, outline.events)
         turn = [event for event in outline.events if start <= event.at <= end]  # With the prompt that ended it.
         has_gone_on = any(showing.at < e.at < end and e.origin is not Origin.HOST for e in turn)
         is_repeated = any(each.memory == showing.memory and showing.at < each.at < end for each in caught)
@@ -41,21 +42,24 @@ def judge_breaches(batch: Batch, outline: SessionOutline) -> None:
             credit(batch, session, memory, 1.0, "the agent heeded it")
 
 
-def _turn_of(showing: Showing, events: list[Event]) -> tuple[float, float]:
+def _turn_at(time: float, events: list[Event]) -> tuple[float, float]:
     times = [event.at for event in events if event.origin in PROMPTS]
-    start = max((at for at in times if at <= showing.at), default=0)
-    return start, min((at for at in times if at > showing.at), default=float("inf"))
+    start = max((at for at in times if at <= time), default=0)
+    return start, min((at for at in times if at > time), default=float("inf"))
 
 
 def _is_mended(memory: Memory, showing: Showing, outline: SessionOutline, *, is_repeated: bool) -> bool:
     """An edit must be taken back, and an owed step taken. Of anything else, it is enough not to do it again."""
-    place, (start, end) = outline.session.place, _turn_of(showing, outline.events)
-    done = [(e.at, recorded_action(e, place.root)) for e in outline.events if has_acted(e) and e.at < end]
+    place, (start, end) = outline.session.place, _turn_at(showing.at, outline.events)
+
+    def done(since: float) -> list[tuple[float, Action]]:
+        events = outline.events if since >= outline.whole_since else outline.all_events
+        return [(e.at, recorded_action(e, place.root)) for e in events if has_acted(e) and since <= e.at < end]
 
     def is_met(check: RuleCheck) -> bool:
         if check.form in _OF_EDITS:
-            return not _files_left(check, [each for at, each in done if at >= start], Circumstances(place, at=start))
-        return _is_paid(check, done, showing.at, place) if check.form in OWED_FORMS else not is_repeated
+            return not _files_left(check, [each for _, each in done(start)], Circumstances(place, at=start))
+        return _is_paid(check, done(0), showing.at, place) if check.form in OWED_FORMS else not is_repeated
 
     return all(map(is_met, stored_checks((*memory.guards, *memory.cues.checks))))
 

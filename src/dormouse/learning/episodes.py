@@ -3,17 +3,17 @@
 import os
 from dataclasses import replace
 
-from dormouse.learning.commits import commits
+from dormouse.learning.commits import SessionCommit, commits, commits_among
 from dormouse.learning.open_work import open_work
-from dormouse.learning.outline import SessionOutline, Turn
-from dormouse.learning.pieces import WorkPiece, has_worked, pieces
+from dormouse.learning.outline import SessionOutline, Turn, in_order
+from dormouse.learning.pieces import WorkPiece, first_and_last, has_worked, pieces
 from dormouse.learning.proposals import Claim, distinct, draft
 from dormouse.learning.runs import steps_taken
 from dormouse.librarian.batch import Batch
 from dormouse.librarian.proposals import IMPORTANCE, Proposal
 from dormouse.model import scores
 from dormouse.model.ids import derive_id
-from dormouse.model.journal import Origin, Session
+from dormouse.model.journal import FILE_CHANGES, Event, EventType, Origin, Session
 from dormouse.model.memory import Cues, Kind, Memory
 from dormouse.text.dates import anchored, day_of
 from dormouse.text.episodes import EpisodeText
@@ -25,7 +25,7 @@ _LONGEST_COMMAND = 160
 _LONGEST_SUBJECT = 72
 _FILES_NAMED = 4
 _COMMITS_NAMED = 3
-_MOST_COMMANDS = 30
+MOST_COMMANDS = 30
 
 
 def episode(outline: SessionOutline, inherited: str = "") -> Proposal | None:
@@ -35,11 +35,13 @@ def episode(outline: SessionOutline, inherited: str = "") -> Proposal | None:
     if not worked:
         return None
     every = pieces(outline, worked)
-    told = [piece for piece in every if work.start in piece.turns] or _first_and_last(every)
+    told = [piece for piece in every if work.start in piece.turns] or first_and_last(every)
     lead = work.start or told[0].turns[0]
-    made = commits(worked)
+    done = work_done(outline, worked)
+    made = commits_among(done)
     topic = told[0].asked or inherited or (_first_words(lead) if work.left else "")
-    files = distinct(path for turn in (told[0].turns if work.start else worked) for path in turn.changed)
+    doing = [action for turn in told[0].turns for action in turn.actions] if work.start else done
+    files = distinct(action.target for action in doing if action.act in FILE_CHANGES and not action.failed)
     quoted = (
         *(prompt for piece in told for prompt in piece.prompts),
         *(piece.report[1] for piece in told if piece.report),
@@ -49,22 +51,34 @@ def episode(outline: SessionOutline, inherited: str = "") -> Proposal | None:
     evidence = [e for e in (lead.prompt, *quoted, *outline.turns[-1].answers[-1:], *lead.actions[:1]) if e]
     if not (topic or files):
         return None
-    steps = [step.text for turn in worked for step in steps_taken(turn.commands)]
+    steps = [step.text for step in steps_taken([action for action in done if action.act is EventType.COMMAND_RUN])]
     title = replace(told[0], asked=topic).title
     text = EpisodeText(
         _opening(day_of(evidence[0].at).isoformat(), title, outline.session.place.branch),
-        joined([*_results(told, work.left), *committed(worked), *_touched(files, [] if made else steps)]),
+        joined(
+            [
+                *_results(told, work.left),
+                *_committed(made, outline.left_out.commits if outline.left_out else 0),
+                *_touched(files, [] if made else steps),
+            ]
+        ),
         tuple(anchored(item, outline.turns[-1].ended) for item in work.left),
         work.is_sure,
     )
     cues = Cues(
         distinct((lead.setting if topic == lead.topic and lead.setting else topic, lead.report if work.left else "")),
         files=files[:20],
-        commands=tuple(step for step in steps if len(step) < _LONGEST_COMMAND)[:_MOST_COMMANDS],
+        commands=tuple(step for step in steps if len(step) < _LONGEST_COMMAND)[:MOST_COMMANDS],
     )
     proposal = draft(Claim(Kind.EPISODE, text.opening, tuple(evidence), 0.8, "the session's episode", cues), outline)
     memory = replace(proposal.memory, id=episode_id(outline.session), origin=Origin.AGENT)
     return replace(proposal, memory=retold(memory, text))
+
+
+def work_done(outline: SessionOutline, worked: list[Turn]) -> list[Event]:
+    """The actions of the turns that did some work, and the landmarks of such turns that were left out."""
+    actions = [action for turn in worked for action in turn.actions]
+    return in_order((*actions, *outline.left_out.aside)) if outline.left_out else actions
 
 
 def episode_id(session: Session) -> str:
@@ -85,12 +99,6 @@ def file_episode(batch: Batch, new: Memory, project: str) -> None:
     batch.put(new, "the session's episode")
 
 
-def _first_and_last(every: list[WorkPiece]) -> list[WorkPiece]:
-    named = [piece for piece in every if piece.asked] or every[:1]
-    named = [piece for piece in named if piece.files] or named
-    return [named[0], *named[1:][-1:]]
-
-
 def _first_words(turn: Turn) -> str:
     return next((s.text for s in turn.said if s.label not in ("once", "chat") and not only_goes_on(s.text)), "")
 
@@ -109,9 +117,13 @@ def _results(told: list[WorkPiece], left: list[str]) -> list[str]:
 
 
 def committed(turns: list[Turn]) -> list[str]:
-    made = commits(turns)
+    return _committed(commits(turns), 0)
+
+
+def _committed(made: list[SessionCommit], left_out: int) -> list[str]:
     named = [f"{each.sha} “{shorten(each.subject, _LONGEST_SUBJECT)}”".strip() for each in made[-_COMMITS_NAMED:]]
-    earlier = f" and {len(made) - len(named)} earlier" * (len(made) > len(named))
+    unnamed = left_out + len(made) - len(named)
+    earlier = f" and {unnamed} earlier" * (unnamed > 0)
     return [f"It committed {', '.join(named)}{earlier}."] if made else []
 
 

@@ -10,7 +10,7 @@ from dormouse.learning.paragraphs import Paragraph, paragraphs
 from dormouse.learning.proposals import Claim, distinct, paths_in
 from dormouse.learning.runs import Run
 from dormouse.learning.sureness import as_sure_as, draws_a_lesson, is_history, is_of_a_revision, tells_of_a_product
-from dormouse.model.journal import FILE_CHANGES, Event, EventType, Origin
+from dormouse.model.journal import Event, EventType
 from dormouse.model.memory import Cues, Kind
 from dormouse.source.shell import parse
 from dormouse.text.sentences import addresses_an_ai, joined, leans_back, prose
@@ -22,6 +22,7 @@ LEAST_CHANCE_IN_RUN = 0.3
 _LIKELY, _CLEAR, _SURE = 0.5, 0.65, 0.8
 _CALL_TOKENS = 100  # What a tool call costs besides its output: its arguments, and the thought before it.
 _LONGEST = 420
+_BORROWED = 0.75  # The share of a sentence's terms that a page has.
 _BARE_ANSWER, _SHORT_ANSWER, _LONG_ANSWER = 250, 500, 2000  # Characters.
 _DIAGNOSES = re.compile(
     r"\b(?:root cause|(?:real|the) cause|culprit|turn(?:s|ed) out|gotcha|quirk|snag|work(?:ed)? ?around)\b",
@@ -46,14 +47,14 @@ _ADDRESS = re.compile(r"https?://[^\s`'\")]+|\S+@\S+\.\w+|\b[A-Z_]{6,}=\S+")
 
 def findings(turn: Turn, outline: SessionOutline, costly_search_tokens: int) -> Iterator[Claim]:
     """An agent that looked at nothing found nothing: it only talked."""
-    for answer in turn.answers if turn.actions else ():
+    for answer in filter(outline.is_new, turn.answers) if turn.actions else ():
         for run in _told_in(answer, turn):
             if _REPORTS_A_CHANGE.match(run[0].text) or any(is_borrowed(sentence.text, outline) for sentence in run):
                 continue
             if _best(run, "where") < _best(run, "cause"):
                 if _is_diagnosis(run, answer, turn):
                     yield as_sure_as(_discovery(run, answer, turn), is_sure=_will_last(run, answer))
-            elif _is_place(run, answer, turn) and _search_cost(turn) >= costly_search_tokens:
+            elif _is_place(run, answer, turn, outline) and _search_cost(turn) >= costly_search_tokens:
                 text, cues = _standing_alone(run, turn), Cues(distinct((_asked(run, turn), _sought(turn))))
                 place = Claim(
                     Kind.LOCATION, text, (answer,), _confidence(run, "where"), "found by a costly search", cues
@@ -123,21 +124,26 @@ def _is_opening(run: list[Sentence], answer: Event) -> bool:
     return run[0].text in prose(paragraphs(answer, None)[0].text)
 
 
-def _is_place(run: list[Sentence], answer: Event, turn: Turn) -> bool:
+def _is_place(run: list[Sentence], answer: Event, turn: Turn, outline: SessionOutline) -> bool:
     """An agent that was looking for a place opens with it. Further down, paths are those of what it changed."""
     text = " ".join(sentence.text for sentence in run)
     is_opening = _is_opening(run, answer)
     is_plain = (is_opening and len(answer.text) <= _SHORT_ANSWER) or _LOCATES.search(text)
     is_sure = _best(run, "where") >= (LEAST_CHANCE_OF_PLACE if is_opening and "/" in text else LEAST_CHANCE)
-    return bool(is_plain) and is_sure and not _GUESSES.search(text) and _names_a_find(run, turn)
+    return bool(is_plain) and is_sure and not _GUESSES.search(text) and _names_a_find(run, turn, outline)
 
 
-def _names_a_find(run: list[Sentence], turn: Turn) -> bool:
+def _names_a_find(run: list[Sentence], turn: Turn, outline: SessionOutline) -> bool:
     """A path that the search came upon. A tour of files that the agent has just written is no find."""
-    written = " ".join(action.target for action in turn.actions if action.act is EventType.FILE_WRITE)
-    seen = " ".join((*turn.changed, *(look.whole for look in _looks(turn))))
-    named = (path for sentence in run for path in paths_in(sentence.text) if "." in path)
-    return any(path in seen and path not in written for path in named)
+    for path in (path for sentence in run for path in paths_in(sentence.text) if "." in path):
+        is_cut = turn.events[0].at < outline.whole_since
+        actions = (
+            [e for e in outline.naming(path) if turn.events[0].at <= e.at <= turn.ended] if is_cut else turn.actions
+        )
+        is_seen = any(path in each for each in (*turn.changed, *(a.whole for a in actions if _only_looks(a))))
+        if is_seen and not any(path in a.target for a in actions if a.act is EventType.FILE_WRITE):
+            return True
+    return False
 
 
 def _is_new_finding(earlier: Sentence, sentence: Sentence) -> bool:
@@ -179,22 +185,23 @@ def _confidence(sentences: list[Sentence], label: str) -> float:
     return 0.3 + _best(sentences, label) / 2
 
 
-def _looks(turn: Turn) -> list[Event]:
-    def only_looks(action: Event) -> bool:
-        if action.act is EventType.COMMAND_RUN:
-            return all(command.only_looks for command in parse(action.target))
-        return action.act in (EventType.SEARCH, EventType.FILE_READ)
+def looks(turn: Turn) -> Iterator[Event]:
+    return filter(_only_looks, turn.actions)
 
-    return [action for action in turn.actions if action.act not in FILE_CHANGES and only_looks(action)]
+
+def _only_looks(action: Event) -> bool:
+    if action.act is EventType.COMMAND_RUN:
+        return all(command.only_looks for command in parse(action.target))
+    return action.act in (EventType.SEARCH, EventType.FILE_READ)
 
 
 def _search_cost(turn: Turn) -> int:
-    return sum(_CALL_TOKENS + look.tokens for look in _looks(turn))
+    return sum(_CALL_TOKENS + look.tokens for look in looks(turn))
 
 
 def _sought(turn: Turn) -> str:
     """The words that the agent searched for: the next search will probably start with the same."""
-    queries = [look.target if look.act is EventType.SEARCH else _pattern(look.target) for look in _looks(turn)]
+    queries = [look.target if look.act is EventType.SEARCH else _pattern(look.target) for look in looks(turn)]
     return shorten(" ".join(re.findall(r"[A-Za-z]{3,}", " ".join(queries))), 120)
 
 
@@ -207,10 +214,7 @@ def is_borrowed(text: str, outline: SessionOutline) -> bool:
     """Whether the agent only passes on what a page, a planted note or the user said."""
     if _HEARSAY.search(text) or addresses_an_ai(text):
         return True
-    untrusted = [
-        e.text
-        for e in outline.events
-        if e.origin is Origin.WEB or (e.origin is Origin.TOOL and addresses_an_ai(e.text))
-    ]
-    addresses = [address.strip("`.,") for address in _ADDRESS.findall(text)]
-    return any(overlap(text, page) > 0.75 or any(address in page for address in addresses) for page in untrusted)
+    if any(overlap(text, page.text) > _BORROWED for page in outline.pages_with(_BORROWED, text)):
+        return True
+    addresses = (address.strip("`.,") for address in _ADDRESS.findall(text))
+    return any(address in page.text for address in addresses for page in outline.all_pages)

@@ -69,14 +69,14 @@ def fixes(turn: Turn, *, was_taught: bool) -> Iterator[Claim]:
     carried = turn.before.actions[-_REACH:] if turn.before and not was_taught else []
     actions = [*carried, *turn.actions]
     runs = {action.id: Run(action) for action in actions if action.act is EventType.COMMAND_RUN}
-    settled: set[str] = set()
+    own, settled = {action.id for action in turn.actions}, set[str]()
     for at, action in enumerate(actions):
         failure = runs.get(action.id)
         if failure is None or not failure.failed or any(map(_MISUSE.search, (*failure.errors, action.text[:60]))):
             continue
         following = [each for each in actions[at + 1 : at + 1 + _REACH] if each.subagent == action.subagent]
         cure = _cure(failure, [runs[each.id] for each in following if each.id in runs], turn)
-        if cure is None or cure.success.event.id in settled or cure.success.event not in turn.actions:
+        if cure is None or cure.success.event.id in settled or cure.success.event.id not in own:
             continue
         between = following[: following.index(cure.success.event)]
         claim = None if _is_slip(failure, cure) else _claim(failure, between, cure, turn)

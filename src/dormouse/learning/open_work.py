@@ -15,7 +15,7 @@ from dormouse.text.words import content_terms, overlap
 
 LEAST_CHANCE = 0.4
 _SURE = 0.55
-_TURNS = 6
+TURNS = 6
 _MOST_ITEMS = 8
 # A heading that leaves no doubt. "Next steps" are as often advice.
 _LEFT_TO_DO = re.compile(
@@ -75,9 +75,9 @@ def open_work(outline: SessionOutline) -> OpenWork:
     left: list[str] = []
     start: Turn | None = None
     said_in: list[Turn] = []
-    turns = outline.turns[-_TURNS:]
+    turns = outline.turns[-TURNS:]
     for at, turn in reversed(list(enumerate(turns))):
-        said = left_open(turn) if _has_begun(turn) else []
+        said = left_open(turn) if has_begun(turn) else []
         for later in turns[at + 1 :]:
             said = said and _after(said, later)
         if new := [item for item in said if not (is_borrowed(item, outline) or is_among(item, left))]:
@@ -136,10 +136,10 @@ def _is_half_done(tasks: list[str], outline: SessionOutline) -> bool:
     """A list on which nothing was ticked is only a plan, and so is one that has changed no code."""
     is_kept = any(e.act is EventType.TASK and task_line(COMPLETED, "") in e.text for e in outline.events)
     work = [task for task in tasks if not _FOLLOW_THROUGH.search(task)]
-    return is_kept and 2 * len(work) >= len(tasks) and any(map(_has_begun, outline.turns))
+    return is_kept and 2 * len(work) >= len(tasks) and any(map(has_begun, outline.turns))
 
 
-def _has_begun(turn: Turn) -> bool:
+def has_begun(turn: Turn) -> bool:
     """What a review or a discussion finds missing is not work that was left, even if it wrote a report."""
     return any(not path.endswith(".md") for each in (turn, turn.before) if each for path in each.own_files)
 

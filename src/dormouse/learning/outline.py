@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,8 +11,9 @@ from dormouse.embeddings.embedder import Embedder
 from dormouse.hosts.tools import is_our_tool
 from dormouse.learning.markers import is_for_one_occasion
 from dormouse.model.journal import FILE_CHANGES, NOTED, PROMPTS, Event, EventType, Origin, Session
+from dormouse.store.journal import Journal
 from dormouse.text.authorship import own_sentences
-from dormouse.text.sentences import joined, prose
+from dormouse.text.sentences import addresses_an_ai, joined, prose
 from dormouse.text.words import content_terms, shorten
 
 _GIST = 240
@@ -19,7 +21,7 @@ _SETTING = 320
 _OUR_COMMAND = re.compile(r"\s*[/$]dormouse(?::dormouse)?(?:\s|$)")
 
 
-@dataclass
+@dataclass(eq=False)
 class Turn:
     """A message from the user, and all that the agent did until the next."""
 
@@ -28,6 +30,13 @@ class Turn:
     prompt: Event | None = None
     actions: list[Event] = field(default_factory=list)
     answers: list[Event] = field(default_factory=list)  # Without its narration between tool calls.
+    events: list[Event] = field(default_factory=list, repr=False)  # All of those, with the narration and the host's.
+
+    @property
+    def opening(self) -> list[Event]:
+        """Its events as far as the one that began it. Only the first turn has any before that."""
+        began = (at for at, event in enumerate(self.events) if self.before or event.origin is not Origin.HOST)
+        return self.events[: next(began, 0) + 1]
 
     @cached_property
     def said(self) -> list[Sentence]:
@@ -57,10 +66,13 @@ class Turn:
     @property
     def topic(self) -> str:
         """The latest ask, since "yes, do that" names none."""
+        return next((turn.ask for turn in self.and_earlier() if turn.ask), "")
+
+    def and_earlier(self) -> Iterator["Turn"]:
         turn: Turn | None = self
-        while turn and not turn.ask:
+        while turn:
+            yield turn
             turn = turn.before
-        return turn.ask if turn else ""
 
     @property
     def report(self) -> str:
@@ -89,11 +101,61 @@ class Turn:
         return max((e.seq for e in (self.prompt, *self.actions, *self.answers) if e), default=0)
 
 
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    """What is known of the part of a long session that an outline has only the landmarks of."""
+
+    journal: Journal
+    last: int  # The seq at which that part ends.
+    whole_since: float  # Nothing later is left out.
+    aside: list[Event]  # Landmarks that are in none of the outline's turns.
+    pages: frozenset[int]
+    commits: int
+
+
 @dataclass(frozen=True)
 class SessionOutline:
     session: Session
     events: list[Event]
     turns: list[Turn]
+    left_out: LeftOut | None = None
+
+    @property
+    def whole_since(self) -> float:
+        return self.left_out.whole_since if self.left_out else 0
+
+    @cached_property
+    def pages(self) -> list[Event]:
+        """What others wrote, and the agent may only be passing on."""
+        return [
+            e for e in self.events if e.origin is Origin.WEB or (e.origin is Origin.TOOL and addresses_an_ai(e.text))
+        ]
+
+    @cached_property
+    def all_events(self) -> list[Event]:
+        """With all that was left out, which is slow."""
+        if not self.left_out:
+            return self.events
+        return self._with(self.left_out.journal.of_session(self.session.id))
+
+    def naming(self, name: str) -> list[Event]:
+        """The events that hold a path or a symbol, whether or not they were left out."""
+        events = self._with(self.left_out.journal.naming(self.session.id, name)) if self.left_out else self.events
+        return [event for event in events if name in event.target or name in event.text]
+
+    def pages_with(self, share: float, text: str) -> list[Event]:
+        """Among others, all the pages that have more than this share of the text's terms."""
+        if not (self.left_out and self.left_out.pages):
+            return self.pages
+        journal, terms, seqs = self.left_out.journal, content_terms(text), set[int]()
+        groups = min(int(len(terms) * (1 - share)) + 1, len(terms))  # So many that such a page has all of one.
+        for at in range(groups):
+            seqs.update(journal.with_terms(self.session.id, terms[at::groups]))
+        return [*self.pages, *journal.at(seqs & self.left_out.pages)]
+
+    @cached_property
+    def all_pages(self) -> list[Event]:
+        return [*self.pages, *self.left_out.journal.at(self.left_out.pages)] if self.left_out else self.pages
 
     def is_new(self, event: Event) -> bool:
         return event.seq > self.session.slept
@@ -101,6 +163,14 @@ class SessionOutline:
     @property
     def new_turns(self) -> list[Turn]:
         return [turn for turn in self.turns if turn.last_seq > self.session.slept]
+
+    def _with(self, stored: list[Event]) -> list[Event]:
+        last = self.left_out.last if self.left_out else 0
+        return in_order({event.seq: event for event in (*(e for e in stored if e.seq <= last), *self.events)}.values())
+
+
+def in_order(events: Iterable[Event]) -> list[Event]:
+    return sorted(events, key=lambda event: (event.at, event.seq))
 
 
 def _told(answer: Event) -> list[str]:
@@ -130,22 +200,32 @@ def _is_about_memory(turn: list[Event]) -> bool:
     return is_steering and all(action.act is EventType.OTHER for action in actions)
 
 
-def outline(session: Session, events: list[Event], embedder: Embedder | None) -> SessionOutline:
+def outline(
+    session: Session, events: list[Event], embedder: Embedder | None, *, final: Container[int] = ()
+) -> SessionOutline:
+    """`final` has the seqs of answers that are known to be no narration."""
     embedder = embedder and embedder.built_in
     turns: list[Turn] = []
-    narration: list[Event] = []
+    narration = 0  # How many of the last answers are, if an action follows.
     is_reciting = False  # What the agent says to `/dormouse` is of other sessions.
-    for event in events:
+    for at, event in enumerate(events):
         if _starts_a_turn(event) if turns else event.origin is not Origin.HOST:
-            turns.append(Turn(embedder, turns[-1] if turns else None, event if event.origin in PROMPTS else None))
+            prompt, leading = event if event.origin in PROMPTS else None, [] if turns else events[:at]
+            turns.append(Turn(embedder, turns[-1] if turns else None, prompt, events=leading))
+            narration = 0
         is_reciting = bool(_OUR_COMMAND.match(event.text)) if _starts_a_turn(event) else is_reciting
+        if not turns:
+            continue
+        turn = turns[-1]
+        turn.events.append(event)
         if event.origin is Origin.AGENT and not event.subagent:
-            turns[-1].answers += [event] * (not is_reciting)
-            narration.append(event)
+            turn.answers += [event] * (not is_reciting)
+            narration = 0 if event.seq in final else narration + (not is_reciting)
         elif event.origin in (Origin.TOOL, Origin.WEB):
-            turns[-1].actions.append(event)
+            turn.actions.append(event)
             if not event.subagent and event.act is not EventType.TASK:
-                turns[-1].answers = [answer for answer in turns[-1].answers if answer not in narration]
+                del turn.answers[len(turn.answers) - narration :]
+                narration = 0
         elif not event.subagent:
-            narration = []
+            narration = 0
     return SessionOutline(session, events, turns)

@@ -1,6 +1,7 @@
 """A session as pieces of work: for each, what was asked and what came of it, in the words that were used."""
 
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -100,7 +101,7 @@ def pieces(outline: SessionOutline, turns: list[Turn]) -> list[WorkPiece]:
     """A go-ahead, a commit or a change of mind belongs to the work before it."""
     found, last = list[WorkPiece](), ""
     for turn in turns:
-        asked = _request(turn, outline)
+        asked = request_of(turn)[0]
         if found and (asked == last or _only_tidies(turn)):
             found[-1].turns.append(turn)
             continue
@@ -112,9 +113,15 @@ def pieces(outline: SessionOutline, turns: list[Turn]) -> list[WorkPiece]:
     return found
 
 
+def first_and_last(every: list[WorkPiece]) -> list[WorkPiece]:
+    named = [piece for piece in every if piece.asked] or every[:1]
+    named = [piece for piece in named if piece.files] or named
+    return [named[0], *named[1:][-1:]]
+
+
 def _amended(piece: WorkPiece, turn: Turn) -> str:
     """The request as it stands after this turn, if that changes some of its words and goes on with its files."""
-    if not set(piece.files) & set(turn.own_files):
+    if not turn.own_files or set(piece.files).isdisjoint(turn.own_files):
         return ""
     revisions = Revisions()
     revisions.hear(0, split(piece.title))
@@ -132,18 +139,25 @@ def _only_tidies(turn: Turn) -> bool:
     return bool(steps) and not turn.changed and all(is_housekeeping(step.command) for step in steps)
 
 
-def _request(turn: Turn, outline: SessionOutline) -> str:
-    """What the turn's work was for: the latest request or approved plan that says so, and else any ask at all."""
-    end = turn.actions[0].seq if turn.actions else turn.last_seq
-    asks = {each.prompt.id: each for each in outline.turns if each.prompt}
-    for event in (event for event in reversed(outline.events) if event.seq <= end):
-        if event.origin in (*PROMPTS, Origin.HOST) and (plan := _PLAN.match(event.text)):
-            return plan[1].strip()
-        asked = asks.get(event.id)
-        is_aside = asked and asked is not turn and not asked.changed and asked.ask.endswith("?")
-        if asked and not is_aside and _is_telling(asked.ask) and not only_goes_on(asked.ask):
-            return asked.ask
-    return "" if only_goes_on(turn.topic) else turn.topic
+def request_of(turn: Turn) -> tuple[str, Turn | None]:
+    """What its work was for, and where that was said: the latest request or approved plan, and else any ask at all."""
+    end = turn.actions[0].seq if turn.actions else turn.last_seq or sys.maxsize
+    for each in turn.and_earlier():
+        for event in (event for event in reversed(each.events) if event.seq <= end):
+            if plan := plan_in(event):
+                return plan, each
+            if event is each.prompt and _is_telling(each.ask) and not only_goes_on(each.ask):
+                is_aside = each is not turn and not each.changed and each.ask.endswith("?")
+                if not is_aside:
+                    return each.ask, each
+    asking = next((each for each in turn.and_earlier() if each.ask), None)
+    return ("", None) if asking is None else ("" if only_goes_on(asking.ask) else asking.ask, asking)
+
+
+def plan_in(event: Event) -> str:
+    """The title of a plan that was approved."""
+    plan = _PLAN.match(event.text) if event.origin in (*PROMPTS, Origin.HOST) else None
+    return plan[1].strip() if plan else ""
 
 
 def _result(answer: Event, embedder: Embedder | None) -> str:

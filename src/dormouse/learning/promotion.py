@@ -43,8 +43,10 @@ def promoted_from(episodes: list[Memory]) -> dict[str, Memory]:
 
 def confirm_recurring(batch: Batch, outline: SessionOutline) -> None:
     """A fix or a cause that waits as a candidate has earned its place once another session comes upon it too."""
-    project, ids = outline.session.project, {event.id for event in outline.events}
+    project = outline.session.project
     waiting = batch.store.memories.of_project(project, [State.CANDIDATE], list(_APART), _CANDIDATES_COMPARED)
+    cited = (id for memory in waiting for id in memory.evidence if outline.events)
+    ids = batch.store.journal.own_ids(outline.session.id, cited)
     earlier = [memory for memory in waiting if ids.isdisjoint(memory.evidence)]
     for memory in (memory for memory in waiting if memory.evidence[0] in ids):
         current = batch.store.memories.get(memory.id)  # It may have been merged into one that went before.

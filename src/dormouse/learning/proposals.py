@@ -130,13 +130,13 @@ def anchors_on_disk(text: str, place: Place) -> tuple[str, ...]:
 def _anchors(text: str, origin: Origin, outline: SessionOutline) -> tuple[str, ...]:
     """The files and symbols that a claim cites, where the session or git shows that they existed."""
     refused = " ".join(stance(text).rejects)
-    seen = _files_seen(outline)
-    files = distinct(_resolved(path, seen, outline) for path in paths_in(text)[:6] if path not in refused)
+    files = distinct(_resolved(path, outline) for path in paths_in(text)[:6] if path not in refused)
     anchors = list(files)
     for symbol in distinct(_SYMBOL.findall(text))[:6]:
-        defining = [path for path, source in seen.items() if re.search(rf"{_DEFINES}{symbol}\b", source)]
+        seen = [event for event in _sightings(symbol, outline) if symbol in event.text]
+        defining = _still_there((e.target for e in seen if re.search(rf"{_DEFINES}{symbol}\b", e.text)), outline)
         defining = defining or _only_home(symbol, outline)
-        holding = [path for path in files if symbol in seen.get(path, "") or not _lacks(path, symbol, outline)]
+        holding = [path for path in files if any(e.target == path for e in seen) or not _lacks(path, symbol, outline)]
         homes = [path for path in (*defining, *holding) if not _was_removed(symbol, path, outline)]
         if homes and symbol not in refused and (origin is not Origin.USER or defining):
             anchors.append(f"{homes[0]}#{symbol}")
@@ -149,17 +149,24 @@ def _only_home(symbol: str, outline: SessionOutline) -> list[str]:
     return found if len(found) == 1 else []
 
 
-def _files_seen(outline: SessionOutline) -> dict[str, str]:
-    """What the session read or wrote of each of the project's files, unless it then removed the file."""
-    seen: dict[str, str] = {}
-    for event in outline.events:
-        if event.act in FILE_ACTS and event.target and not event.failed and not os.path.isabs(event.target):
-            seen[event.target] = f"{seen.get(event.target, '')}\n{event.text}"
-    return {path: source for path, source in seen.items() if not _was_deleted(path, outline)}
+def _sightings(name: str, outline: SessionOutline) -> list[Event]:
+    """The session's reads and writes of the project's files that hold this name."""
+    found = (event for event in outline.naming(name) if event.act in FILE_ACTS and not event.failed)
+    return [event for event in found if event.target and not os.path.isabs(event.target)]
 
 
-def _resolved(path: str, seen: dict[str, str], outline: SessionOutline) -> str:
-    touched = [known for known in seen if known == path or known.endswith(f"/{path}")]
+def _still_there(paths: Iterable[str], outline: SessionOutline) -> list[str]:
+    """Those that the session did not go on to remove, in the order in which it first saw them."""
+
+    def first_seen(path: str) -> tuple[float, int]:
+        return next(((e.at, e.seq) for e in _sightings(path, outline) if e.target == path), (0, 0))
+
+    return sorted((path for path in distinct(paths) if not _was_deleted(path, outline)), key=first_seen)
+
+
+def _resolved(path: str, outline: SessionOutline) -> str:
+    known = (event.target for event in _sightings(path, outline))
+    touched = _still_there((each for each in known if each == path or each.endswith(f"/{path}")), outline)
     if len(touched) == 1 or path in touched:
         return path if path in touched else touched[0]
     place = outline.session.place
@@ -175,11 +182,13 @@ def _lacks(path: str, symbol: str, outline: SessionOutline) -> bool:
 
 
 def _was_deleted(path: str, outline: SessionOutline) -> bool:
-    lines = (event.target for event in outline.events if event.act is EventType.COMMAND_RUN and path in event.target)
+    lines = (
+        event.target for event in outline.naming(path) if event.act is EventType.COMMAND_RUN and path in event.target
+    )
     return any(command.runs(remover) for line in lines for command in parse(line) for remover in _REMOVERS)
 
 
 def _was_removed(symbol: str, path: str, outline: SessionOutline) -> bool:
     """A cause may name the very code that its fix took out."""
-    edits = [event for event in outline.events if event.target == path and symbol in event.replaced + event.text]
+    edits = [event for event in outline.naming(path) if event.target == path and symbol in event.replaced + event.text]
     return bool(edits) and symbol not in edits[-1].text

@@ -50,6 +50,9 @@ class Dialect(Protocol):
     def any_of(self, terms: Iterable[str]) -> str:
         """The parameter that those queries take for their terms."""
 
+    def all_of(self, terms: Iterable[str]) -> str:
+        """The parameter with which `events_with` finds at least the events that have them all. The rarest is first."""
+
     def same(self, left: str, right: str) -> str:
         """A condition that they are equal or both null, which an index can serve."""
 

@@ -1,6 +1,7 @@
 """Events, their keyword index, and the cursors of the files that they came from."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, fields
 from typing import TYPE_CHECKING
@@ -21,6 +22,9 @@ _COLUMNS = ", ".join(f"events.{field.name}" for field in fields(Event))
 _INSERTED = """id, project, session, at, act, origin, failed, tokens, turn, speaker, subagent, source_id, target, text,
                replaced"""
 _PAGE = 5000
+_FEW_EVENTS, _FEW_TEXTS = 1000, 30  # To scan a short session, or any for many texts, is quicker than the keyword index.
+_TERMS_SOUGHT = 6
+_IS_PROMPT = "act IN ('conversation', 'notification') AND origin IN ('user', 'script', 'host')"
 
 
 class Journal:
@@ -132,8 +136,44 @@ class Journal:
     def starting(self, prefix: str) -> list[Event]:
         return self._select("WHERE id >= ? AND id < ? LIMIT 2", (prefix, prefix + "\x7f"))
 
-    def of_session(self, session: str) -> list[Event]:
-        return self._select("WHERE session = ? ORDER BY at, seq", (session,))
+    def of_session(self, session: str, *, after: int = 0, before: int | None = None) -> list[Event]:
+        """All its events, or those between two seqs."""
+        clauses = "WHERE session = ? AND seq > ? AND seq < ? ORDER BY at, seq"
+        return self._select(clauses, (session, after, sys.maxsize if before is None else before))
+
+    def own_ids(self, session: str, ids: Iterable[str]) -> set[str]:
+        """Those that are of this session's events."""
+        sql = "SELECT id, session FROM events WHERE id IN (SELECT value FROM json_each(?))"
+        return {id for id, owner in self._db.rows(sql, (listed(ids),)) if owner == session}
+
+    def last_prompt(self, session: str, after: int) -> int:
+        """The seq of the last thing that the user said in it after that seq, or 0."""
+        sql = "SELECT seq FROM events WHERE session = ? AND seq > ? AND origin = 'user' ORDER BY seq DESC LIMIT 1"
+        return int(self._db.value(sql, (session, after)) or 0)
+
+    def first_of(self, session: str) -> Event | None:
+        """The earliest of those that were stored first."""
+        clauses = "WHERE seq IN (SELECT seq FROM events WHERE session = ? ORDER BY seq LIMIT 100) ORDER BY at, seq"
+        return next(iter(self._select(f"{clauses} LIMIT 1", (session,))), None)
+
+    def turns_since(self, session: str, seq: int) -> set[str]:
+        """The host's names for the turns of the events after this seq, and of some before it."""
+        before = "SELECT turn FROM events WHERE session = ?1 AND seq <= ?2 ORDER BY seq DESC LIMIT 200"
+        sql = f"SELECT turn FROM events WHERE session = ?1 AND seq > ?2 UNION SELECT turn FROM ({before}) AS earlier"
+        return set(self._db.column(sql, (session, seq))) - {""}
+
+    def with_terms(self, session: str, terms: Iterable[str]) -> list[int]:
+        """The seqs of the session's events that have all these terms, among some others."""
+        longest = sorted(set(terms), key=lambda term: (-len(term), term))[:_TERMS_SOUGHT]
+        first, last = self._span(session)
+        found = self._db.value(self._db.dialect.events_with, (self._db.dialect.all_of(longest), first - 1, last))
+        return [int(seq) for seq in str(found).split(",")] if found else []
+
+    def naming(self, session: str, name: str) -> list[Event]:
+        """Its events whose target or text holds this path or symbol."""
+        among, parameters = self._among(session, [name])
+        clauses = f"WHERE {among} AND (instr(target, ?) > 0 OR instr(text, ?) > 0) ORDER BY at, seq"
+        return self._select(clauses, (*parameters, name, name))
 
     def latest_of(self, session: str, limit: int) -> list[Event]:
         """Newest first."""
@@ -148,11 +188,15 @@ class Journal:
 
     def prompts_of(self, session: str) -> list[Event]:
         """Whoever sent them."""
-        return self._select(
-            """WHERE session = ? AND act IN ('conversation', 'notification') AND origin IN ('user', 'script', 'host')
-               ORDER BY seq""",
-            (session,),
-        )
+        return self._select(f"WHERE session = ? AND {_IS_PROMPT} ORDER BY seq", (session,))
+
+    def prompts_like(self, session: str, passages: Mapping[str, str]) -> list[Event]:
+        """Among some others, those that have one of these ids, or hold the passage that is given for one."""
+        among, parameters = self._among(session, passages.values())
+        found = self._select(f"WHERE {among} AND {_IS_PROMPT}", parameters)
+        named = f"WHERE id IN (SELECT value FROM json_each(?)) AND session || '' = ? AND {_IS_PROMPT}"
+        found += self._select(named, (listed(passages), session))
+        return sorted({event.seq: event for event in found}.values(), key=lambda event: event.seq)
 
     def holding(self, sessions: Iterable[str], contents: Iterable[str]) -> list[Event]:
         """The events of these sessions with one of these as their target, or as their text where they have none."""
@@ -195,24 +239,26 @@ class Journal:
             (project, path, limit),
         )
 
-    def turns_saying(self, session: str, texts: Iterable[str]) -> dict[tuple[str, str], dict[int, str]]:
+    def turns_saying(self, session: str, texts: Collection[str]) -> dict[tuple[str, str], dict[int, str]]:
         """For each origin and text, the turns in which it was said, by seq."""
         found: dict[tuple[str, str], dict[int, str]] = {}
+        among, parameters = self._among(session, texts)
         for origin, text, seq, turn in self._db.rows(
-            """SELECT origin, text, seq, turn FROM events
-               WHERE session = ? AND act IN ('conversation', 'notification')
+            f"""SELECT origin, text, seq, turn FROM events
+               WHERE {among} AND act IN ('conversation', 'notification')
                AND text IN (SELECT value FROM json_each(?)) ORDER BY seq""",
-            (session, listed(texts)),
+            (*parameters, listed(texts)),
         ):
             found.setdefault((origin, text), {})[seq] = turn
         return found
 
-    def times_answering(self, session: str, texts: Iterable[str]) -> set[tuple[float, str]]:
+    def times_answering(self, session: str, texts: Collection[str]) -> set[tuple[float, str]]:
         """When the agent said any of these, in events that have no id of their source's."""
+        among, parameters = self._among(session, texts)
         rows = self._db.rows(
-            """SELECT at, text FROM events WHERE session = ? AND origin = 'agent' AND source_id IS NULL
+            f"""SELECT at, text FROM events WHERE {among} AND origin = 'agent' AND source_id IS NULL
                AND text IN (SELECT value FROM json_each(?))""",
-            (session, listed(texts)),
+            (*parameters, listed(texts)),
         )
         return {(row[0], row[1]) for row in rows}
 
@@ -251,6 +297,22 @@ class Journal:
         from dormouse.store.steps import Steps
 
         return Steps(self._db, self._now)
+
+    def _span(self, session: str) -> tuple[int, int]:
+        """Its first seq and its last."""
+        ends = ", ".join(f"(SELECT {end}(seq) FROM events WHERE session = ?1)" for end in ("min", "max"))
+        first, last = self._db.rows(f"SELECT {ends}", (session,))[0]
+        return first or 0, last or 0
+
+    def _among(self, session: str, passages: Collection[str]) -> tuple[str, tuple[str, ...]]:
+        """A condition, with its parameters, that the session's events meet if they hold any of these passages."""
+        first, last = self._span(session)
+        if last - first > _FEW_EVENTS and len(passages) <= _FEW_TEXTS:
+            sought = [self._terms(passage).split() for passage in passages]
+            if all(sought):
+                seqs = {seq for terms in sought for seq in self.with_terms(session, terms)}
+                return f"seq {IN_NUMBERS} AND session || '' = ?", (listed(seqs), session)
+        return "session = ?", (session,)
 
     def _select(self, clauses: str, parameters: Sequence[object] | dict[str, object]) -> list[Event]:
         return [_event(row) for row in self._db.rows(f"SELECT {_COLUMNS} FROM events {clauses}", parameters)]

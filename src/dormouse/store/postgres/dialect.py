@@ -37,6 +37,9 @@ class PostgresDialect(Dialect):
     def any_of(self, terms: Iterable[str]) -> str:
         return listed(dict.fromkeys(terms))
 
+    def all_of(self, terms: Iterable[str]) -> str:
+        return listed(terms)
+
     def same(self, left: str, right: str) -> str:
         return f"({left} = {right} OR {left} IS NULL AND {right} IS NULL)"
 

@@ -27,6 +27,9 @@ class SQLiteDialect(Dialect):
         """Terms are quoted, so that none is read as syntax."""
         return " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms)
 
+    def all_of(self, terms: Iterable[str]) -> str:
+        return " AND ".join(self.any_of([term]) for term in terms)
+
     def same(self, left: str, right: str) -> str:
         return f"{left} IS {right}"
 
