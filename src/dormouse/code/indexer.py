@@ -240,7 +240,7 @@ def _is_wanted(space: Workspace, place: Place) -> bool:
     settings = space.settings_for(place)
     is_project = locate(os.path.join(place.root, "any")).root == place.root  # A mere folder owns nothing below it.
     is_allowed = settings.index_code and settings.capture and not holds_home(place.root)
-    return is_allowed and (is_project or is_indexed(space, place))
+    return is_allowed and not space.is_read_only and (is_project or is_indexed(space, place))
 
 
 def _listed(space: Workspace, place: Place, until: float) -> tuple[list[FoundFile], bool]:
