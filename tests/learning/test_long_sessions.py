@@ -1,5 +1,6 @@
 """A long session is slept on from its bookmark, and teaches what it would have taught if it were read whole."""
 
+import json
 from dataclasses import replace
 from itertools import count
 
@@ -152,3 +153,22 @@ def test_what_it_reads_does_not_grow_and_an_event_that_arrives_late_has_it_read_
         first = space.store.journal.first_of(live.session.id)
         live.hears([replace(user("Use tabs."), at=first.at + 100.5)])
         assert live.read == 142 * 7 + 1
+
+
+@pytest.mark.usefixtures("without_model")
+def test_a_transcript_that_ends_inside_a_tool_call_is_not_read_again_from_its_start(repo, tmp_path):
+    def line(role, block):
+        said = {"type": role, "message": {"role": role, "content": [block]}, "promptId": session.turn}
+        return json.dumps(said | {"sessionId": session.id, "cwd": str(repo.root)}) + "\n"
+
+    def call(id):
+        return line("assistant", {"type": "tool_use", "id": id, "name": "Bash", "input": {"command": "ls"}})
+
+    transcript, session = tmp_path / "live.jsonl", repo.session()
+    session.turn = "first"
+    session.hook("UserPromptSubmit", prompt="List the files.", transcript_path=str(transcript))
+    results = ({"type": "tool_result", "tool_use_id": f"t{n}", "content": "a.py " * 4000} for n in range(20))
+    transcript.write_text("".join(call(each["tool_use_id"]) + line("user", each) for each in results) + call("last"))
+    with workspace() as space:
+        sequence.consolidate(space)
+        assert space.store.journal.cursor(f"live:{transcript.resolve()}").offset > 0.75 * transcript.stat().st_size

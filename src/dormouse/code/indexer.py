@@ -31,6 +31,7 @@ from dormouse.workspace import Workspace
 SLICE_SECONDS = 2.0  # Of CPU time, for which a question or a session's learning waits. It reads about 700 files.
 _LISTING_SECONDS = 3.0  # Before that, on a slow disk.
 _BUSY = 3  # On a busy machine, a slice ends after this many times as long by the clock.
+_MOMENT = 0.1  # To wait for the lock, which the worker takes to see whether it is free.
 _REST = 10  # After a slow slice, a sleep begins no other in that checkout for this many times as long.
 _RECOUNT_SECONDS = 86400  # For a checkout that had too many files.
 _FEW_FILES = 1000
@@ -88,14 +89,14 @@ class Indexer:
 
     def __init__(self, space: Workspace) -> None:
         self._space = space
-        self._jobs: dict[str, _Job] = {}  # By project: where checkouts share one, the last stands.
+        self._jobs: dict[str, _Job] = {}  # The unfinished, by project. Where checkouts share one, the last stands.
         self._resting: dict[str, float] = {}  # Until when, by root.
         self._put_off: dict[str, Place] = {}
         self._given_up: set[str] = set()
 
     @property
     def has_begun_more(self) -> bool:
-        return any(job.has_more or job.is_cut_short for job in self._jobs.values())
+        return bool(self._jobs)
 
     def begin(self, places: Iterable[Place], question: str = "") -> None:
         """One slice of each, which is all that most ever need."""
@@ -126,10 +127,10 @@ class Indexer:
             self._put_off[project] = place
             return
         is_long = bool(left and (left.files > _FEW_FILES or not left.of))  # Whoever is at it will not be done soon.
-        with self._locked(project, 0 if is_long else _BUSY * SLICE_SECONDS) as is_ours:
+        with self._locked(project, _MOMENT if is_long else _BUSY * SLICE_SECONDS) as is_ours:
             if is_ours:
-                self._jobs[project] = job = _Job(space, place, project, question, patience=_LISTING_SECONDS)
-                job.work(SLICE_SECONDS if job.may_end_soon else SLICE_SECONDS / 2)
+                job = _Job(space, place, project, question, patience=_LISTING_SECONDS)
+                self._work(project, job, SLICE_SECONDS if job.may_end_soon else SLICE_SECONDS / 2)
         if (took := time.monotonic() - began) > SLICE_SECONDS / 4:
             self._resting[place.root] = time.monotonic() + _REST * took
 
@@ -137,13 +138,18 @@ class Indexer:
         space, is_stale = self._space, bool(self._put_off.pop(project, None))
         if not _is_wanted(space, place) or space.store.projects.find(place) != project:
             return
-        with self._locked(project, 0 if seconds < inf else -1) as is_ours:
+        with self._locked(project, _MOMENT if seconds < inf else -1) as is_ours:
             if is_ours:
-                job = self._jobs.pop(project, None)
+                job = self._jobs.get(project)
                 job = job if job and job.is_current and not is_stale else _Job(space, place, project)
-                job.work(seconds)
-                self._jobs |= {project: job} if job.has_more else {}
+                self._work(project, job, seconds)
                 self._given_up.discard(project)
+
+    def _work(self, project: str, job: "_Job", seconds: float) -> None:
+        self._jobs.pop(project, None)  # One that fails cannot go on.
+        job.work(seconds)
+        if job.has_more or job.is_cut_short:
+            self._jobs[project] = job
 
     def _place_of(self, project: str) -> list[Place]:
         """The checkout that was being indexed, or else the one that was last worked in."""

@@ -30,6 +30,7 @@ _WORTH_A_PROCESS = 1 << 20  # Bytes.
 
 BATCH_EVENTS = 4000
 _BATCH_BYTES = 8 << 20
+_CLOSING_BYTES = 64 << 10  # A live file often ends inside a tool call, so a batch also ends this near its end.
 _OVERRUN = 4  # How far a batch may grow while it waits for a point that can be resumed from.
 
 
@@ -73,11 +74,12 @@ class Importer:
         no turns, all but the user's plain prompts is, from the first event that its hooks sent. A prompt that the
         transcript shows to be no person's stops being the user's.
         """
-        path, events = Path(session.transcript), self._store.journal.of_session(session.id)
-        if not events or not path.is_file():
+        path, journal = Path(session.transcript), self._store.journal
+        if not path.is_file() or not (first := journal.first_of(session.id)):
             return
-        turns = {event.turn for event in events} - {""}
-        host, last = host_named(session.agent), events[0]
+        was_read = bool(journal.cursor(storable(f"live:{path.resolve()}")).offset)
+        turns = journal.turns_since(session.id, session.slept if was_read else 0)
+        host, last = host_named(session.agent), first
 
         def is_wanted(sighting: ImportedEvent) -> bool:
             nonlocal last
@@ -90,7 +92,7 @@ class Importer:
                 was_heard = not host.joins_answers
             else:
                 was_heard = event.origin is not Origin.USER or sighting.is_unheard or comes_with(event, before)
-            is_in_time = event.turn in turns or event.at >= events[0].at - _LAG_SECONDS * is_prompt(event)
+            is_in_time = event.turn in turns or event.at >= first.at - _LAG_SECONDS * is_prompt(event)
             return was_heard and is_in_time
 
         with path.open("rb") as file:
@@ -133,7 +135,7 @@ class Importer:
     ) -> Iterator[_Stretch]:
         state, has_left_out = json.loads(cursor.state), False
         reader, seen = kind(state, str(path.absolute())), state.setdefault("seen", {})
-        for batch in batches(file, reader, cursor, self._store.now()):
+        for batch in batches(file, reader, cursor, self._store.now(), is_live=bool(only)):
             wanted = list(filter(only, batch.sightings)) if only else batch.sightings
             cleaned = self.intake.cleaned(wanted, kind.agent, seen, corpus)
             has_left_out |= bool(cleaned.paused) and not only
@@ -170,11 +172,15 @@ class LineBatch:
         return events >= times * BATCH_EVENTS or self.end - self.start >= times * _BATCH_BYTES
 
 
-def batches(file: BinaryIO, reader: TranscriptFormat, cursor: Cursor, now: float) -> Iterator[LineBatch]:
+def batches(
+    file: BinaryIO, reader: TranscriptFormat, cursor: Cursor, now: float, *, is_live: bool = False
+) -> Iterator[LineBatch]:
     """An unfinished last line is a batch of its own, so that the cursor can stop before it."""
     batch = LineBatch(cursor.offset, cursor.offset, cursor.line)
+    closing = file.seek(0, os.SEEK_END) - _CLOSING_BYTES
     for end, text, is_whole in read_lines(file, cursor.offset):
-        if not is_whole or batch.is_fuller(1 if reader.is_at_rest else _OVERRUN):
+        is_last_rest = is_live and reader.is_at_rest and batch.start + _CLOSING_BYTES < closing <= end
+        if not is_whole or is_last_rest or batch.is_fuller(1 if reader.is_at_rest else _OVERRUN):
             batch.is_last = not is_whole
             yield batch
             batch = LineBatch(batch.end, batch.end, batch.line, is_complete=is_whole)

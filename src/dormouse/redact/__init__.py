@@ -5,7 +5,7 @@ This package is on the hook's path, so it imports nothing slow, and each finder 
 
 from dormouse.redact._everyday import everyday_words
 from dormouse.redact._excerpt import excerpt
-from dormouse.redact._paths import DEFAULT_EXCLUDES, is_excluded, names_excluded
+from dormouse.redact._paths import DEFAULT_EXCLUDES, is_excluded, may_hold_excluded, names_excluded
 from dormouse.redact._redact import (
     is_distinctive,
     needing_redaction,
@@ -28,6 +28,7 @@ __all__ = [
     "excerpt",
     "is_distinctive",
     "is_excluded",
+    "may_hold_excluded",
     "names_excluded",
     "needing_redaction",
     "printed_secrets",

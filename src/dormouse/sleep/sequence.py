@@ -23,7 +23,7 @@ from dormouse.workspace import Workspace
 READ = (steps.choose_sessions, steps.index_code, steps.replay_sessions, steps.follow_anchors)
 REVIEW = (steps.ask_llm, steps.settle_projects, steps.embed_memories)
 # These are slow, and hold no lock for long.
-FINISH = (steps.sync_teams, steps.embed_events, steps.extract_entities, steps.embed_symbols)
+FINISH = (steps.sync_teams, steps.embed_events, steps.extract_entities, steps.finish_index, steps.embed_symbols)
 
 
 def run_sleep(space: Workspace, scope: Scope) -> SleepReport:
