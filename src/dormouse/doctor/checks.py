@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import subprocess
 import time
 from collections.abc import Callable, Container, Iterator
@@ -17,6 +16,8 @@ from dormouse.capture import spool
 from dormouse.code.progress import shortfall
 from dormouse.doctor import overview
 from dormouse.embeddings import embedders
+from dormouse.git.history import refusal
+from dormouse.hosts import shells
 from dormouse.hosts.setup import FOLDER, PROBE
 from dormouse.model.errors import DormouseError
 from dormouse.model.ids import new_id
@@ -47,6 +48,7 @@ def examine(space: Workspace) -> list[Check]:
         "model": partial(_model, runs=True),
         "code": _code,
         "llm": _llm,
+        "git": _git,
         "hosts": _hosts,
         "round trip": _round_trip,
         "worker": _worker,
@@ -117,10 +119,8 @@ def _model(space: Workspace, *, runs: bool = False) -> Iterator[Finding]:
     """If it `runs` the model, an endpoint is sent one sentence."""
     settings = space.settings
     if find_spec("onnxruntime") is None:
-        yield (
-            WARNING,
-            f"This Python has no ONNX Runtime, so {_KEYWORDS_ONLY}. Install Dormouse with Python 3.11 to 3.14.",
-        )
+        remedy = "Install Dormouse with Python 3.13, which has one except on musl and before macOS 13."
+        yield WARNING, f"This Python has no ONNX Runtime, so {_KEYWORDS_ONLY}. {remedy}"
         return
     if not settings.embeddings:
         yield OK, "Embeddings are switched off, so search uses keywords only."
@@ -142,6 +142,11 @@ def _code(space: Workspace) -> Iterator[Finding]:
     store, project = space.open().store, space.project
     if left := store.code.files.unindexed().get(project):
         yield WARNING if left.is_too_many else OK, shortfall(store, project)
+
+
+def _git(space: Workspace) -> Iterator[Finding]:
+    if refused := refusal(space.place):
+        yield WARNING, refused
 
 
 def _llm(space: Workspace) -> Iterator[Finding]:
@@ -191,17 +196,20 @@ def _round_trip(space: Workspace) -> Iterator[Finding]:
     """
     if not space.settings.capture:
         return
+    if space.is_read_only:
+        yield WARNING, f"{space.home.path} is read-only here, as in an agent's sandbox, so no test event was sent."
+        return
     commands = [
         (host, each.hook_command)
         for (host, project), each in _connections(space).items()
         if each.hook_command and (project is None or _is_as_written(space, host, project))
     ]
-    own = shlex.join([*PYTHON, "-m", "dormouse", "hook", install.HOSTS[0]])
-    for host, command in commands or [(install.HOSTS[0], own)]:
+    for host, command in commands or [(install.HOSTS[0], "")]:
         if _arrives(space, host, command):
             yield OK, f"An event sent through the {host} hook was stored and found."
         else:
-            yield FAILED, f"An event sent through the {host} hook did not reach {space.home.path}."
+            advice = " `dormouse init` writes the hook anew." if command else ""
+            yield FAILED, f"An event sent through the {host} hook did not reach {space.home.path}.{advice}"
 
 
 def _is_as_written(space: Workspace, host: str, project: Path) -> bool:
@@ -214,12 +222,14 @@ def _arrives(space: Workspace, host: str, command: str) -> bool:
     """Send an event as the host would, find it by keyword, and take it out again."""
     store = space.open().store  # If it does not open, the event could not be taken out again.
     word = "doctor" + new_id()
-    name, probe = install.setup_of(host).probe
+    name, probe = (setup := install.setup_of(host)).probe
     payload = json.dumps({"hook_event_name": name, **probe}).replace(PROBE, word)
+    payload = payload.replace(json.dumps(FOLDER), json.dumps(space.folder))
+    if setup.uses_heredoc and not shells.WINDOWS:
+        command, payload = f"{command} <<'END'\n{payload}\nEND", ""
     subprocess.run(
-        ["/bin/sh", "-c", command, "sh", name] if os.name == "posix" else command,
-        shell=os.name != "posix",
-        input=payload.replace(json.dumps(FOLDER), json.dumps(space.folder)).encode(),
+        shells.shell_for(command) if command else [*PYTHON, "-m", "dormouse", "hook", host],
+        input=payload.encode(),
         env=os.environ | ({} if workers.pid(space.home) else {"DORMOUSE_WORKER": "off"}),
         capture_output=True,
         timeout=30,

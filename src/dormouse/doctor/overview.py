@@ -2,6 +2,7 @@
 
 from dormouse.code.progress import shortfall
 from dormouse.embeddings import embedders
+from dormouse.importers import history
 from dormouse.model.memory import LIVE, RULES, Kind, State
 from dormouse.model.plain import Plain
 from dormouse.resources import losses, sizes, workers
@@ -12,6 +13,7 @@ _TOP = 5
 
 def status(space: Workspace) -> Plain:
     store, project, settings = space.store, space.project, space.settings
+    unslept = sum(session.is_conversation for session in store.sessions.unslept())
     left = store.code.files.unindexed().get(project)
     return {
         "home": str(space.home.path),
@@ -22,14 +24,24 @@ def status(space: Workspace) -> Plain:
         "events": store.journal.counts(project),
         "memories": store.memories.counts(project),
         "candidates": sum(store.memories.counts(project, [State.CANDIDATE]).values()),
-        "unslept_sessions": sum(session.is_conversation for session in store.sessions.unslept()),
+        "unslept_sessions": unslept,
         "importing_history": space.home.imports.exists(),
+        "history": _history(space, unslept),
         "unindexed_files": left.files if left and left.of and not left.is_too_many else 0,
         **embedding(space),
         "worker": workers.pid(space.home),
         "store_bytes": sizes.store_bytes(space.home),
         "warnings": [*filter(None, [loss(space), shortfall(store, project)]), *size_warnings(space)],
     }
+
+
+def _history(space: Workspace, unslept: int) -> Plain | None:
+    """How far the import that `init` started has come, in all projects."""
+    if not (now := history.progress(space)):
+        return None
+    sessions = sum(map(space.store.sessions.count, space.store.projects.roots()))
+    read = {name: getattr(now, name) for name in ("files", "files_read", "bytes", "bytes_read")}
+    return read | {"sessions": sessions, "sessions_learned": max(0, sessions - unslept)}
 
 
 def loss(space: Workspace) -> str:
