@@ -3,7 +3,7 @@
 import os
 
 from dormouse.lean.caches import lru_cache
-from dormouse.lean.hints import Callable, Sequence
+from dormouse.lean.hints import Callable, Iterable, Sequence
 from dormouse.lean.memo import by_word
 
 DEFAULT_EXCLUDES: tuple[str, ...] = (
@@ -71,6 +71,12 @@ def is_excluded(path: str, patterns: Sequence[str]) -> bool:
     return _judge(tuple(patterns))(_plain(path))
 
 
+def may_hold_excluded(folder: str, names: Iterable[str], patterns: Sequence[str]) -> bool:
+    """False if none of these names in this folder can be excluded, which is far quicker to tell for all at once."""
+    words = "/".join((_plain(folder), *names)).lower()
+    return any(rule.literal in words for rule in _rules(tuple(patterns)))
+
+
 def names_excluded(command: str, patterns: Sequence[str], folder: str = "") -> bool:
     """Whether a shell command, run in `folder`, names an excluded path."""
     excluded, words = _judge(tuple(patterns)), _possible_paths(command)
@@ -111,9 +117,14 @@ class _Rule:
 
 
 @lru_cache(maxsize=16)
+def _rules(patterns: tuple[str, ...]) -> list[_Rule]:
+    return [rule for pattern in reversed(patterns) if (rule := _Rule(pattern.strip())).globs]
+
+
+@lru_cache(maxsize=16)
 def _judge(patterns: tuple[str, ...]) -> Callable[[str], bool]:
     """Whether a plain path is excluded. The last rule is the strongest."""
-    rules = [rule for pattern in reversed(patterns) if (rule := _Rule(pattern.strip())).globs]
+    rules = _rules(patterns)
 
     def excluded(path: str) -> bool:
         return next((rule.excludes for rule in rules if rule.literal in path and rule.matches(path)), False)

@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from dormouse import llm
-from dormouse.code import anchors, indexer
+from dormouse.code import anchors
+from dormouse.code.indexer import Indexer
+from dormouse.code.progress import shortfall
 from dormouse.entities.conversations import Extractor
 from dormouse.importers.transcripts import Importer
 from dormouse.learning.llm import Capped, OutOfTokensError, PassedOverError, refine, reopen_passed
@@ -68,6 +70,7 @@ class Sleep:
     def __init__(self, space: Workspace, scope: Scope) -> None:
         self.space, self.scope, self.report = space, scope, SleepReport(space.now())
         self.vectors, self.extractor = VectorQueue(space), Extractor(space)
+        self.indexer = Indexer(space)
         self.sessions: list[Session] = []  # Those that are being read,
         self.places: list[Place] = []  # and the checkouts whose code is looked at.
         self.tried: set[tuple[str, int]] = set()
@@ -98,7 +101,7 @@ def choose_sessions(sleep: Sleep) -> None:
 
 
 def index_code(sleep: Sleep) -> None:
-    indexer.refresh(sleep.space, sleep.places)
+    sleep.indexer.begin(sleep.places)
 
 
 def replay_sessions(sleep: Sleep) -> None:
@@ -173,6 +176,15 @@ def extract_entities(sleep: Sleep) -> None:
     """In the background, only once all is embedded."""
     while not sleep.has_more and _extract_a_while(sleep):
         sleep.has_more = sleep.scope.is_background
+
+
+def finish_index(sleep: Sleep) -> None:
+    """In the background a slice at a time, once names are read. Of other sleeps, only `consolidate` takes the time."""
+    if sleep.scope.is_background:
+        sleep.has_more = sleep.has_more or sleep.indexer.go_on(None, SPELL_SECONDS)
+    elif not sleep.scope.waits_for_quiet:
+        sleep.indexer.go_on(sleep.scope.project)
+        sleep.report.notices += filter(None, [shortfall(sleep.space.store, sleep.space.project)])
 
 
 def embed_symbols(sleep: Sleep) -> None:
