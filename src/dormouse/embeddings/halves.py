@@ -19,7 +19,7 @@ _TAKES, _GIVES, _OPERATOR = 1, 2, 4  # and of a node.
 _NAME = {_WEIGHTS: 8, _INPUT: 1}  # The field that names each of these.
 
 
-class _Node(NamedTuple):
+class _Operation(NamedTuple):
     takes: list[str]
     gives: list[str]
     body: Bytes
@@ -40,7 +40,7 @@ def halves(model: bytes) -> Iterator[bytes]:
         yield b"".join([head, _key(_GRAPH, sum(map(len, parts))), *parts])
 
 
-def _needed_for(end: str, nodes: list[_Node], sources: dict[str, Field]) -> list[Field]:
+def _needed_for(end: str, nodes: list[_Operation], sources: dict[str, Field]) -> list[Field]:
     """The nodes that make it, in order, and the weights and inputs that they start from."""
     kept, wanted, used = [], {end}, {}
     for node in reversed(nodes):
@@ -51,13 +51,13 @@ def _needed_for(end: str, nodes: list[_Node], sources: dict[str, Field]) -> list
     return [*reversed(kept), *used.values()]
 
 
-def _unmasked(body: Bytes) -> _Node:
+def _unmasked(body: Bytes) -> _Operation:
     fields = list(_fields(body))
     takes, gives = ([str(text, "utf-8") for field, text in fields if field == side] for side in (_TAKES, _GIVES))
     if _MASK not in takes:
-        return _Node(takes, gives, body)
+        return _Operation(takes, gives, body)
     copy = ((_TAKES, takes[0].encode()), (_GIVES, gives[0].encode()), (_OPERATOR, b"Identity"))
-    return _Node(takes[:1], gives, b"".join(_written(copy)))
+    return _Operation(takes[:1], gives, b"".join(_written(copy)))
 
 
 def _name(message: Bytes, field: int) -> str:
