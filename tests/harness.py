@@ -69,10 +69,12 @@ def ask(*arguments, cwd=None):
 
 
 def spawn(*arguments, stdin=b"", timeout=120, **options):
-    """Run a command in a process of its own."""
-    return subprocess.run(
-        [*PROGRAM, *map(str, arguments)], input=stdin, capture_output=True, timeout=timeout, **options
-    )
+    """Run a command in a process of its own. Its lines end alike on every system."""
+    command = [*PROGRAM, *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, capture_output=True, timeout=timeout, **options)
+    if WINDOWS:
+        done.stdout, done.stderr = (each.replace(b"\r\n", b"\n") for each in (done.stdout, done.stderr))
+    return done
 
 
 def talk(question, space):

@@ -73,7 +73,11 @@ def test_memories_are_written_by_topic_with_front_matter_and_an_index(folder, ei
         run("remember", text, "--kind", "rule" if "npm" in text else "fact")
     sync(folder)
 
-    fronts = {path.name: yaml.safe_load(path.read_text().split("---")[1]) for path in folder.glob("[a-z]*.md")}
+    fronts = {
+        path.name: yaml.safe_load(path.read_text().split("---")[1])
+        for path in folder.glob("*.md")
+        if path.name != "MEMORY.md"
+    }
     assert sorted(front["type"] for front in fronts.values()) == ["feedback", "project"]
     assert all(set(front) == {"name", "description", "type"} for front in fronts.values())
     lines = (folder / "MEMORY.md").read_text().splitlines()

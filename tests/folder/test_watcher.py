@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 from unittest import mock
@@ -87,7 +88,7 @@ def test_it_consolidates_only_when_all_three_gates_are_open():
 
 
 def test_a_dead_holders_lock_is_recovered_and_does_not_put_off_the_work():
-    with subprocess.Popen(["true"]) as dead:
+    with subprocess.Popen([sys.executable, "-c", ""]) as dead:
         add_sessions(5)
     Path("memory/.consolidate-lock").write_text(f"{dead.pid}\n0.0\n")
     assert {"lock.recovered", "consolidation.done"} <= set(watch())

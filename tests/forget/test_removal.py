@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from fixtures.sources import Transcript, holding, journal, said, write
@@ -551,7 +552,7 @@ def test_erase_names_what_it_cannot_rewrite(repo, home):
     run("config", "exclude", "zebulonov/**")
     (home / "damaged/once").mkdir(parents=True)
     named = " ".join(erase("Zebulonov")["files"])
-    assert all(each in named for each in ("branch", "config.toml", "damaged/once"))
+    assert all(each in named for each in ("branch", "config.toml", str(Path("damaged/once"))))
 
 
 @pytest.mark.parametrize(

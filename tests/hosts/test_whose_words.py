@@ -192,6 +192,7 @@ def test_the_hosts_command_line_tells_a_script(tmp_path, host, line, has_termina
 
 
 @pytest.mark.skipif(not os.path.exists("/bin/ps"), reason="It needs ps.")
+@pytest.mark.posix
 def test_ps_tells_it_where_there_is_no_proc(monkeypatch):
     monkeypatch.setattr(processes, "_PROC", "/nowhere")
     with subprocess.Popen(["gemini", "-u"], executable="/bin/cat", stdin=subprocess.PIPE) as host:

@@ -7,7 +7,7 @@ import sys
 
 import mcp
 import pytest
-from harness import PROGRAM, ask, run
+from harness import PROGRAM, WINDOWS, ask, run
 from processes import RULE, logged_faults, worker_pid
 
 from dormouse.mcp import calls
@@ -49,6 +49,7 @@ def test_a_server_starts_a_worker_when_it_needs_one_and_itself_loads_no_search(s
             change = {"memory": found.structured_content["hits"][0]["id"], "action": "retire"}
             assert workers.stop(Home.default())
             kept = await agent.call_tool("remember", {"text": "Panels load lazily."})
+            assert worker_pid()  # On Windows, this client ends it along with the server.
             return kept, await agent.call_tool("revise", {"changes": [change]})
 
     with (tmp_path / "imports").open("w") as log:
@@ -61,7 +62,7 @@ def test_a_server_starts_a_worker_when_it_needs_one_and_itself_loads_no_search(s
     assert loaded.isdisjoint(
         {"numpy", "dormouse.tasks", "dormouse.steering", "uvicorn", "httpx2._client", "cryptography.utils"}
     )
-    assert (bool(worker_pid()), logged_faults()) == (True, [])
+    assert (bool(WINDOWS or worker_pid()), logged_faults()) == (True, [])
 
 
 def test_the_worker_takes_the_servers_folder_agent_and_settings(space, repo, tmp_path, monkeypatch):

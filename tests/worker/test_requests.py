@@ -85,7 +85,7 @@ def test_output_errors_and_status_are_the_same_with_a_worker(repo):
 
     for arguments in (["walrus", "--force"], ["narwhal", "--tokens", 50]):
         here = run("search", *arguments)
-        assert outcome(arguments) == (0, here.stdout_bytes, here.stderr_bytes)
+        assert outcome(arguments) == (0, here.stdout.encode(), here.stderr.encode())
     assert outcome(["x", "--limit", -1]) == (1, b"", b"Error: The limit must be from 0 to 10,000, not -1.\n")
     for arguments in (["--help"], [], ["x", "--since", "soon"], ["x", "--kind", "fixes"]):
         assert client._search(arguments) is False  # So the command itself says what it has to.

@@ -42,6 +42,7 @@ def walk(root: str, ignore_files: Sequence[str], excludes: Sequence[str], avoid:
         if ".gitignore" in entries:
             rules = rules_in(read_text(entries[".gitignore"].path), folder) + rules
         suspects = excludes if may_hold_excluded(os.path.join(root, folder), entries, excludes) else ()
+        renamed = _last_rename(os.path.join(root, folder))
         for name, entry in entries.items():
             path = folder + name
             if (status := _status(entry)) is None:
@@ -52,7 +53,7 @@ def walk(root: str, ignore_files: Sequence[str], excludes: Sequence[str], avoid:
             if kind == stat.S_IFDIR and entry.path != avoid and not (suspects and _is_wholly_excluded(entry, suspects)):
                 waiting.append((f"{path}/", rules))
             elif kind == stat.S_IFREG and not (suspects and is_excluded(entry.path, suspects)):
-                yield FoundFile(path, _stamp(status), max(status.st_mtime, status.st_ctime))
+                yield FoundFile(path, _stamp(status), max(status.st_mtime, status.st_ctime, renamed))
 
 
 def holds_home(root: str) -> bool:
@@ -92,6 +93,14 @@ def _entries(folder: str) -> dict[str, os.DirEntry[str]]:
             return {entry.name: entry for entry in entries}
     except OSError:
         return {}
+
+
+def _last_rename(folder: str) -> float:
+    """On Windows a rename changes none of a file's own times, only its folder's."""
+    try:
+        return os.path.getmtime(folder) if os.name == "nt" else 0
+    except OSError:
+        return 0
 
 
 def _is_wholly_excluded(folder: os.DirEntry[str], excludes: Sequence[str]) -> bool:

@@ -165,7 +165,7 @@ def open_to_append(path: str) -> int:
 
 
 def _open(path: str, access: int, sharing: int, creation: int, security: int = 0) -> int:
-    """A descriptor. `_winapi` loads quicker, but in early releases of Python 3.11 it garbles a name that is not ASCII."""
+    """A descriptor. `_winapi` loads quicker, but early in Python 3.11 it garbled a name that is not ASCII."""
     try:
         if path.isascii():
             handle = _winapi.CreateFile(path, access, sharing, security, creation, 0, 0)
