@@ -52,7 +52,7 @@ def test_only_a_file_that_surely_says_the_same_silences_a_rule(rule, without_mod
 def test_each_host_is_spared_only_what_it_reads(repo, rule, without_model):
     slug = re.sub(r"[^A-Za-z0-9]", "-", str(repo.root))
     readers = {
-        "AGENTS.md": {"claude-code", "codex", "copilot", "cursor", "opencode"},
+        "AGENTS.md": {"claude-code", "codex", "copilot", "cursor", "opencode", "vscode"},
         "GEMINI.md": {"gemini", "copilot"},
         ".claude/rules/tools.md": {"claude-code"},
         "docs/CLAUDE.md": set(),

@@ -142,7 +142,7 @@ def _edits(given: object, path: str, *, is_known: bool) -> tuple[FileEdit, ...]:
         return (FileEdit(path, content=source, cell=text_of(given, "cell_id", "cellId") * (mode != "insert")),)
     if not fields.keys().isdisjoint(_CONTENTS):
         return (FileEdit(path, content=text_of(given, *_CONTENTS)),)
-    swaps: dict[str, list[Swap]] = {path: []} if is_known else {}
+    swaps: dict[str, list[Swap]] = {path: []} if is_known and path else {}
     for part in parts_of(given, "edits") or parts_of(given, "replacements") or [fields]:
         if not part.keys().isdisjoint((*_OLD, *_NEW)):
             is_all = any(part.get(name) for name in ("replace_all", "replaceAll", "allow_multiple"))

@@ -1,7 +1,7 @@
 """Commands that connect Dormouse to agents and shells."""
 
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain
@@ -35,7 +35,8 @@ def init(
 ) -> None:
     """Connect Dormouse to your coding agents.
 
-    A HOST is claude-code, codex, copilot, cursor, gemini or opencode. With none, it takes those that are installed.
+    A HOST is claude-code, codex, copilot, cursor, gemini, opencode or vscode. With none, it takes those that are
+    installed.
     """
     space, hosts = unopened_workspace(), tuple(dict.fromkeys(hosts)) or install.installed() or install.HOSTS[:1]
     home, project = chosen_home(space), _project(space) if is_local else None
@@ -80,13 +81,18 @@ def uninstall(hosts: tuple[str, ...], yes: bool, dry_run: bool, is_local: bool) 
     """Disconnect Dormouse from your agents. Memories are kept."""
     space, hosts = unopened_workspace(), tuple(dict.fromkeys(hosts)) or install.HOSTS
     project = _project(space) if is_local else None
-    planned = [change for host in hosts for change in install.disconnect(host, project, dry_run=True)]
-    if not _agreed(planned, "Nothing to change: it is not connected.", yes=yes, dry_run=dry_run):
+    planned = [change for host in hosts for change in install.disconnect(host, project, beside=hosts, dry_run=True)]
+    kept = [words for host in hosts for words in _kept(host, hosts, project, planned)]
+    for words in kept:
+        click.echo(words)
+    if not _agreed(
+        planned, "Nothing to change." if kept else "Nothing to change: it is not connected.", yes=yes, dry_run=dry_run
+    ):
         return
     for host in hosts:
-        install.disconnect(host, project)
+        install.disconnect(host, project, beside=hosts)
     workers.stop(space.home)
-    if planned:
+    if planned and not kept:
         click.echo(f"Disconnected. Your memories are still in {space.home.path}.")
 
 
@@ -109,8 +115,16 @@ def _project(space: Workspace) -> Path:
     return root
 
 
+def _kept(host: str, hosts: tuple[str, ...], project: Path | None, planned: list[install.FileChange]) -> Iterator[str]:
+    """What to say of files that stay for another host."""
+    for other in install.staying(host, hosts):
+        if set(install.disconnect(host, project, beside=(other,), dry_run=True)) - set(planned):
+            both = f"dormouse uninstall{' --project' * bool(project)} {host} {other}"
+            yield f"{other} reads the same hooks as {host}, so they stay. `{both}` disconnects both."
+
+
 def _agreed(planned: list[install.FileChange], otherwise: str, *, yes: bool, dry_run: bool) -> bool:
-    for change in planned:
+    for change in dict.fromkeys(planned):  # Two hosts may share a file.
         click.echo(f"{change.path}: {change.summary}")
     if not planned:
         click.echo(otherwise)

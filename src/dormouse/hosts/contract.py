@@ -115,6 +115,8 @@ class Host:
     briefs_late: bool = False  # The first call that finds a session unbriefed briefs it.
     shows_lines: bool = True  # It can show its user a hook's line.
     joins_answers: bool = False  # Its hook gives as one text what its transcript has as several.
+    borrows: str = ""  # The host whose file of hooks it reads, since it has none of its own.
+    hides_failures: bool = False  # Its hooks may not say that a tool failed. Its module `chats` can.
 
     @property
     def reader(self) -> type[TranscriptFormat]:

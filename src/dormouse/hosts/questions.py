@@ -5,8 +5,9 @@ from dormouse.lean.hints import Iterator
 from dormouse.lean.patterns import pattern
 
 # Each host's own tool. An MCP server's tools have its name before theirs.
-QUESTION_TOOLS = ("AskUserQuestion", "request_user_input", "ask_user", "question")
+QUESTION_TOOLS = ("AskUserQuestion", "request_user_input", "ask_user", "question", "vscode_askQuestions")
 _UNTYPED = ("Yes", "No", "true", "false", "Unanswered", "[No preference]", "(notes only)", "(no option selected)")
+_VSCODE_AUTOPILOT = "The user is not available to respond"
 _CODEX_NOTE = "user_note: "
 _COPILOT_ANSWER = "User responded: "
 _END_OF_ANSWERS = pattern(r'"(?:\. (?:You can now continue|Read the answers)| selected preview:| user notes:|\.?\s*\Z)')
@@ -32,6 +33,10 @@ def _answers(given: Record, response: object) -> Iterator[str]:
         words = text_of(question, "question")
         yield _without_picks(text_of(answers, words, str(number)), question)
         yield text_of(part_of(response, "annotations", words), "notes")
+        if not (typed := text_of(part_of(answers, text_of(question, "header")), "freeText")).startswith(
+            _VSCODE_AUTOPILOT
+        ):
+            yield typed
         if isinstance(listed := part_of(answers, text_of(question, "id")).get("answers"), list):
             yield from (each[len(_CODEX_NOTE) :] for each in map(str, listed) if each.startswith(_CODEX_NOTE))
     yield text_of(response, "response")

@@ -12,17 +12,26 @@ from dormouse.model.tasks import PENDING, task_line
 
 _SHELLS = ("bash", "powershell", "shell", "run_shell_command", "exec_command", "shell_command", "run_in_terminal")
 _FINDERS = ("grep", "glob", "ls", "lsp", "rg", "list", "list_directory", "grep_search", "search_file_content")
+_VSCODE_FINDERS = ("file_search", "semantic_search", "list_dir")
+_VSCODE_EDITS = (
+    "replace_string_in_file",
+    "multi_replace_string_in_file",
+    "insert_edit_into_file",
+    "edit_notebook_file",
+)
 _WEB_SEARCHES = ("websearch", "web_search", "google_web_search")
-_WHOLE_LISTS = ("todowrite", "write_todos", "update_plan")
+_WHOLE_LISTS = ("todowrite", "write_todos", "update_plan", "manage_todo_list")
 TODO_TOOLS = (*_WHOLE_LISTS, "taskcreate", "taskupdate")
 _ACTS = {
-    **dict.fromkeys(("read", "view", "read_file"), EventType.FILE_READ),
-    **dict.fromkeys(("write", "create", "write_file"), EventType.FILE_WRITE),
+    **dict.fromkeys(("read", "view", "read_file", "view_image"), EventType.FILE_READ),
+    **dict.fromkeys(("write", "create", "write_file", "create_file"), EventType.FILE_WRITE),
     **dict.fromkeys(("edit", "multiedit", "notebookedit", "replace", "strreplace", "delete"), EventType.FILE_EDIT),
+    **dict.fromkeys(_VSCODE_EDITS, EventType.FILE_EDIT),
     **dict.fromkeys(_SHELLS, EventType.COMMAND_RUN),
-    **dict.fromkeys((*_FINDERS, *_WEB_SEARCHES), EventType.SEARCH),
-    **dict.fromkeys(("webfetch", "web_fetch"), EventType.WEB_FETCH),
+    **dict.fromkeys((*_FINDERS, *_VSCODE_FINDERS, *_WEB_SEARCHES), EventType.SEARCH),
+    **dict.fromkeys(("webfetch", "web_fetch", "fetch_webpage"), EventType.WEB_FETCH),
     **dict.fromkeys(("agent", "task", "invoke_agent", "spawn_agent", "collaborationspawn_agent"), EventType.SUBAGENT),
+    "runsubagent": EventType.SUBAGENT,
     **dict.fromkeys(TODO_TOOLS, EventType.TASK),
     **dict.fromkeys(("exitplanmode", "askuserquestion"), EventType.DECISION),
 }
@@ -30,6 +39,7 @@ _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
 _FILES = ("file_path", "notebook_path", "filePath", "absolute_path", "path")
 _TARGETS = ("file_path", "notebook_path", "command", "cmd", "url", "query", "search_term", "pattern", "description")
 _OUTPUTS = ("stdout", "stderr", "result", "content", "text", "file", "filenames", "results", "output", "answers")
+_TASK_WORDS = ("content", "title", "description", "step")
 
 _CREATED = pattern(r"Task #(\S+) created")
 
@@ -55,7 +65,9 @@ def tool_events(
         id=call and f"call:{call}",
         at=at,
         act=act,
-        origin=Origin.WEB if tool.startswith("web") or tool in _WEB_SEARCHES else Origin.TOOL,
+        origin=Origin.WEB
+        if tool.startswith("web") or tool in _WEB_SEARCHES or act is EventType.WEB_FETCH
+        else Origin.TOOL,
         text=output_text(response) if failed else "",
         failed=failed,
         turn=turn,
@@ -124,6 +136,8 @@ def _target(name: str, act: EventType, given: object) -> str:
             return _command_line(list(map(str, words)))
         case EventType.SEARCH:
             return f"{target} {text_of(given, 'path', 'dir_path')} {text_of(given, 'glob')}".strip()
+        case EventType.WEB_FETCH if isinstance(urls := part_of(given).get("urls"), list):
+            return " ".join(map(str, urls))
         case EventType.TASK:
             return "" if is_whole_list(name, given) else name
         case EventType.OTHER:
@@ -159,7 +173,7 @@ def _outcome(act: EventType, given: object, response: object) -> str:
         case EventType.FILE_WRITE:
             return text_of(given, "content", "file_text", "contents")
         case EventType.FILE_EDIT:
-            return _edited(given, "new_string", "new_source", "new_str", "newString")
+            return _edited(given, "new_string", "new_source", "new_str", "newString", "code", "newCode")
         case EventType.SUBAGENT:
             return text_of(given, "prompt", "message")
         case EventType.IMAGE:
@@ -175,16 +189,15 @@ def _edited(given: object, *names: str) -> str:
 
 
 def is_whole_list(tool: str, given: object) -> bool:
-    return tool.lower() in _WHOLE_LISTS and not part_of(given).get("merge")
+    return tool.lower() in _WHOLE_LISTS and not part_of(given).get("merge") and text_of(given, "operation") != "read"
 
 
 def task_lines(given: object, response: object) -> str:
     """A new task gets its id in the response, and later calls name it by that alone."""
-    if todos := parts_of(given, "todos") or parts_of(given, "plan"):
+    if todos := parts_of(given, "todos") or parts_of(given, "plan") or parts_of(given, "todoList"):
         has_ids = "merge" in part_of(given)
         return "\n".join(
-            task_line(text_of(todo, "status"), text_of(todo, "content", "description", "step"), _id(todo) * has_ids)
-            for todo in todos
+            task_line(text_of(todo, "status"), text_of(todo, *_TASK_WORDS), _id(todo) * has_ids) for todo in todos
         )
     if part_of(response).get("success") is False:
         return ""

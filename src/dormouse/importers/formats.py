@@ -14,13 +14,14 @@ from dormouse.files.text import Saved
 from dormouse.hosts import HOSTS, host_named, instructions, memories
 from dormouse.hosts.chat import ChatReader
 from dormouse.hosts.contract import Record, TranscriptFormat, part_of
+from dormouse.hosts.vscode.chats import CHAT_FOLDERS, StoredChatReader
 from dormouse.model.errors import InputError
 
 LARGEST_DOCUMENT = 256 << 20  # It is read whole.
 _LINES_TO_DETECT = 200
 _TRANSCRIPT = re.compile(r".*\.(?:jsonl|ndjson)|session-.*\.json|opencode\.db", re.IGNORECASE)
 _STORES = (*memories.DATABASES, "standalone.json")
-_PASSED_OVER = ("node_modules", ".git")
+_PASSED_OVER = ("node_modules", ".git", "GitHub.copilot-chat")  # The last only repeats VS Code's chats.
 # Deeper down, an instruction file may be a plugin's or a dependency's, and not the user's word.
 _OWN_INSTRUCTIONS = re.compile(
     r"(?:\.(?:claude|cursor|github)/)?(?:[^/]+|(?:rules|instructions)/.+|(?:projects/)?(?:[^/]+/)?memory/[^/]+)"
@@ -41,7 +42,7 @@ def find_files(paths: Iterable[Path]) -> list[Path]:
 
 
 def past_transcripts(paths: Iterable[Path]) -> list[Path]:
-    return [file for file in find_files(paths) if _TRANSCRIPT.fullmatch(file.name)]
+    return [file for file in find_files(paths) if _is_transcript(file)]
 
 
 def first_records(file: BinaryIO) -> Iterator[Record]:
@@ -92,7 +93,7 @@ def all_records(file: BinaryIO) -> tuple[list[Record], list[str]]:
 
 
 def _readers() -> Iterator[type[TranscriptFormat]]:
-    yield ChatReader
+    yield from (ChatReader, StoredChatReader)
     yield from (host_named(name).reader for name in HOSTS)
 
 
@@ -102,9 +103,13 @@ def _files_under(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in names)
 
 
+def _is_transcript(file: Path) -> bool:
+    return bool(_TRANSCRIPT.fullmatch(file.name)) or (file.suffix == ".json" and file.parent.name in CHAT_FOLDERS)
+
+
 def _is_importable(file: Path, folder: Path) -> bool:
     is_own = folder.absolute().name in ("rules", "instructions") or _OWN_INSTRUCTIONS.fullmatch(
         file.relative_to(folder).as_posix()
     )
-    is_named = _TRANSCRIPT.fullmatch(file.name) or file.name in _STORES or file.suffix.lower() == ".ics"
+    is_named = _is_transcript(file) or file.name in _STORES or file.suffix.lower() == ".ics"
     return bool(is_named or (is_own and instructions.agent_of(file.absolute()))) and file.is_file()

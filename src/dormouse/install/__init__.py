@@ -5,6 +5,7 @@ from dormouse.install.inspection import Connection, inspect
 from dormouse.install.installer import connect, disconnect
 from dormouse.install.permissions import allow_reads
 from dormouse.install.plans import FileChange
+from dormouse.install.sharing import staying
 from dormouse.install.skill import add_skill
 from dormouse.install.table import history, installed, setup_of, snippet
 
@@ -21,4 +22,5 @@ __all__ = [
     "installed",
     "setup_of",
     "snippet",
+    "staying",
 ]

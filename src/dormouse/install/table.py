@@ -20,7 +20,7 @@ def setup_of(host: str, home: str | None = None, project: Path | None = None) ->
 
 def installed() -> tuple[str, ...]:
     wirings = {host: setup_of(host) for host in HOSTS}
-    return tuple(host for host, each in wirings.items() if os.path.isdir(each.folder) or shutil.which(each.program))
+    return tuple(host for host, each in wirings.items() if _is_used(each.folder) or shutil.which(each.program))
 
 
 def history(host: str) -> list[Path]:
@@ -31,6 +31,12 @@ def history(host: str) -> list[Path]:
 def snippet(home: str | None, agent: str) -> dict[str, object]:
     """The server's entry for any other MCP client."""
     return {"mcpServers": {SERVER: _launch(agent, home, None).server}}
+
+
+def _is_used(folder: Path) -> bool:
+    """Connecting VS Code makes Copilot's folder, with only our files in it."""
+    ours = {"hooks", "skills", "mcp-config.json", "mcp-config.json.dormouse-created"}
+    return os.path.isdir(folder) and {each.name for each in folder.glob("*")} != ours
 
 
 def _launch(host: str, home: str | None, project: Path | None) -> Launch:

@@ -12,6 +12,7 @@ from dormouse.text.failures import reports_failure, signature
 _NO_OUTCOME = re.compile(
     r"<tool_use_error>|\[Request interrupted|\[excluded\]|running in (?:the )?background|Process running with session"
     r"|Permission (?:to use|for this)|PreToolUse:|requires approval|BLOCKED\b"
+    r"|running in terminal (?:with )?ID|moved to (?:the background using the|background terminal) ID"
 )
 _CHECKS = re.compile(
     r"(?:py|vi|mini)?tests?|specs?|e2e|\w*checks?|[\w-]*lint|verify|validate|vet|clippy|audit|jest|rspec|mocha|phpunit|tsc"

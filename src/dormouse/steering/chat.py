@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from dormouse.hosts import HOSTS
+from dormouse.hosts import HOSTS, partners
 from dormouse.model.journal import PROMPTS, Event, EventType, Origin, Session
 from dormouse.model.memory import Memory
 from dormouse.settings.scratch import Scratch
@@ -33,10 +33,11 @@ class Exchange:
 
 
 def caller(space: Workspace) -> CallingSession | None:
+    served = (space.agent, *partners(space.agent)) if space.agent else HOSTS
     found = [
         (Scratch(space.home, session.agent, session.name, "").called_at(), active, session)
         for session, active in space.store.sessions.lately_active(space.project, space.now() - _LIVE_SECONDS)
-        if session.agent in HOSTS and space.agent in ("", session.agent)
+        if session.agent in HOSTS and session.agent in served
     ]
     if calling := [(called, session) for called, active, session in found if called >= active]:
         return CallingSession(max(calling, key=lambda pair: pair[0])[1], is_certain=True)

@@ -4,7 +4,7 @@ from dormouse.lean.patterns import pattern
 from dormouse.text.words import content_terms
 
 _LONGEST = 400  # A longer prompt says for itself what the work is.
-_HOST = r"(?:claude(?: code)?|codex|copilot|gemini|cursor|opencode)"
+_HOST = r"(?:claude(?: code)?|codex|copilot|gemini|cursor|opencode|vs ?code)"
 _WHO = rf"(?:i|we|you|it|they|things|{_HOST}|the \w+ (?:agent|session))"
 _GO_ON = r"(?:continu(?:e|ing)|resume|carry on|keep (?:going|working)|pick (?:\w+ )?(?:back )?up|take (?:it )?over)"
 _EARLIER = r"(?:yesterday|last (?:time|night|week)|this morning|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
@@ -32,8 +32,8 @@ _NAMING = pattern(r"(?i)\b(?:with|on|about|of|to) (?:the|that|those|my|our|it)\b
 _ASIDE = """continue continuing resume carry keep going working work worked pick back take finish get got left leave
     leaving stop stopped doing started began middle catch remaining remains rest open unfinished next last previous
     time night week yesterday today earlier morning session chat conversation task tasks items things stuff agent job
-    claude code codex copilot gemini cursor opencode monday tuesday wednesday thursday friday saturday sunday hi hey
-    hello good right go ahead remind tell whatever something switched machine laptop window terminal"""
+    claude code codex copilot gemini cursor opencode vs vscode monday tuesday wednesday thursday friday saturday sunday
+    hi hey hello good right go ahead remind tell whatever something switched machine laptop window terminal"""
 
 
 def looks_back(prompt: str) -> bool:

@@ -34,7 +34,8 @@ class TranscriptReader:
 
     @staticmethod
     def recognises(record: Record) -> bool:
-        return record.get("type") == "session.start" and "sessionId" in part_of(record, "data")
+        data = part_of(record, "data")
+        return record.get("type") == "session.start" and "sessionId" in data and "vscodeVersion" not in data
 
     @property
     def is_at_rest(self) -> bool:
