@@ -145,6 +145,7 @@ def test_a_file_of_our_name_that_is_not_ours_is_left_alone(user):
 
 @pytest.mark.parametrize("scope", [(), ("--project",)])
 def test_doctor_makes_a_round_trip_through_each_and_uninstall_leaves_nothing(scope, user, repo):
+    (user / ".vscode-server/data/User").mkdir(parents=True)
     before = snapshot(user), snapshot(repo.root)
     assert "enter /hooks" in run("init", "--yes", *scope, *HOSTS).stdout
     assert (snapshot(user) == before[0], snapshot(repo.root) == before[1]) == (bool(scope), not scope)

@@ -35,7 +35,7 @@ def caller(named: str, payload: Record) -> str:
 
 def _is_vscodes(payload: Record) -> bool:
     """A window with no folder names neither that nor a transcript."""
-    if "timestamp" not in payload or "session_id" not in payload:
+    if "timestamp" not in payload or "session_id" not in payload or "cursor_version" in payload:
         return False
     transcript = text_of(payload, "transcript_path").replace("\\", "/").lower()
     return "copilot-chat/transcripts/" in transcript if transcript else "cwd" not in payload

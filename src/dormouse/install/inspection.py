@@ -11,6 +11,7 @@ from dormouse.hosts.setup import OwnFile, SettingsFile, is_our_server
 from dormouse.hosts.shells import program_of
 from dormouse.install import files
 from dormouse.install.editors import editor_of
+from dormouse.install.sharing import telling_files
 from dormouse.install.table import setup_of
 from dormouse.model.errors import HostError
 
@@ -34,7 +35,8 @@ def inspect(host: str, project: Path | None = None) -> Connection:
             readable.append((file, data))
         except HostError as error:
             problems.append(str(error))
-    connected = any(editor_of(file).has_entries(data) for file, data in readable)
+    telling = telling_files(host, project)
+    connected = any(editor_of(file).has_entries(data) for file, data in readable if file.path in telling)
     if connected:
         problems += [problem for file, data in readable for problem in _problems(file, data)]
     commands = [command for file, data in readable for command in editor_of(file).commands(data)]

@@ -1,5 +1,6 @@
 """Connects and disconnects a host. Every file's change is planned before any is written."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from dormouse.install import files, permissions, skill
 from dormouse.install.editors import Editor, editor_of
 from dormouse.install.files import Write
 from dormouse.install.plans import FileChange, Plan, Receipt, backup_path, carry_out, receipt_of
+from dormouse.install.sharing import needed_files
 from dormouse.install.table import setup_of
 from dormouse.model.errors import HostError
 
@@ -18,9 +20,14 @@ def connect(host: str, home: str | None, project: Path | None = None, *, dry_run
     return carry_out(plans, dry_run)
 
 
-def disconnect(host: str, project: Path | None = None, *, dry_run: bool = False) -> list[FileChange]:
-    """Take out what any install of Dormouse added, and keep whatever else has changed since."""
-    setup = setup_of(host, project=project)
+def disconnect(
+    host: str, project: Path | None = None, *, beside: Sequence[str] = (), dry_run: bool = False
+) -> list[FileChange]:
+    """Take out what any install of Dormouse added, and keep whatever else has changed since.
+
+    A file stays while another host needs it, unless that host is disconnected `beside` this one.
+    """
+    setup, kept = setup_of(host, project=project), needed_files(host, project, leaving=beside)
     # OpenCode makes the second of its two names by itself, perhaps after the first was connected.
     both = [replace(f, path=f.path.with_suffix(".json")) for f in setup.files if f.path.suffix == ".jsonc"]
     plans = [*skill.removing(setup.skill), *permissions.removing(setup)]
@@ -28,7 +35,7 @@ def disconnect(host: str, project: Path | None = None, *, dry_run: bool = False)
     for file in (*setup.files, *both):
         if plan := _plan_disconnecting(file, left.get(file.path) or files.read(file.path)):
             plans.append(plan)
-    return carry_out(plans, dry_run)
+    return carry_out([plan for plan in plans if plan.change.path not in kept], dry_run)
 
 
 def _plan_connecting(file: SettingsFile | OwnFile) -> Plan | None:

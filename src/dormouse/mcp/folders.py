@@ -12,7 +12,7 @@ from dormouse.workspace import Workspace
 
 # What each host sets for its servers. The others start one in the project, and set nothing.
 _VARIABLES = {"claude-code": "CLAUDE_PROJECT_DIR", "cursor": "WORKSPACE_FOLDER_PATHS"}
-_IN_THE_PROJECT = ("codex", "copilot", "gemini", "opencode")
+_IN_THE_PROJECT = ("codex", "copilot", "gemini", "opencode", "vscode")
 
 
 class ClientFolders:

@@ -54,6 +54,12 @@ HABITS = {
     "cursor": _Habits("", "AGENTS.md .cursorrules", rules=".cursor/rules"),
     "gemini": _Habits("GEMINI.md", "", ".gemini", "GEMINI.md", "tmp", includes=True, opt_outs=('"fileName"',)),
     "opencode": _Habits("AGENTS.md", "AGENTS.md|CLAUDE.md", ".config/opencode", "AGENTS.md"),
+    "vscode": _Habits(
+        "",
+        "AGENTS.md CLAUDE.md CLAUDE.local.md .claude/CLAUDE.md .github/copilot-instructions.md",
+        ".copilot",
+        "copilot-instructions.md",
+    ),
 }
 
 

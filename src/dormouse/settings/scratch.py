@@ -45,8 +45,8 @@ class Scratch:
     def sign_in(self, route: str) -> None:
         self._add([f"route {route}."])
 
-    def is_first(self, route: str) -> bool:
-        return all(route <= line[6:-1] for line in self._lines if line.startswith("route ") and line.endswith("."))
+    def routes(self) -> list[str]:
+        return [line[6:-1] for line in self._lines if line.startswith("route ") and line.endswith(".")]
 
     def start(self) -> Place | None:
         """Where the session began, as it was then."""

@@ -20,6 +20,7 @@ from dormouse.text.times import time_of
 CHAT_FOLDERS = ("chatSessions", "emptyWindowChatSessions")
 _UNFINISHED = (0, 4)  # Of a request's `modelState`: it is being answered, or waits for the user.
 _NEVER_RAN = ("Tool execution denied", "The user cancelled the tool call.")
+_THROWN = re.compile(r"ERROR(?: while calling tool:|: The tool |: Your input )")
 _EMPTY_FENCE = re.compile(r"\A\s*`{3,}\s*\Z")
 _FIRST_FOLDER = re.compile(r"a workspace with the following folders:\n- ([^\n]+)")
 
@@ -116,7 +117,7 @@ def _events(request: Record, outcomes: dict[str, bool], times: dict[str, float])
         for call in parts_of(each, "toolCalls"):
             id, text = text_of(call, "id"), _text(results.get(text_of(call, "id")))
             if id in results and not text.startswith(_NEVER_RAN):
-                failed = text.startswith("ERROR while calling tool") or outcomes.get(models_id(id))
+                failed = bool(_THROWN.match(text)) or outcomes.get(models_id(id))
                 yield from result_events(text_of(call, "name"), call.get("arguments"), text, id, at, failed=failed)
 
 

@@ -28,7 +28,7 @@ def setup(launch: Launch, user_home: Path, environ: Mapping[str, str]) -> HostSe
         folder=present[0],
         program="code",
         probe=("SubagentStop", probe | {"transcript_path": "GitHub.copilot-chat/transcripts/probe.jsonl"}),
-        step="VS Code runs hooks only in a folder that you trust.",
+        step="For the MCP tools in VS Code, run `MCP: List Servers` there once, start dormouse and trust it.",
     )
 
 
