@@ -391,7 +391,7 @@ def test_doctor_makes_a_round_trip_that_leaves_no_trace(repo, home):
     assert "ok round trip An event sent through the claude-code hook was stored and found." in lines("doctor")
     assert ask("status") | {"store_bytes": 0} == before
     assert ask("search", "doctor") == []
-    assert [path for path in home.glob("*/**/*") if path.is_file()] == []
+    assert [path.parent.name for path in home.glob("*/**/*") if path.is_file()] == ["compiled"]  # Of our own code.
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+from dormouse.hosts import host_named
+from dormouse.lean.records import replace
 from dormouse.model.journal import Event, Session
 from dormouse.store import Store
 
@@ -18,6 +20,10 @@ def without_copies(store: Store, session: Session, events: Sequence[Event], copi
         others = [id for id in store.sessions.of_agent(project, session.agent) if id != own]
         held = set(map(_content, store.journal.holding(others, map(_content, marked))))
         events = [event for event in events if event.id not in copied or _content(event) not in held]
+    if lender := host_named(session.agent).borrows:  # Earlier releases took its sessions for that host's.
+        former = store.sessions.id_of(project, replace(session, agent=lender))
+        held = set(map(_content, store.journal.holding([former], map(_content, events))))
+        events = [event for event in events if _content(event) not in held]
     if not events:
         return events
     span = min(event.at for event in events) - _SLACK_SECONDS, max(event.at for event in events) + _SLACK_SECONDS

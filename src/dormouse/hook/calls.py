@@ -213,7 +213,9 @@ def _hear(
     event = {"hook_event_name": arguments[1]} if len(arguments) > 1 and arguments[1] not in _ROUTES else {}
     if (call := host.hear(event | record, now)) is None:
         return None
-    route = "".join([named * (named != host.name), *(word for word in arguments[1:] if word in _ROUTES)])
+    route = "".join(
+        [named * (named != (host.borrows or host.name)), *(word for word in arguments[1:] if word in _ROUTES)]
+    )
     # A relative folder is the hook's to resolve, since the worker stands elsewhere.
     folder = storable(os.path.normpath(os.path.join(cwd, call.cwd)))
     matters = call.moment in _STARTS or any(event.origin is Origin.USER for event in call.events)
@@ -225,11 +227,11 @@ def _is_its_turn(call: Call, scratch: Scratch, route: str) -> bool:
     """A host may run several of our hooks for one event: the user's, a project's, a plugin's, another host's.
 
     Each signs in at a session's start, and then only the first in order serves. All but the first of all, whose
-    route is empty, keep still until then.
+    route is empty, keep still until then. In a session that began before them, the first to hear a prompt serves.
     """
-    if call.moment in _STARTS:
+    if call.moment in _STARTS or (call.moment is Moment.PROMPT and not scratch.routes()):
         scratch.sign_in(route)
-    return not route or (call.moment is not Moment.START and scratch.is_first(route))
+    return route == min(scratch.routes(), default=route) and not (route and call.moment is Moment.START)
 
 
 def _attributed(call: Call, scratch: Scratch, settings: values.Settings) -> Sequence[Event]:

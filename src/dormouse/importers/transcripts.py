@@ -15,6 +15,7 @@ from dormouse.files.json_lines import fingerprint, is_blank, read_lines, record_
 from dormouse.git.history import Commit, commits
 from dormouse.hosts import host_named
 from dormouse.hosts.contract import ImportedEvent, Record, TranscriptFormat
+from dormouse.importers.outcomes import correct_outcomes
 from dormouse.importers.read_ahead import ahead
 from dormouse.model.journal import Cursor, Event, EventType, Origin, Place, Session
 from dormouse.settings.home import Home
@@ -97,6 +98,7 @@ class Importer:
 
         with path.open("rb") as file:
             self.lines(file, path, host.reader, lambda _: None, is_wanted)
+        correct_outcomes(self._store, session)
 
     def lines(
         self,

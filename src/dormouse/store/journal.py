@@ -95,12 +95,12 @@ class Journal:
         return placed
 
     def rewrite(self, old: Event, new: Event) -> None:
-        """Replace an event's text, or whose it is. Its row stays, so that importing it again adds nothing."""
+        """Replace an event's text, outcome or origin. Its row stays, so that importing it again adds nothing."""
         with self._db.transaction():
             self._unindex(old)
             self._db.write(
-                "UPDATE events SET act = ?, origin = ?, target = ?, text = ?, replaced = ? WHERE seq = ?",
-                (new.act.value, new.origin.value, new.target, new.text, new.replaced, old.seq),
+                "UPDATE events SET act = ?, origin = ?, target = ?, text = ?, replaced = ?, failed = ? WHERE seq = ?",
+                (new.act.value, new.origin.value, new.target, new.text, new.replaced, int(new.failed), old.seq),
             )
             self._index([(old.seq, new)])
 
