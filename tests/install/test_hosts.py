@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from harness import ask, run
 
+from dormouse.git.program import git_program
 from dormouse.hosts.claude_code.setup import EVENTS
 from dormouse.install import HOSTS, inspect, setup_of
 
@@ -41,7 +42,7 @@ SAVED = {"plain": str.encode, "windows": lambda text: text.replace("\n", "\r\n")
 
 @pytest.fixture
 def user(repo, monkeypatch):
-    monkeypatch.setenv("PATH", os.defpath)
+    monkeypatch.setenv("PATH", os.path.dirname(git_program()) or os.defpath)
     return Path.home()
 
 
@@ -166,6 +167,7 @@ def test_doctor_runs_no_command_that_came_with_a_repository(user, repo):
     assert not (repo.root / "ran").exists()
 
 
+@pytest.mark.posix
 def test_the_plugin_has_every_event_and_without_dormouse_only_says_how_to_get_it(user):
     hooks = json.loads((CHECKOUT / "hooks" / "hooks.json").read_text())["hooks"]
     assert tuple(hooks) == EVENTS

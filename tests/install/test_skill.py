@@ -47,6 +47,7 @@ def test_of_a_template_that_is_sent_as_a_prompt_only_the_typed_words_are_the_use
 
 
 @pytest.mark.parametrize("obstacle", ["own", "empty", "for its folder", "read-only"])
+@pytest.mark.posix
 def test_what_is_in_its_way_stays_and_the_hooks_are_connected(obstacle):
     path = place("claude-code").parent if obstacle == "for its folder" else place("claude-code")
     path.parent.mkdir(parents=True)

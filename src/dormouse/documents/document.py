@@ -126,4 +126,7 @@ def _memory(statement: DocumentClaim, session: Session, document: Document, even
 def _time_of(document: Document, changed_at: float) -> float:
     """Noon of its own date, or else when the file was last changed. Neither is later than now."""
     day = document.date
-    return datetime(day.year, day.month, day.day, 12).timestamp() if day else changed_at
+    try:
+        return datetime(day.year, day.month, day.day, 12).timestamp() if day else changed_at
+    except OSError:  # Windows has no local time before 1970.
+        return changed_at

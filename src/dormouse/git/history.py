@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from dormouse.git.places import common_folder_of
+from dormouse.git.program import git_program
 from dormouse.model.errors import InputError
 from dormouse.model.journal import Place
 
@@ -117,8 +118,8 @@ def git_bytes(place: Place, *arguments: str) -> bytes | None:
 def _run(place: Place, *arguments: str) -> subprocess.CompletedProcess[bytes] | None:
     # The worker may have been started from inside a git hook, whose variables name another repository.
     env = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
-    command = ["git", "-C", place.root, "-c", "core.fsmonitor=false", *arguments]
     try:
+        command = [git_program(), "-C", place.root, "-c", "core.fsmonitor=false", *arguments]
         return subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, env=env, timeout=120)
     except (OSError, ValueError, subprocess.TimeoutExpired):
         return None

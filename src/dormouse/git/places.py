@@ -5,6 +5,7 @@ import os
 from dormouse.lean.patterns import pattern
 from dormouse.model.journal import Place
 from dormouse.model.marks import folder_mark
+from dormouse.model.paths import is_on_network, whole_path
 
 # Outside git, the nearest folder with one of these is the project.
 _MARKERS = (".hg", ".jj", ".svn", "pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml", "CLAUDE.md")
@@ -47,6 +48,7 @@ def as_it_is(place: Place) -> Place | None:
 
 
 def is_inside(path: str, folder: str) -> bool:
+    path, folder = os.path.normcase(path), os.path.normcase(folder)
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
@@ -83,9 +85,9 @@ def relative(path: str, cwd: str, place: Place) -> str:
     """A path as the project knows it, so that it is the same in every checkout. One outside stays absolute."""
     if "\0" in path:
         return path
-    whole = os.path.normpath(os.path.join(cwd, path))
+    whole = whole_path(cwd, path)
     root = place.root + os.sep
-    inside = whole if whole.startswith(root) else os.path.realpath(whole)
+    inside = whole if whole.startswith(root) or is_on_network(whole, root) else os.path.realpath(whole)
     return inside.removeprefix(root).replace(os.sep, "/") if inside.startswith(root) else whole
 
 
@@ -137,7 +139,8 @@ def _remote(common: str, hops: int = 3) -> str:
         return ""
     if found := address(url):
         return found
-    source = os.path.realpath(os.path.join(os.path.dirname(common), url.removeprefix("file://"))).removesuffix("/.git")
+    source = os.path.realpath(os.path.join(os.path.dirname(common), url.removeprefix("file://")))
+    source = source.removesuffix(f"{os.sep}.git")
     git = _git_folder(source)
     return (git and hops and _remote(_common_folder(git), hops - 1)) or source
 

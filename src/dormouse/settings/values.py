@@ -14,6 +14,7 @@ from dormouse.lean.records import frozen
 from dormouse.model.errors import InputError
 from dormouse.model.ids import derive_id
 from dormouse.model.journal import Place
+from dormouse.model.paths import is_absolute
 from dormouse.settings import ties
 from dormouse.settings.home import CONFIG, Home, read_whole, write_whole
 
@@ -200,11 +201,11 @@ def _read_toml(home: Home, data: bytes) -> dict[str, Any]:
 
 
 def _is_remote(key: str) -> bool:
-    return not os.path.isabs(_plain_key(key))
+    return not is_absolute(_plain_key(key))
 
 
 def _plain_key(key: str) -> str:
-    if os.path.isabs(path := os.path.expanduser(key.replace("\0", ""))):
+    if is_absolute(path := os.path.expanduser(key.replace("\0", ""))):
         return os.path.realpath(path)
     address = key.lower().rpartition("://")[2].rpartition("@")[2]
     return address.replace(":", "/", 1).rstrip("/").removesuffix(".git")

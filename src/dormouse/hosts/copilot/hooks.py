@@ -41,7 +41,7 @@ def attendance(payload: Record, environ: Mapping[str, str]) -> bool | None:
     process = host_process(environ, "copilot")
     if not process or process.first_of("--acp", "--server", "--headless", "--stdio"):
         return None
-    return process.has_terminal and process.first_of("-p", "--prompt", "-i", "--interactive") not in ("-p", "--prompt")
+    return process.first_of("-p", "--prompt", "-i", "--interactive") not in ("-p", "--prompt") and process.has_terminal
 
 
 def reply(call: Call, answer: HookAnswer) -> str:

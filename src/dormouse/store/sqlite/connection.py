@@ -19,6 +19,7 @@ from dormouse.store.sqlite.files import (
     rest_stamp,
     write_lock,
 )
+from dormouse.store.sqlite.identity import identity
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -47,11 +48,13 @@ class SQLite(Database):
         self._stamp: object = None  # The file's, if it is read as it lies.
         with self._explained():
             if writable:
+                from dormouse.files.folders import make_private
+
                 refuse_unfit_sqlite()
-                self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+                make_private(self.path.parent)
                 self._lock = write_lock(self.path)
                 create_if_absent(self.path, self._lock)
-            self._inode = os.stat(path).st_ino
+            self._identity = identity(self._file, os.stat(path))
             self._connection = self._connect("rw", WRITER_PATIENCE) if writable else self._connect_to_read()
         try:
             self._refuse_newer()
@@ -93,7 +96,7 @@ class SQLite(Database):
             found = os.stat(self._file)
         except OSError:
             return True
-        return found.st_ino != self._inode or not found.st_size
+        return identity(self._file, found) != self._identity or not found.st_size
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
         try:
@@ -276,9 +279,10 @@ class SQLite(Database):
 
     def _back_up(self) -> None:
         from dormouse.files.atomic import DRAFT
+        from dormouse.files.folders import make_private
 
         backup = self.path.with_name("backups") / f"store-v{self.version}.db"
-        backup.parent.mkdir(0o700, exist_ok=True)
+        make_private(backup.parent)
         for leftover in backup.parent.glob(f"{backup.name}{DRAFT}*"):
             leftover.unlink()
         with self.copy(backup):

@@ -5,6 +5,7 @@ import os
 import sqlite3
 from contextlib import closing, contextmanager
 
+from dormouse.files.draft import patient
 from dormouse.lean.hints import TYPE_CHECKING, Iterator
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def write_lock(store: "Path") -> "BaseFileLock":
 def forbids_writing(store: "Path") -> bool:
     """Whether its folder cannot be written. Only a try tells, since `os.access` knows nothing of some sandboxes."""
     try:
-        os.close(os.open(store.with_name(WRITE_LOCK), os.O_RDWR | os.O_CREAT, 0o600))
+        os.close(patient(os.open)(store.with_name(WRITE_LOCK), os.O_RDWR | os.O_CREAT, 0o600))
     except OSError as error:
         return error.errno in (errno.EROFS, errno.EACCES, errno.EPERM)
     return False
