@@ -1,9 +1,10 @@
 """Giving vectors to the memories, events and symbols that have none: memories first, then the newest events."""
 
+import re
 from collections.abc import Sequence
 
 from dormouse.embeddings.embedder import Embedder, pack
-from dormouse.model.journal import Event
+from dormouse.model.journal import Event, Origin
 from dormouse.model.memory import Memory
 from dormouse.similarity.meaning import pack_memory
 from dormouse.similarity.word_vectors import pack_words
@@ -12,6 +13,9 @@ from dormouse.store.code_descriptions import Key
 from dormouse.text.symbols import as_prose
 
 _BATCH = 64
+# Markdown's marks, rules and brackets, and what joins the parts of a path or a name.
+_MARKS = re.compile(r"[`*#|_/\\()\[\]{}<>=~\"—→\u2500-\u257f-]+|[.:](?=[^\W\d])")
+_MOST_WORDS = 128  # With 64, search found fewer of the answers that lie deep in a long message.
 
 
 def embed_memories(store: Store, embedder: Embedder) -> int:
@@ -69,4 +73,10 @@ def _memory_vectors(memories: dict[int, Memory], embedder: Embedder) -> dict[int
 
 
 def _spoken(event: Event) -> str:
-    return f"{event.speaker}: {event.text}" if event.speaker else event.text
+    text = _opening_words(event.text) if event.origin is Origin.AGENT else event.text
+    return f"{event.speaker}: {text}" if event.speaker else text
+
+
+def _opening_words(answer: str) -> str:
+    """A model takes as long for a mark as for a word, and agents write most of the text and nearly all the marks."""
+    return " ".join(_MARKS.sub(" ", answer).split(maxsplit=_MOST_WORDS)[:_MOST_WORDS]) or answer
