@@ -8,7 +8,7 @@ from dormouse.embeddings.embedder import Embedder, Vectors
 from dormouse.entities.names.contract import NameLink
 from dormouse.entities.names.lexicon import sections
 from dormouse.entities.names.phrases import LinkPhrase
-from dormouse.entities.names.vectors import kept, sentence_vectors
+from dormouse.entities.names.vectors import kept
 from dormouse.model.entity_types import BUILT_IN
 
 _NONE = "none"
@@ -52,9 +52,9 @@ def match(phrase: LinkPhrase, first: str, second: str, embedder: Embedder | None
     if worded := [prototype for prototype in _prototypes() if phrase.is_worded_like(prototype.phrase)]:
         best, score = max(worded, key=lambda p: (fits(p) or p.type == _NONE, len(p.phrase.masked))), _SAME_WORDS
     elif embedder and phrase.is_simple and any(map(fits, _prototypes())):
-        likeness = _embedded(embedder) @ embedder.embed(f"X{phrase.between}Y").vector
-        near = zip(_prototypes(), likeness.tolist(), strict=True)
-        alike = ((p, score) for p, score in near if not (p.phrase.lead or p.phrase.tail) and phrase.ends_like(p.phrase))
+        vector = embedder.embed(f"X{phrase.between}Y").vector
+        bare = (p for p in _prototypes() if not (p.phrase.lead or p.phrase.tail))
+        alike = ((p, float(_embedded(p.phrase, embedder) @ vector)) for p in bare if phrase.ends_like(p.phrase))
         best, score = max(alike, key=lambda pair: (round(pair[1], 4), fits(pair[0])), default=(_prototypes()[0], 0))
     else:
         return None
@@ -71,8 +71,8 @@ def allows(subject: str, link: str, object: str) -> bool:
     return any(prototype.type == link and prototype.allows(subject, object) for prototype in _prototypes())
 
 
-def _embedded(embedder: Embedder) -> Vectors:
-    return kept(embedder, "links", lambda: sentence_vectors([p.phrase.masked for p in _prototypes()], embedder))
+def _embedded(phrase: LinkPhrase, embedder: Embedder) -> Vectors:
+    return kept(embedder, phrase.masked, lambda: embedder.embed(phrase.masked).vector)
 
 
 @cache
