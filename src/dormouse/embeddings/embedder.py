@@ -3,22 +3,22 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dormouse.embeddings import models
-from dormouse.embeddings.halves import LAST, MIDDLE, halves
 from dormouse.embeddings.onnx import MOST_TOKENS, Network, Pieces
 from dormouse.model.errors import ModelError
 
 Vectors = NDArray[np.float32]
-_TOKENS_KEPT = 3000  # Of recent texts, at up to 4.6 kB each. Sleep reads one sentence for several purposes.
+_LAST = "last_hidden_state"
+_HALFWAY = "/encoder/layer.2/output/LayerNorm/Add_1_output_0"
+_TOKENS_KEPT = 3000  # Of recent texts, at 3 kB each. Sleep reads one sentence for several purposes.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Embedding:
     vector: Vectors  # Of unit length, as is each row of `tokens`.
     tokens: Vectors  # An endpoint gives no rows.
@@ -52,30 +52,6 @@ class Embedder(Protocol):
         """For each row of `tokens`, the whole lower-case word that it is part of. Punctuation is a word of its own."""
 
 
-class _HalfMade(Embedding):
-    """The model's second half runs only once its result is asked for."""
-
-    def __init__(self, middle: Vectors, second_half: Network) -> None:
-        self._middle, self._second_half = middle, second_half
-
-    @property
-    def vector(self) -> Vectors:
-        return self._last[0]
-
-    @property
-    def tokens(self) -> Vectors:
-        return self._last[1]
-
-    @cached_property
-    def phrasing(self) -> Vectors:
-        return unit(self._middle[1:-1])
-
-    @cached_property
-    def _last(self) -> tuple[Vectors, Vectors]:
-        last = self._second_half.go_on(self._middle, LAST)
-        return unit(last.mean(axis=0)), unit(last[1:-1])
-
-
 class MiniLM:
     """The built-in model."""
 
@@ -84,7 +60,7 @@ class MiniLM:
     def __init__(self) -> None:
         try:
             self._pieces = Pieces(models.TOKENIZER.path)
-            self._first_half, self._second_half = map(Network, halves(models.WEIGHTS.path.read_bytes()))
+            self._network = Network(models.WEIGHTS.path.read_bytes() + _also_output(_HALFWAY))
         except Exception as error:
             folder = models.WEIGHTS.path.parent
             raise ModelError(
@@ -99,7 +75,7 @@ class MiniLM:
 
     def embed(self, text: str) -> Embedding:
         ids = (*self._pieces.opening, *self.pieces(text), *self._pieces.closing)
-        made = self._recent.get(ids) or _HalfMade(self._first_half.run(list(ids), [MIDDLE])[0], self._second_half)
+        made = self._recent.get(ids) or self._run(list(ids))
         with self._lock:
             self._recent.pop(ids, None)
             self._recent[ids] = made
@@ -119,6 +95,10 @@ class MiniLM:
     def words(self, text: str) -> list[str]:
         return self._pieces.words(self.pieces(text))
 
+    def _run(self, ids: list[int]) -> Embedding:
+        last, halfway = self._network.run(ids, (_LAST, _HALFWAY))
+        return Embedding(unit(last.mean(axis=0)), unit(last[1:-1]), unit(halfway[1:-1]))
+
 
 def built_in() -> MiniLM | None:
     """None if it is missing or damaged."""
@@ -126,6 +106,14 @@ def built_in() -> MiniLM | None:
         return MiniLM() if models.is_downloaded() else None
     except ModelError:
         return None
+
+
+def _also_output(name: str) -> bytes:
+    """A protobuf `graph { output { name } }`. Appended to a model's file, it merges into the model's own graph."""
+    message = name.encode()
+    for field in (1, 12, 7):
+        message = bytes([field << 3 | 2, len(message)]) + message
+    return message
 
 
 def unit(vectors: Vectors) -> Vectors:

@@ -72,9 +72,3 @@ class Network:
         given = dict(zip(INPUTS, (ids, [1] * len(ids), [0] * len(ids), range(len(ids))), strict=True))
         feed = {name: np.array([given[name]], form) for name, form in self.inputs.items()}
         return [states[0].astype(np.float32, copy=False) for states in self._session.run(list(outputs), feed)]
-
-    def go_on(self, states: NDArray[np.float32], output: str) -> NDArray[np.float32]:
-        """For a network whose one input is another's output."""
-        (name,) = self.inputs
-        result: NDArray[np.float32] = self._session.run([output], {name: states[None]})[0][0]
-        return result
