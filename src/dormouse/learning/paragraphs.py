@@ -2,11 +2,11 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from dormouse.classifiers.speech import Sentence, classify
+from dormouse.classifiers.speech import LABELS, Sentence, classify
 from dormouse.embeddings.embedder import Embedder
 from dormouse.markup.blocks import LISTS, Block, blocks_of, inline, is_bold
 from dormouse.model.journal import NOTED, Event
@@ -30,19 +30,50 @@ class Paragraph:
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        """The networks that read meaning and those that read words go wrong in different places, so both vote."""
-        texts = prose(self.text)[:_MOST_SENTENCES]
-        plain = list(map(_plain, texts))
-        by_words = classify("agent", plain, is_edge=True, embedder=None)
-        by_meaning = classify("agent", plain, is_edge=True, embedder=self.embedder) if self.embedder else by_words
-        return [
-            Sentence(text, {label: (2 * meant.odds[label] + worded.odds[label]) / 3 for label in meant.odds})
-            for text, meant, worded in zip(texts, by_meaning, by_words, strict=True)
-        ]
+        """No network runs until the odds of one are asked for."""
+        return [Sentence(text, _Odds(self, at)) for at, text in enumerate(self._texts)]
 
     @property
     def text(self) -> str:
         return "\n".join(self.lines)
+
+    @cached_property
+    def odds(self) -> list[dict[str, float]]:
+        """The networks that read meaning and those that read words go wrong in different places, so both vote."""
+        by_meaning = self._read(self.embedder) if self.embedder else self._by_words
+        return [
+            {label: _voted(meant.odds[label], worded.odds[label]) for label in meant.odds}
+            for meant, worded in zip(by_meaning, self._by_words, strict=True)
+        ]
+
+    def highest_possible(self, label: str) -> float:
+        """No sentence's chance is above this, which is known without the embedding model."""
+        return max((_voted(1, worded.odds[label]) for worded in self._by_words), default=0)
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return prose(self.text)[:_MOST_SENTENCES]
+
+    @cached_property
+    def _by_words(self) -> list[Sentence]:
+        return self._read(None)
+
+    def _read(self, embedder: Embedder | None) -> list[Sentence]:
+        return classify("agent", list(map(_plain, self._texts)), is_edge=True, embedder=embedder)
+
+
+class _Odds(Mapping[str, float]):
+    def __init__(self, paragraph: Paragraph, at: int) -> None:
+        self._paragraph, self._at = paragraph, at
+
+    def __getitem__(self, label: str) -> float:
+        return self._paragraph.odds[self._at][label]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(LABELS["agent"])
+
+    def __len__(self) -> int:
+        return len(LABELS["agent"])
 
 
 @dataclass(frozen=True)
@@ -89,6 +120,10 @@ def _headed(blocks: list[Block]) -> Iterator[HeadedList]:
             yield from (HeadedList(heading, items) for heading in dict.fromkeys((lead, section)))
             yield from (inner for entry in entries for inner in _headed(entry))
             section = lead = ""
+
+
+def _voted(by_meaning: float, by_words: float) -> float:
+    return (2 * by_meaning + by_words) / 3
 
 
 def _plain(sentence: str) -> str:
