@@ -48,6 +48,7 @@ def _arguments() -> tuple[Bench, list[str]]:
     parser.add_argument("--sizes", type=sizes, default="10000,100000,1000000", help="in events; %(default)s")
     parser.add_argument("--work", type=Path, required=True, help="where installs, stores and results are kept")
     parser.add_argument("--beside", type=checkout, help="another checkout, which `history` measures in turns")
+    parser.add_argument("--history", type=Path, help="a folder of transcripts for `history`, in place of DATA's")
     options = parser.parse_intermixed_args()
     if unknown := [name for name in options.parts if name not in known]:
         parser.error(f"{unknown[0]} is not a part. The parts are {', '.join(known)}.")
@@ -55,7 +56,8 @@ def _arguments() -> tuple[Bench, list[str]]:
     if not data.is_dir():
         parser.error(f"{options.data} is not a folder. For the parts that need no outside data, an empty one will do.")
     data = data.parent if (data / "locomo").is_dir() else data
-    return Bench(data, options.work.resolve(), options.sizes, options.beside), options.parts or known
+    history = options.history and options.history.resolve()
+    return Bench(data, options.work.resolve(), options.sizes, options.beside, history), options.parts or known
 
 
 def sizes(text: str) -> tuple[int, ...]:

@@ -26,6 +26,7 @@ class Bench:
     work: Path
     sizes: tuple[int, ...]
     beside: Path | None = None  # Another checkout, to compare with.
+    history: Path | None = None  # Transcripts to import, in place of those in `data`.
 
     def results(self, part: str) -> Path:
         return self.work / "results" / f"{part}.json"

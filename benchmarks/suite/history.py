@@ -20,7 +20,7 @@ _ONE_PROMPT = '{"session": "a", "role": "user", "text": "Always run the tests be
 
 def run(bench: Bench) -> Iterator[Figure]:
     """Start-up is the cost of a history of one prompt. Only what lies beyond it grows with the history."""
-    real = bench.data / "data" / "transcripts"
+    real = bench.history or bench.data / "data" / "transcripts"
     if not real.is_dir():
         raise SystemExit(f"{real} is missing.")
     tiny = bench.kept("one-prompt.jsonl", lambda path: path.write_text(_ONE_PROMPT, "utf-8"))
