@@ -14,6 +14,7 @@ from dormouse.embeddings.choice import chosen
 from dormouse.embeddings.embedder import MiniLM
 from dormouse.embeddings.endpoint import Endpoint as Client
 from dormouse.embeddings.folder import ModelFolder
+from dormouse.embeddings.onnx import Network
 from dormouse.model.errors import ModelError
 from dormouse.resources import workers
 from dormouse.settings import values
@@ -59,6 +60,16 @@ def test_each_token_knows_its_whole_word():
     assert len(words) == len(model.embed(text).tokens) > 6
     assert list(dict.fromkeys(words)) == ["use", "pnpm", ",", "not", "npm", "."]
     assert model.words("") == []
+
+
+def test_a_recent_text_is_not_read_again(monkeypatch):
+    model, runs, read = MiniLM(), [], Network.run
+    monkeypatch.setattr(Network, "run", lambda *given: runs.append(1) or read(*given))
+
+    assert model.embed("Run the tests.").phrasing.shape == (4, 384)
+    model.embed_all(["Run the tests.", "run the  tests."])
+
+    assert runs == [1]
 
 
 def test_a_text_has_the_same_vectors_alone_and_in_bulk():

@@ -67,10 +67,16 @@ def _told_in(answer: Event, turn: Turn) -> Iterator[list[Sentence]]:
     is_long = len(answer.text) > _LONG_ANSWER
     for paragraph in paragraphs(answer, turn.embedder):
         if not paragraph.is_list and (not is_long or _DIAGNOSES.search(paragraph.text)):
-            yield from _runs(paragraph.sentences)
+            yield from _runs(paragraph.sentences) if len(answer.text) <= _SHORT_ANSWER or _may_tell(paragraph) else ()
         elif len(answer.text) <= _SHORT_ANSWER:  # It may answer several requests, by their numbers.
             numbered = (Paragraph([line], turn.embedder) for line in paragraph.lines if line[0].isdigit())
             yield from (run for item in numbered for run in _runs(item.sentences))
+
+
+def _may_tell(paragraph: Paragraph) -> bool:
+    """The least that `_is_diagnosis` and `_is_place` ask of an answer that is not short. It spares the model."""
+    text = " ".join(sentence.text for sentence in paragraph.sentences)
+    return bool(_DIAGNOSES.search(text) or _LOCATES.search(text)) or paragraph.highest_possible("cause") >= _SURE
 
 
 def _runs(sentences: list[Sentence]) -> Iterator[list[Sentence]]:
