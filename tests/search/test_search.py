@@ -213,3 +213,26 @@ def test_only_the_promised_names_are_public():
 
     assert sorted(names.keys() - {"__builtins__"}) == dormouse.__all__
     assert not hasattr(dormouse, "Workspace")
+
+
+def test_an_agents_markdown_is_embedded_as_its_opening_words_and_other_text_as_it_is(repo, with_model):
+    marked, read = "## Done\n\n| **File** | `src/job_queue.py` |\n|---|---|\nIt takes 1.5 s, at 9:30.", set()
+    plain = "A well-kept (and old) garden."
+
+    class Listening(MiniLM):
+        def embed(self, text):
+            read.add(text)
+            return super().embed(text)
+
+    say(repo, marked, "```", "`word` " * 200, plain, role="assistant")
+    say(repo, marked)
+    with workspace() as space:
+        embed_events(space.store, Listening())
+
+    assert read == {
+        "Done File src job queue py It takes 1.5 s, at 9:30.",
+        "```",
+        " ".join(["word"] * 128),
+        plain,
+        marked,
+    }

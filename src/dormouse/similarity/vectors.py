@@ -13,7 +13,8 @@ from dormouse.store.code_descriptions import Key
 from dormouse.text.symbols import as_prose
 
 _BATCH = 64
-# Markdown's marks, rules and brackets, and what joins the parts of a path or a name.
+_MARKDOWN = re.compile(r"(?m)`|\*\*|^[#|]")
+# Its marks, rules and brackets, and what joins the parts of a path or a name.
 _MARKS = re.compile(r"[`*#|_/\\()\[\]{}<>=~\"—→\u2500-\u257f-]+|[.:](?=[^\W\d])")
 _MOST_WORDS = 128  # With 64, search found fewer of the answers that lie deep in a long message.
 
@@ -73,7 +74,7 @@ def _memory_vectors(memories: dict[int, Memory], embedder: Embedder) -> dict[int
 
 
 def _spoken(event: Event) -> str:
-    text = _opening_words(event.text) if event.origin is Origin.AGENT else event.text
+    text = _opening_words(event.text) if event.origin is Origin.AGENT and _MARKDOWN.search(event.text) else event.text
     return f"{event.speaker}: {text}" if event.speaker else text
 
 
