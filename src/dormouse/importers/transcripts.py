@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -115,7 +115,9 @@ class Importer:
             cursor = Cursor()
         progress(cursor.offset)
         stretches = self._stretches(file, path, kind, cursor, corpus := project if kind.is_portable else "", only)
-        is_large = os.fstat(file.fileno()).st_size - cursor.offset > _WORTH_A_PROCESS
+        first = next(stretches)  # It is made here: nothing can overlap with it, and a child's warm caches die with it.
+        is_large = os.fstat(file.fileno()).st_size - cursor.offset - first.size > _WORTH_A_PROCESS
+        stretches = chain([first], stretches)
         for stretch in ahead(stretches) if is_large and self.intake.may_work_apart(corpus) else stretches:
             self.note(path, stretch.bad_lines)
             with self._store.transaction():
