@@ -50,6 +50,9 @@ jobs:
       - name: Check for Chromium
         run: chromium --version
 
+      - name: Install Wine, to run Python for Windows
+        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends wine wine64 binutils
+
       # A tool counts as installed once its folder is there, so a cache that was made from other pins is not restored.
       - uses: actions/cache@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:

@@ -145,7 +145,7 @@ def ask_llm(sleep: Sleep) -> None:
 def settle_projects(sleep: Sleep) -> None:
     space, scope, report = sleep.space, sleep.scope, sleep.report
     sleep.vectors.memories()
-    for project in report.projects:
+    for project in sorted(report.projects):  # The order decides which copy of a shared rule stays.
         with _apart(sleep, "settling a project's memories"):
             if scope.agent is None and space.is_local:
                 report.changes += follow_merges(space.store, project)
