@@ -68,6 +68,16 @@ def test_the_worker_finishes_what_another_process_left_and_then_has_no_work(repo
     assert (Graph(repo.root).files, dependencies()) == (sorted(FILES), 1)
 
 
+def test_an_unasked_index_does_not_take_the_room_of_events_in_a_store_with_a_limit(repo, monkeypatch):
+    one_slice()
+    with workspace() as space:
+        space.store.database.set_fact("ballast", "x" * 600_000)
+    monkeypatch.setenv("DORMOUSE_MAX_STORE_MB", "2")
+    run("consolidate")
+    assert ask("status")["unindexed_files"] == len(FILES) - 3
+    assert ask("index")["read"] == len(FILES) - 3
+
+
 def test_the_worker_stops_when_indexing_is_switched_off_half_way(repo, monkeypatch):
     one_slice()
     monkeypatch.setenv("DORMOUSE_INDEX_CODE", "off")

@@ -93,6 +93,14 @@ def test_with_nothing_to_say_before_a_tool_it_neither_keeps_silent_nor_allows(pr
     assert (done.returncode, done.stdout) == (0, b"{}")
 
 
+def test_connecting_cursor_itself_does_not_silence_the_guards_of_claude_codes_hook():
+    run("guard", ask("remember", "Never run git stash.")["id"])
+    routes = (["cursor"], ["claude-code"], ["claude-code", "--plugin"])
+    for route in routes:
+        answer(*route, text=payload("sessionStart"))
+    assert ["deny" in answer(*route, text=before_tool("git stash")) for route in routes[1:]] == [True, False]
+
+
 def test_a_paused_project_stops_no_tool_and_otherwise_only_a_guard_does():
     run("guard", ask("remember", "Never run git stash.")["id"])
     answer("claude-code", text=payload("sessionStart"))

@@ -60,15 +60,18 @@ def test_a_log_teaches_the_project_that_holds_it_and_is_stored_once(repo, tmp_pa
     assert typed() == ["Add lodash.", f"No.\n{RULE}"]
     assert ([RULE in memory["text"] for memory in learned()], learned(elsewhere)) == ([True], [])
     assert ask("search", "lodash")[0]["time"].startswith("2026-03-1")
-    assert (ask("import", ".")["known"], len(stored())) == (3, 3)
+    assert (ask("import", path)["known"], len(stored())) == (3, 3)
 
 
-def test_a_folder_gives_its_own_logs_and_not_a_dependencys(repo):
+def test_logs_are_imported_only_by_name_since_a_stranger_may_have_committed_them(repo):
     save(repo, SPECSTORY, "vendor/lib/.specstory/history/a.md")
-    save(repo, AIDER, "vendor/lib/.aider.chat.history.md")
+    save(repo, AIDER)
     save(repo, specstory(("User", "Mine.")))
-    run("import", ".", ".specstory", ".specstory/history")
-    assert typed() == ["Mine."]
+    (repo.root / "CLAUDE.md").write_text("Hello.")
+    run("import", ".")
+    assert not {"Mine.", "Add lodash."} & set(typed())
+    run("import", ".specstory", ".specstory/history")
+    assert [text for text in typed() if text != "Hello."] == ["Mine."]
 
 
 @pytest.mark.parametrize("is_trimmed", [False, True])

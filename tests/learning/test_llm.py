@@ -252,6 +252,14 @@ def test_what_a_model_cannot_read_is_not_paid_for_at_every_sleep_and_waits_for_a
     assert proposed() == [FACT]
 
 
+def test_no_reply_gets_more_room_than_the_setting(repo, llm, monkeypatch):
+    chat(repo)
+    llm.default = CUT_OFF
+    monkeypatch.setenv("DORMOUSE_LLM_REPLY_TOKENS", "300")
+    run("consolidate")
+    assert limits(llm) == [300]
+
+
 def test_a_server_that_rejects_more_room_is_not_paid_for_ever(repo, llm):
     chat(repo)
     llm.queue(*[CUT_OFF, Raw(400)] * 5)

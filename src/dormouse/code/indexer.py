@@ -246,7 +246,15 @@ def _is_wanted(space: Workspace, place: Place) -> bool:
     settings = space.settings_for(place)
     is_project = locate(os.path.join(place.root, "any")).root == place.root  # A mere folder owns nothing below it.
     is_allowed = settings.index_code and settings.capture and not holds_home(place.root)
-    return is_allowed and not space.is_read_only and (is_project or is_indexed(space, place))
+    has_room = not space.is_read_only and not _would_crowd_out_events(space, place)
+    return is_allowed and has_room and (is_project or is_indexed(space, place))
+
+
+def _would_crowd_out_events(space: Workspace, place: Place) -> bool:
+    """A store that outgrows its limit drops events, and never code. So a large index stops at half of it."""
+    store, limit = space.store, space.settings_for(None).max_store_mb << 20
+    is_half_full = bool(limit and store.file and store.file.size() > limit / 2)
+    return is_half_full and store.projects.find(place) in store.code.files.unindexed()
 
 
 def _listed(space: Workspace, place: Place, until: float) -> tuple[list[FoundFile], bool]:

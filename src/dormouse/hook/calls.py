@@ -114,7 +114,7 @@ class Hooks:
             session = Session(name, host.name, self._place(host, call, scratch, environ), storable(call.transcript))
             visits = Visits(self.home, session.place, lambda place: values.load(self.home, environ, place))
             settings = visits.own
-            if not (settings.capture or settings.inject) or not _is_its_turn(call, scratch, route):
+            if not (settings.capture or settings.inject) or not _is_its_turn(host, call, scratch, route):
                 return HookResult()
             host = replace(host, briefs_late=True) if route else host
             answer = self._serve(host, call, session, visits, scratch, troubles)
@@ -224,7 +224,7 @@ def _hear(
     return host, replace(call, cwd=folder, role=storable(call.role), is_attended=is_attended), route
 
 
-def _is_its_turn(call: Call, scratch: Scratch, route: str) -> bool:
+def _is_its_turn(host: Host, call: Call, scratch: Scratch, route: str) -> bool:
     """A host may run several of our hooks for one event: the user's, a project's, a plugin's, another host's.
 
     Each signs in at a session's start, and then only the first in order serves. All but the first of all, whose
@@ -232,7 +232,10 @@ def _is_its_turn(call: Call, scratch: Scratch, route: str) -> bool:
     """
     if call.moment in _STARTS or (call.moment is Moment.PROMPT and not scratch.routes()):
         scratch.sign_in(route)
-    return route == min(scratch.routes(), default=route) and not (route and call.moment is Moment.START)
+    routes = list(scratch.routes())
+    if call.moment is Moment.BEFORE_TOOL and not host.announces_tools:  # Only another host's hooks are called then.
+        routes = [each for each in routes if each.startswith("claude-code")]
+    return route == min(routes, default=route) and not (route and call.moment is Moment.START)
 
 
 def _attributed(call: Call, scratch: Scratch, settings: values.Settings) -> Sequence[Event]:

@@ -112,5 +112,5 @@ def _is_importable(file: Path, folder: Path) -> bool:
         file.relative_to(folder).as_posix()
     )
     is_named = _is_transcript(file) or file.name in _STORES or file.suffix.lower() == ".ics"
-    is_log = logs.is_own_log(file.absolute(), folder.absolute())
+    is_log = logs.is_asked_for(file.absolute(), folder.absolute())
     return bool(is_named or is_log or (is_own and instructions.agent_of(file.absolute()))) and file.is_file()

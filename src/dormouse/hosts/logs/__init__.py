@@ -14,7 +14,7 @@ def reader_for(first_line: str) -> LogReader | None:
     return next((tool.read for tool in (aider, specstory) if tool.OPENING.match(first_line)), None)
 
 
-def is_own_log(file: Path, folder: Path) -> bool:
-    """Whether it is where such a tool keeps it, for this very folder. One deeper down may be a dependency's."""
-    project = aider.project_of(file) or specstory.project_of(file)
-    return project is not None and folder.is_relative_to(project)
+def is_asked_for(file: Path, folder: Path) -> bool:
+    """Whether the folder is SpecStory's own. A project's may hold logs that a teammate or a stranger committed."""
+    project = specstory.project_of(file)
+    return project is not None and folder.is_relative_to(project / ".specstory")

@@ -37,7 +37,7 @@ class Capped:
         """
         usual = failures_in(self.store).rooms.get(setup_of(self.settings), 0)
         most = min(self.settings.llm_reply_tokens, self.settings.llm_daily_tokens // 2)
-        room, paid = max(max_tokens, usual), 0
+        room, paid = min(max(max_tokens, usual), most), 0
         while True:
             try:
                 return self._booked(instructions, text, schema, room)

@@ -9,7 +9,7 @@ OLDEST = (3, 35)  # For `RETURNING`.
 _EXTENSIONS = {"FTS5": "CREATE VIRTUAL TABLE words USING fts5 (word)", "JSON": "SELECT * FROM json_each('[]')"}
 REMEDY = (
     "Install Dormouse on uv's own Python: run `scripts/install` again, "
-    "or add `--managed-python --reinstall` to `uv tool install`."
+    "or add `--managed-python --reinstall` to `uv tool install`. With pipx, name a newer Python with `--python`."
 )
 
 
