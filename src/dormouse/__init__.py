@@ -3,7 +3,7 @@
 Only the names in `__all__` are public. They load on first use, because every hook runs this file.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Answer",
     "AsyncClient",

@@ -84,6 +84,17 @@ def test_the_worker_stops_when_indexing_is_switched_off_half_way(repo, monkeypat
     with workspace() as space:
         sequence.do_chores(space)
     assert len(Graph(repo.root).files) == 3
+    assert "to index" not in run("status").output
+
+
+def test_an_index_that_keeps_failing_is_the_same_work_and_so_does_not_keep_the_worker_alive(repo):
+    one_slice()
+    with workspace() as space:
+        backlog = Backlog(space.home)
+        before = backlog.look(space.settings).work
+        one_slice()
+        assert backlog.look(space.settings).work == before != frozenset()
+        backlog.close()
 
 
 def test_a_partial_index_does_not_tie_a_memory_to_the_one_namesake_that_it_has_read(repo):

@@ -115,3 +115,16 @@ def test_the_newest_events_are_embedded_first_whichever_were_stored_first(past):
 
     with workspace() as space:
         assert space.store.journal.at(space.store.vectors.waiting_events(1))[0].text == "What is in file 30?"
+
+
+@pytest.mark.parametrize(
+    ("command", "left"),
+    [(("forget", "--yes"), []), (("edit", "Install with `make deps` only."), ["Install with `make deps` only."])],
+)
+def test_what_the_user_changes_meanwhile_is_not_learned_again(past, command, left):
+    said = {DAYS - 4: PNPM, DAYS - 2: "Never use npm in this repo, always pnpm." if not left else PNPM}
+    work(past(said), until=lambda status: status["sessions_learned"] == 20)
+    (rule,) = (memory["id"] for memory in ask("list") if memory["origin"] == "user")
+    run(command[0], rule, *command[1:])
+    work()
+    assert rules() == left

@@ -80,7 +80,7 @@ def refresh(space: Workspace, places: Iterable[Place], question: str = "") -> No
     """For a command that needs the index now. What one slice leaves undone, the worker does."""
     indexer = Indexer(space)
     indexer.begin(places, question)
-    if indexer.has_begun_more:
+    if indexer.has_begun_more and space.wakes_worker:
         workers.wake(space.home, space.settings)
 
 
@@ -117,6 +117,7 @@ class Indexer:
     def _begin(self, place: Place, question: str) -> None:
         space, began = self._space, time.monotonic()
         if not _is_wanted(space, place):
+            _give_up_if_switched_off(space, place)
             return
         project = space.store.projects.enrol(place)
         self._given_up.discard(project)
@@ -137,6 +138,7 @@ class Indexer:
     def _go_on(self, project: str, seconds: float, place: Place) -> None:
         space, is_stale = self._space, bool(self._put_off.pop(project, None))
         if not _is_wanted(space, place) or space.store.projects.find(place) != project:
+            _give_up_if_switched_off(space, place)
             return
         with self._locked(project, _MOMENT if seconds < inf else -1) as is_ours:
             if is_ours:
@@ -248,6 +250,13 @@ def _is_wanted(space: Workspace, place: Place) -> bool:
     is_allowed = settings.index_code and settings.capture and not holds_home(place.root)
     has_room = not space.is_read_only and not _would_crowd_out_events(space, place)
     return is_allowed and has_room and (is_project or is_indexed(space, place))
+
+
+def _give_up_if_switched_off(space: Workspace, place: Place) -> None:
+    """So that nothing says any longer that sleep will go on with it."""
+    files, project = space.store.code.files, space.store.projects.find(place)
+    if not (space.is_read_only or space.settings_for(place).index_code) and project in files.unindexed():
+        files.note_unindexed(project, None)
 
 
 def _would_crowd_out_events(space: Workspace, place: Place) -> bool:

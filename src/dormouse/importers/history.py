@@ -37,6 +37,8 @@ def import_later(space: Workspace, folders: list[Path]) -> None:
     """Those that are waiting already stay."""
     home = space.home
     home.make()
+    if not home.imports.exists():  # An import that was undone may have left it.
+        (home.path / _PROGRESS).unlink(missing_ok=True)
     write_whole(home.imports, json.dumps(list(dict.fromkeys(map(str, [*_folders(home), *folders])))).encode())
 
 

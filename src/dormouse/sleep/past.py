@@ -35,7 +35,7 @@ def take_in_history(sleep: Sleep) -> Iterator[bool]:
             if history.waiting_step(space.home) == now.step:
                 with space.store.transaction():
                     _correct_ages(space.store)
-                    space.store.sessions.read_again(now.after, (now.began, inf))
+                    _read_again(space.store, now, (now.began, inf))
                 history.end(space, now.step)
         yield True
 
@@ -59,7 +59,7 @@ def _read(sleep: Sleep, now: HistoryProgress) -> Iterator[bool]:
     with space.sleep_lock():
         if history.waiting_step(space.home) == now.step:
             if len(rounds) > 1:
-                space.store.sessions.read_again(now.after, (0, now.began))
+                _read_again(space.store, now, (0, now.began))
             history.save(space.home, replace(now, files_read=now.files, bytes_read=now.bytes, is_read=True))
 
 
@@ -82,6 +82,12 @@ def _imported(sleep: Sleep, step: str, files: Round) -> Iterator[Round]:
                 space, for_a_spell(done), git=False, progress=lambda _: None, step=Step(step, StepKind.IMPORT, None)
             )
         yield done
+
+
+def _read_again(store: Store, now: HistoryProgress, active: tuple[float, float]) -> None:
+    """Not once something is forgotten, since nothing then tells which sessions said it in other words."""
+    if store.audit.last_burial() < now.began:
+        store.sessions.read_again(now.after, active, now.began)
 
 
 def _correct_ages(store: Store) -> None:

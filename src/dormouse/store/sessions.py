@@ -137,10 +137,19 @@ class Sessions:
     def mark_slept(self, session: str, seq: int) -> None:
         self._db.write("UPDATE sessions SET slept = max(slept, ?) WHERE id = ?", (seq, session))
 
-    def read_again(self, after: int, active: tuple[float, float]) -> None:
-        """Have sleep read the events after this seq once more, in the sessions that were last active in a span."""
-        sql = "UPDATE sessions SET slept = ?1 WHERE slept > ?1 AND name != '' AND active >= ?2 AND active < ?3"
-        self._db.write(sql, (after, *active))
+    def read_again(self, after: int, active: tuple[float, float], steered_since: float) -> None:
+        """Have sleep read the events after this seq once more, in the sessions that were last active in a span.
+
+        Not those behind a memory that the user has changed since that time, which they would teach anew.
+        """
+        self._db.write(
+            """UPDATE sessions SET slept = ?1 WHERE slept > ?1 AND name != '' AND active >= ?2 AND active < ?3
+               AND id NOT IN (
+                   SELECT events.session FROM changes, json_each(json_extract(changes.after, '$.evidence')) AS cited
+                   JOIN events ON events.id = cited.value
+                   WHERE changes.actor IN ('user', 'chat', 'undo') AND changes.at >= ?4)""",
+            (after, *active, steered_since),
+        )
 
     def last_seq(self) -> int:
         return int(self._db.value("SELECT max(latest) FROM sessions") or 0)

@@ -36,6 +36,7 @@ class Backlog:
         self._watch: OverwriteWatch | None = None
         self._symbols: set[object] = set()
         self._next_symbols = 0.0
+        self._indexing: set[str] = set()
 
     def look(self, settings: Settings) -> Due:
         if self._store and self._watch:
@@ -80,9 +81,10 @@ class Backlog:
             store.close()
 
     def _unindexed(self, store: Store) -> set[object]:
-        """Unless a command is at it."""
-        behind = ((project, left) for project, left in store.code.files.unindexed().items() if not left.is_too_many)
-        return {(project, left) for project, left in behind if not is_being_indexed(self._home, project)}
+        """Not while the command that began it is at it. It stays the same work until it is done, as it may fail."""
+        behind = (project for project, left in store.code.files.unindexed().items() if not left.is_too_many)
+        self._indexing = {each for each in behind if each in self._indexing or not is_being_indexed(self._home, each)}
+        return {("index", project) for project in self._indexing}
 
     def _waiting_symbols(self, store: Store) -> set[object]:
         """The next of each project."""

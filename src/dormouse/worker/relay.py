@@ -4,6 +4,7 @@ import json
 import subprocess
 from contextlib import suppress
 
+from dormouse import llm
 from dormouse.mcp import calls
 from dormouse.mcp.calls import ToolCall
 from dormouse.mcp.tools import ToolReply
@@ -57,6 +58,7 @@ def _in_own_process(space: Workspace, request: tuple[str, ...]) -> str | None:
 
 def _start_worker(space: Workspace) -> bool:
     """By way of the command, so that the worker is not this session's child, to be ended with it or left unreaped."""
+    llm.configured(space.settings_for(None))  # It raises if the host withheld the key, which the worker would lack.
     with launch.spawn(space.home.at(), "dormouse", "worker", "start") as starter:
         try:
             return starter.wait(_START_SECONDS) == 0

@@ -59,6 +59,8 @@ class Requests:
             return False
         with suppress(DormouseError, OSError, UnicodeError, Empty), self._lent() as space:
             space.lend(folder, overrides, meaning)
+            if kind == "tool" and space.settings.embedding_url:
+                return False  # The worker waits for an endpoint only as long as a hook can.
             if embedders.ready(space.settings) in (None, meaning and meaning.embedder.name):
                 space.store.need_file().call_while_reading(self._wait_for_hooks)
                 return self._search(space, *arguments) if kind == "search" else calls.answer(space, *arguments)
