@@ -65,6 +65,8 @@ class Network:
         options.enable_cpu_mem_arena = False
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self._session.disable_fallback()
+        self._session._model_bytes = None  # It would keep these 23 MB, only to fall back on another provider.
         self.inputs = {each.name: np.int32 if "int32" in each.type else np.int64 for each in self._session.get_inputs()}
         self.outputs = [each.name for each in self._session.get_outputs()]
 
