@@ -15,7 +15,7 @@ from processes import context, event, prompt
 from real.installs import REPOSITORY, pwsh
 
 from dormouse import install
-from dormouse.hosts import host_named, shells
+from dormouse.hosts import shells
 
 pytestmark = pytest.mark.real
 
@@ -63,8 +63,7 @@ def as_cursor_does(line, payload, folder):
 def test_doctor_makes_a_round_trip_through_each_hosts_line(packages):
     run("init", "--yes", *install.HOSTS)
     report = " ".join(run("doctor").stdout.split())
-    hosts = [host for host in install.HOSTS if not host_named(host).borrows]  # VS Code runs Copilot's line.
-    assert [host for host in hosts if f"through the {host} hook was stored" not in report] == []
+    assert [host for host in install.HOSTS if f"through the {host} hook was stored" not in report] == []
 
 
 def test_text_arrives_and_returns_whole_also_through_cursors_pipeline(packages, tmp_path):
