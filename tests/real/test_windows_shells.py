@@ -61,6 +61,7 @@ def as_cursor_does(line, payload, folder):
 
 
 def test_doctor_makes_a_round_trip_through_each_hosts_line(packages):
+    install.setup_of("vscode").folder.mkdir(parents=True)  # Only then does `doctor` tell it from Copilot CLI.
     run("init", "--yes", *install.HOSTS)
     report = " ".join(run("doctor").stdout.split())
     assert [host for host in install.HOSTS if f"through the {host} hook was stored" not in report] == []

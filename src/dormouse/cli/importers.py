@@ -25,8 +25,10 @@ def import_files(paths: tuple[Path, ...], git: bool, as_json: bool) -> None:
         raise click.UsageError("Name a file or folder to import, or pass --git.")
     space, files = workspace(), sources.find_files(paths)
     if paths and not files:
+        folders = ", ".join(str(path.absolute()) for path in paths)
         raise click.ClickException(
-            f"There is no .jsonl file, or other that can be imported, in {', '.join(map(str, paths))}."
+            f"There is no .jsonl file, or other that can be imported, in {folders}. "
+            "The logs of aider and SpecStory must be named: `.aider.chat.history.md`, or `.specstory`."
         )
     size, is_hidden = sum(file.stat().st_size for file in files), not sys.stderr.isatty() or not files
     with click.progressbar(length=size, label="Importing", file=sys.stderr, hidden=is_hidden) as bar:
