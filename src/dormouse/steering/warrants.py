@@ -94,7 +94,8 @@ class Warrants:
         if wording:
             is_shown = spaced_terms(wording) in spaced_terms(item) or self._is_dictated(wording, memory, last.prompt)
         else:
-            is_shown = memory.state not in LIVE or overlap(item, memory.text) >= _RECOGNISABLE
+            words = item.replace(memory.id, "").replace(short(memory.id), "")  # Some ids would count as many terms.
+            is_shown = memory.state not in LIVE or overlap(words, memory.text) >= _RECOGNISABLE
         if not (item and is_shown and (intent is None or _CALLED[intent].search(last.shown))):
             return None
         opening = own_sentences(last.prompt.text)[:1]
