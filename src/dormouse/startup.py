@@ -12,8 +12,6 @@ from dormouse.settings.home import Home
 from dormouse.store.schema import ARRIVING, UPGRADED
 from dormouse.workspace import Workspace
 
-Step = Callable[[Workspace], None]
-
 
 def new_workspace(
     folder: str | os.PathLike[str] | None = None,
@@ -26,7 +24,7 @@ def new_workspace(
     return Workspace(folder, home or Home.default(), STEPS, open_store=open_store, clock=clock)
 
 
-def _unless_read_only(step: Step) -> Step:
+def _unless_read_only(step: Callable[[Workspace], None]) -> Callable[[Workspace], None]:
     """For a step without which what is read is true, if not the very latest."""
     return lambda space: None if space.is_read_only else step(space)
 

@@ -93,10 +93,12 @@ def refusal(place: Place) -> str:
 
     One that belongs to another user stays unread, since its settings can make git run any program.
     """
-    if not common_folder_of(place) or git(place, "rev-parse", "--git-dir") is not None:
+    if not common_folder_of(place):
         return ""
     if not (done := _run(place, "rev-parse", "--git-dir")):
         return "Git cannot be run, so Dormouse cannot read this project's commits."
+    if not done.returncode:
+        return ""
     said = done.stderr.decode("utf-8", "replace")
     if remedy := re.search(r"git config --global --add safe\.directory .*", said):
         return f"Git does not read {place.root}, which another user owns. If you trust it, run `{remedy[0].strip()}`."

@@ -23,7 +23,8 @@ def import_log(store: Store, importer: Importer, file: BinaryIO, path: Path, rea
         sightings, seen, is_known = _in_order(sighting for _, sighting in logged), dict[str, int](), None
         while batch := list(islice(sightings, BATCH_EVENTS)):
             cleaned = intake.cleaned(batch, agent, seen)
-            is_known = agent in HOSTS and _came_from_its_host(store, cleaned) if is_known is None else is_known
+            if is_known is None:  # The first batch decides, since writing it would change the answer.
+                is_known = agent in HOSTS and _came_from_its_host(store, cleaned)
             if is_known:
                 importer.report.known += sum(map(len, cleaned.sessions.values()))
             else:

@@ -78,7 +78,7 @@ class Importer:
         path, journal = Path(session.transcript), self._store.journal
         if not path.is_file() or not (first := journal.first_of(session.id)):
             return
-        was_read = bool(journal.cursor(storable(f"live:{path.resolve()}")).offset)
+        was_read = bool(journal.cursor(_source("live", path)).offset)
         turns = journal.turns_since(session.id, session.slept if was_read else 0)
         host, last = host_named(session.agent), first
 
@@ -111,7 +111,7 @@ class Importer:
         """Import what a file of JSON Lines has gained."""
         project = self._store.projects.find(self._here)
         purpose = "live" if only else project if kind.is_portable else "whole"
-        source = storable(f"{purpose}:{path.resolve()}")
+        source = _source(purpose, path)
         cursor = self._store.journal.cursor(source)
         if cursor.fingerprint != fingerprint(file, cursor.offset):
             cursor = Cursor()
@@ -152,6 +152,11 @@ class Importer:
     def note(self, path: Path, bad_lines: list[str]) -> None:
         self.report.bad_lines += len(bad_lines)
         self.report.problems += [f"{path}, {bad}" for bad in bad_lines[: _PROBLEMS_SHOWN - len(self.report.problems)]]
+
+
+def _source(purpose: str, path: Path) -> str:
+    """The name of a file's cursor."""
+    return storable(f"{purpose}:{path.resolve()}")
 
 
 def _commit_sighting(commit: Commit) -> ImportedEvent:

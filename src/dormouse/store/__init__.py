@@ -58,7 +58,7 @@ class Store:
         self.memories = Memories(self.database, splitter.terms)
         self.audit = Audit(self.database, clock)
         self.splitter, self.now = splitter, clock
-        if writable and self.database.fact("splitter") != str(splitter.version):
+        if writable and not self._has_current_terms:
             with self.transaction():
                 self.reindex()
                 self.database.set_fact("splitter", splitter.version)
@@ -168,7 +168,11 @@ class Store:
     @property
     def is_current(self) -> bool:
         """Whether a writer would have nothing to migrate or to index anew."""
-        return self.database.version == len(MIGRATIONS) and self.database.fact("splitter") == str(self.splitter.version)
+        return self.database.version == len(MIGRATIONS) and self._has_current_terms
+
+    @property
+    def _has_current_terms(self) -> bool:
+        return self.database.fact("splitter") == str(self.splitter.version)
 
     @property
     def needs_rescan(self) -> bool:

@@ -55,7 +55,7 @@ class CodeFiles:
         if left:
             self._db.set_fact(_UNINDEXED + project, json.dumps(astuple(left)))
         else:
-            self._db.write("DELETE FROM facts WHERE name = ?", (_UNINDEXED + project,))
+            self._db.drop_fact(_UNINDEXED + project)
 
     def alike(self, project: str, name: str, fingerprint: str) -> list[Address]:
         """The symbols with this bare name or this body."""
