@@ -1,6 +1,7 @@
 """The manual names all that exists, and its examples run."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -85,6 +86,14 @@ def test_every_link_leads_somewhere():
             assert target.exists(), (page.name, name)
             titles = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor else [""]
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in titles], page.name
+
+
+def test_no_page_repeats_a_paragraph_or_has_a_broken_table():
+    for page in (*DOCS.parent.glob("*.md"), *DOCS.glob("*.md")):
+        paragraphs = page.read_text().strip().split("\n\n")
+        assert [each for each, count in Counter(paragraphs).items() if count > 1 and len(each) > 100] == [], page.name
+        for table in (each for each in paragraphs if each.startswith("|")):
+            assert len({len(re.findall(r"(?<!\\)\|", row)) for row in table.splitlines()}) == 1, table
 
 
 def test_the_readme_leads_to_every_page():
