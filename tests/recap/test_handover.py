@@ -31,6 +31,13 @@ from harness import Repository, run, spawn
         ("Add 3 retries to the client.", ["Actually there are 2 clients, do both."], [], ["3 retries"]),
         ("Rename the flag to --fast.", ["no wait, call it --quick"], ["--fast"], ["--quick"]),
         ("Add a CSV exporter.", ["Actually, also add a JSON exporter."], [], ["CSV", "JSON"]),
+        ("Use a modal for the login.", ["Use a drawer instead of a modal."], ["Use a modal"], ["drawer"]),
+        ("Keep the queue in Celery.", ["Go with Huey instead of Celery."], ["in Celery"], ["Huey"]),
+        ("Wait 30 seconds for a reply.", ["Wait 60s instead of 30 seconds."], ["Wait 30"], ["60s"]),
+        ("Align the Price column.", ["Show a badge instead of the price."], [], ["the Price column"]),
+        ("Explain how the old parser works.", ["Link to the spec rather than the old parser."], [], ["old parser works"]),
+        ("Fix the crash in form 4100.", ["Make form 4200 open in a tab instead of a popup."], [], ["form 4100"]),
+        ("Drop the phone field from table 4100.", ["I only want 1 phone field."], [], ["table 4100"]),
     ],
 )
 def test_after_a_compaction_the_latest_word_wins(repo, first, later, gone, kept):

@@ -196,7 +196,9 @@ def is_spent(text: str, told: str) -> bool:
 
 def _other_values(new: Clause, earlier: list[Clause], *, is_turning: bool) -> Iterator[tuple[Clause, Span]]:
     """A value of the same kind for the same thing. With no sign of a change, all that it says of the thing must fit."""
-    refused, former = stance(new.text).refused_words if new.values else (), _FROM.findall(new.text.lower())
+    refused = stance(new.text).refused_words if new.values else ()
+    former = [Clause(0, words, words) for words in (*_FROM.findall(new.text), *_REPLACING.findall(new.text))]
+    leaving = {value for clause in former for _, value, _ in clause.values}
     named = {value for _, value, _ in new.values}
     for kind, value, _ in (each for each in new.values if each[1] not in refused):
         rivals = [
@@ -207,8 +209,9 @@ def _other_values(new: Clause, earlier: list[Clause], *, is_turning: bool) -> It
             and had != value
             and (had_kind == kind or (kind == "number" and had_kind in _UNITS and is_turning))
             and _is_same_thing(new, old, is_turning=is_turning, is_tool=bool(rival_tools((value,))))
+            and (had_kind != "number" or is_turning or not new.subject.isdisjoint(_beside(old, span)))
         ]
-        rivals = [r for r in rivals if not is_negative(r[0].text[: r[2][0]]) and (not former or r[1] in former)]
+        rivals = [r for r in rivals if not is_negative(r[0].text[: r[2][0]]) and (not former or r[1] in leaving)]
         if rivals and not is_negative(new.text.partition(value)[0]):
             best, gone, _ = max(rivals, key=lambda r: (r[1] in named, _nearness(new, r[0], r[2])))
             same = [(old, span) for old, had, span in rivals if had == gone]
@@ -238,6 +241,11 @@ def _modifier(clause: Clause, term: str) -> str:
     return before or "".join(each for each in _terms(clause.text.partition(" for ")[2])[:1] if each != term)
 
 
+def _beside(clause: Clause, span: Span) -> list[str]:
+    """The nearest word of substance on either side, which says what a bare number counts or names."""
+    return [*_terms(clause.text[: span[0]])[-1:], *_terms(clause.text[span[1] :])[:1]]
+
+
 def _nearness(new: Clause, old: Clause, span: Span) -> float:
     """How much of the new clause's subject stands beside this value."""
     near = (1 / (1 + abs(w.start() - span[0]) / 40) for w in old.words if new.subject.intersection(_terms(w[0])))
@@ -245,7 +253,10 @@ def _nearness(new: Clause, old: Clause, span: Span) -> float:
 
 
 def _refused(new: Clause, earlier: list[Clause], *, is_turning: bool) -> Iterator[tuple[Clause, Span]]:
-    """What it turns down by name, and a ban that it lifts."""
+    """What it turns down by name, and a ban that it lifts.
+
+    Common words after "instead of" mostly tell how the code is now, so they give way only where they were chosen.
+    """
     found = _DROPPING.search(new.text.rstrip(".!"))
     dropped = [found["what"]] if found and (found["sure"] or is_turning) else []
     turned_down = _REPLACING.findall(new.text) if is_turning or not new.text.lower().startswith("not ") else []
@@ -259,8 +270,10 @@ def _refused(new: Clause, earlier: list[Clause], *, is_turning: bool) -> Iterato
             words = [word for word in old.words if wanted.intersection(content_terms(word[0]))]
             span = (words[0].start(), words[-1].end()) if words else (0, 0)
             said = old.text[slice(*span)]
-            is_telling = _is_name(said) or new.message - old.message <= (_NEAR if len(wanted) > 1 else 1) or dropped
-            if is_telling and set(_terms(said)) == wanted and span not in old.struck:
+            if set(_terms(said)) != wanted or span in old.struck:
+                continue
+            was_chosen = new.message - old.message <= _NEAR and "use" in _role(old, old.words.index(words[0]))
+            if dropped or was_chosen or is_value(said) or (_is_name(said) and said in new.text):
                 yield old, span
 
 
