@@ -35,9 +35,22 @@ from harness import Repository, run, spawn
         ("Keep the queue in Celery.", ["Go with Huey instead of Celery."], ["in Celery"], ["Huey"]),
         ("Wait 30 seconds for a reply.", ["Wait 60s instead of 30 seconds."], ["Wait 30"], ["60s"]),
         ("Align the Price column.", ["Show a badge instead of the price."], [], ["the Price column"]),
-        ("Explain how the old parser works.", ["Link to the spec rather than the old parser."], [], ["old parser works"]),
+        (
+            "Explain how the old parser works.",
+            ["Link to the spec rather than the old parser."],
+            [],
+            ["old parser works"],
+        ),
         ("Fix the crash in form 4100.", ["Make form 4200 open in a tab instead of a popup."], [], ["form 4100"]),
         ("Drop the phone field from table 4100.", ["I only want 1 phone field."], [], ["table 4100"]),
+        ("Add 3 retries to the client.", ["Actually make it 5."], ["3 retries"], ["make it 5"]),
+        ("Add 3 retries to the client.", ["Raise the retries to 5."], ["3 retries"], ["to 5"]),
+        ("Fix all 12 warnings.", ["switch to 731"], [], ["12 warnings"]),
+        ("Send the mail with Postmark.", ["Use Mailgun instead."], ["Postmark"], ["Mailgun"]),
+        ("Draw the chart with thin lines.", ["let's switch to the release branch"], [], ["thin lines"]),
+        ("Use 4 workers for the pool.", ["Bump it to 8."], ["4 workers"], ["to 8"]),
+        ("Use polling for updates.", ["Actually use websockets instead."], ["polling"], ["websockets"]),
+        ("Sort the rows by date.", ["Sort by name instead of date."], ["rows by date"], ["by name"]),
     ],
 )
 def test_after_a_compaction_the_latest_word_wins(repo, first, later, gone, kept):

@@ -25,7 +25,7 @@ _SURELY_TURNING = re.compile(
 )
 _TURNING = re.compile(
     rf"{_SURELY_TURNING.pattern}|^\W*(?:(?:oh|hmm+|no)\W+)?(?:wait|sorry|oops|no)[,.!]|\btoo \w+[,;.]"
-    r"|\b(?:rather than|any ?more|no longer|make (?:it|that|them)|back to|(?:is|be) better"
+    r"|\b(?:rather than|any ?more|no longer|make (?:it|that|them)(?! so\b)|(?<!come )back to|(?:is|be) better"
     r"|(?:changed?|switch(?:ed)?|moved?|rename|bump|raise|lower|increase|reduce|drop|cut)\b[^.]{0,50} to)\b"
 )
 # With no such sign, a sentence must lay its value down.
@@ -37,7 +37,8 @@ _REPLACING = re.compile(r"(?i)(?:\b(?:instead of|rather than|(?:don['’]?t|do n
 _ALLOWING = re.compile(r"(?i)\b(?:you (?:can|may)|go ahead|feel free|fine|ok(?:ay)? to|after all|do)\b")
 # With one of these two, a message may change its own words.
 _CORRECTING = re.compile(r"(?i)\b(?:actually|wait|sorry|oops|I meant?|scratch that)\b")
-_RESETTING = re.compile(r"(?i)\bmake (?:it|that|them)\b")
+_RESETTING = re.compile(r"(?i)\bmake (?:it|that|them)\b(?! so\b)")
+_SETTING = re.compile(r"(?i)\b(?:to|at|use|be) $")
 _FROM = re.compile(r"(?i)\bfrom (\S+) to\b")
 # What was seen changes no request.
 _OBSERVING = re.compile(
@@ -45,7 +46,8 @@ _OBSERVING = re.compile(
 )
 # Free words give way only to a plain correction that points at them.
 _REDOING = re.compile(r"(?i)^\W*(?:(?:oh|hmm+)\W+)?(?:no\W+)?(?:no|wait)[,.!]|\brename\b|\bchange (?:it|that) to\b")
-_POINTING = re.compile(r"(?i)\b(?:it|them|that|use|switch|go with)\b")
+_POINTING = re.compile(r"(?i)\b(?:it|them|that)\b")
+_CHOOSING = re.compile(r"(?i)\b(?:use|switch|go with)\b")
 _ADDING = re.compile(r"(?i)\b(?:also|as well|too\W*$|another|additional|a second)\b")
 _TAKING_BACK = re.compile(
     r"(?i)^\W*(?:(?:actually|oh|ok(?:ay)?|no|wait|sorry|please)\W+)*"
@@ -182,7 +184,8 @@ class Revisions:
         heard = (*self._clauses[:_FIRST_CLAUSES], *self._clauses[_FIRST_CLAUSES:][-_LAST_CLAUSES:])
         earlier = [old for old in reversed(heard) if may_correct_itself or old.message < new.message]
         found = [*_refused(new, earlier, is_turning=is_turning), *_other_values(new, earlier, is_turning=is_turning)]
-        found = found or (list(islice(_other_words(new, earlier), 1)) if is_turning else [])
+        if is_turning and not found and not _REPLACING.search(new.sentence):  # Else it has said what gives way.
+            found = list(islice(_other_words(new, earlier), 1))
         for old, span in found:
             old.struck.append(span)
             new.inherited |= old.subject
@@ -209,7 +212,7 @@ def _other_values(new: Clause, earlier: list[Clause], *, is_turning: bool) -> It
             and had != value
             and (had_kind == kind or (kind == "number" and had_kind in _UNITS and is_turning))
             and _is_same_thing(new, old, is_turning=is_turning, is_tool=bool(rival_tools((value,))))
-            and (had_kind != "number" or is_turning or not new.subject.isdisjoint(_beside(old, span)))
+            and (had_kind != "number" or had in leaving or _is_same_number(new, old, span))
         ]
         rivals = [r for r in rivals if not is_negative(r[0].text[: r[2][0]]) and (not former or r[1] in leaving)]
         if rivals and not is_negative(new.text.partition(value)[0]):
@@ -241,9 +244,11 @@ def _modifier(clause: Clause, term: str) -> str:
     return before or "".join(each for each in _terms(clause.text.partition(" for ")[2])[:1] if each != term)
 
 
-def _beside(clause: Clause, span: Span) -> list[str]:
-    """The nearest word of substance on either side, which says what a bare number counts or names."""
-    return [*_terms(clause.text[: span[0]])[-1:], *_terms(clause.text[span[1] :])[:1]]
+def _is_same_number(new: Clause, old: Clause, span: Span) -> bool:
+    """Most bare numbers are labels. Short of a plain correction, one must have been set, or be named again."""
+    is_correction = _CORRECTING.search(new.sentence) or _REDOING.search(new.sentence) or _RESETTING.search(new.text)
+    beside = [*_terms(old.text[: span[0]])[-1:], *_terms(old.text[span[1] :])[:1]]
+    return bool(is_correction or _SETTING.search(old.text, 0, span[0]) or new.subject.intersection(beside))
 
 
 def _nearness(new: Clause, old: Clause, span: Span) -> float:
@@ -272,23 +277,27 @@ def _refused(new: Clause, earlier: list[Clause], *, is_turning: bool) -> Iterato
             said = old.text[slice(*span)]
             if set(_terms(said)) != wanted or span in old.struck:
                 continue
-            was_chosen = new.message - old.message <= _NEAR and "use" in _role(old, old.words.index(words[0]))
+            was_chosen = new.message - old.message <= _NEAR and _role(old, old.words.index(words[0])) - {"from"}
             if dropped or was_chosen or is_value(said) or (_is_name(said) and said in new.text):
                 yield old, span
 
 
 def _other_words(new: Clause, earlier: list[Clause]) -> Iterator[tuple[Clause, Span]]:
-    """It says nothing new but one phrase, and that stands where another did: "in Redis", and then "in memory"."""
+    """It says nothing new but one phrase, and that stands where another did: "in Redis", and then "in memory".
+
+    If nothing else ties the two together, both must be names.
+    """
     for old in (old for old in earlier if new.message - old.message <= _NEAR or old.subject & new.subject):
         known = {*_terms(old.sentence), *old.inherited}
         fresh = [at for at, word in enumerate(new.words) if not known.issuperset(_terms(word[0]))]
         if not fresh or fresh[-1] - fresh[0] > 2 or is_negative(new.text) or not _is_about_it(new, old):
             continue
         role = set() if new.words[fresh[0]][0].isdigit() else _role(new, fresh[0])
-        is_plain = role != {"use"} or old.subject & new.subject or new.words[-1][0] == "instead"
+        is_echo = new.message - old.message == 1 and role == {"use"} and old.text.lower().startswith("use ")
+        is_tied = old.subject & new.subject or is_echo or (role != {"use"} and _POINTING.search(new.text))
         for at in (at for at in range(1, len(old.words)) if role & _role(old, at)):
             phrase = list(takewhile(lambda word: set(content_terms(word[0])) - new.subject, old.words[at : at + 3]))
-            is_fitting = phrase and (is_plain or _is_name(phrase[0][0]))
+            is_fitting = phrase and (is_tied or (_is_name(phrase[0][0]) and _is_name(new.words[fresh[0]][0])))
             if is_fitting and (span := (phrase[0].start(), phrase[-1].end())) not in old.struck:
                 yield old, span
 
@@ -296,7 +305,7 @@ def _other_words(new: Clause, earlier: list[Clause]) -> Iterator[tuple[Clause, S
 def _is_about_it(new: Clause, old: Clause) -> bool:
     """It is a plain change of mind about the same thing, and not, say, a move to the next task."""
     is_plain = _SURELY_TURNING.search(new.sentence) or _REDOING.search(new.sentence)
-    return bool(is_plain and (old.subject & new.subject or _POINTING.search(new.text)))
+    return bool(is_plain and (old.subject & new.subject or _POINTING.search(new.text) or _CHOOSING.search(new.text)))
 
 
 def _role(clause: Clause, at: int) -> set[str]:
