@@ -1,6 +1,7 @@
 """aider's and SpecStory's histories, which are markdown files in the project."""
 
 import pytest
+from fixtures.sources import Transcript
 from harness import Repository, ask, files_holding, learned, run, workspace
 
 RULE = "Always use pnpm in this repo, never npm."
@@ -153,6 +154,40 @@ def test_a_session_that_hooks_recorded_is_not_stored_again(repo):
         session.prompt("Add lodash.")
     report = ask("import", save(repo, SPECSTORY))
     assert (report["events"], report["known"], typed()) == (0, 3, ["Add lodash."])
+
+
+@pytest.mark.parametrize("turns", [(None, None, None), ("a", "b", "c")], ids=["unnamed turns", "named turns"])
+def test_a_transcript_adds_only_what_its_log_lacked(repo, tmp_path, turns):
+    make = ("Agent", tool("shell", "Bash", "`make`\n\n```text\nok\n```"))
+    edit = ("Agent", tool("write", "Write", f"\n```text\nFile created successfully at: {repo.root / 'tax.py'}\n```"))
+    logged = (("User", RULE), make, edit, ("Agent", "Done."), ("User", "Again."), make, ("Agent", "Done."))
+    run("import", save(repo, specstory(*logged)))
+    before = stored()
+
+    transcript = Transcript(tmp_path / "t.jsonl", repo.root, session="5f0c")
+
+    def turn(prompt, name, *calls):
+        transcript.prompt(prompt, name)
+        for call in (("Bash", {"command": "make"}, "ok"), *calls):
+            transcript.tool(*call)
+        transcript.say("Done.")
+
+    turn(RULE, turns[0], ("Write", {"file_path": str(repo.root / "tax.py"), "content": "rate = 2"}))
+    turn("Again.", turns[1], ("Grep", {"pattern": "rate"}))
+    report = ask("import", transcript.path)
+    assert (report["events"], report["known"], stored()[:-1]) == (1, 7, before)
+
+    turn("Again.", turns[2])
+    assert ask("import", transcript.path)["events"] == 3
+    (copy := tmp_path / "copy.jsonl").write_bytes(transcript.path.read_bytes())
+    assert ask("import", copy, save(repo, specstory(*logged, *logged[4:])))["events"] == 0
+    assert typed() == [RULE, "Again.", "Again."]
+
+
+def test_a_log_that_grows_adds_its_new_turns(repo):
+    run("import", save(repo, specstory(("User", "One."))))
+    run("import", save(repo, specstory(("User", "One."), ("Agent", "Done."), ("User", "Two."))))
+    assert typed() == ["One.", "Two."]
 
 
 def test_a_secret_is_redacted_and_a_second_import_adds_nothing(repo, home):

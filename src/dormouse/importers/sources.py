@@ -141,7 +141,7 @@ class _Run:
 
             import_calendar(self._space, file, path, self.importer.report)
         elif read := logs.reader_for(line):
-            import_log(self._space.store, self.importer, file, path, read)
+            import_log(self.importer, file, path, read)
         elif instructions.agent_of(path.absolute()):
             from dormouse.importers.instructions import Instructor
 

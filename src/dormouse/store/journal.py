@@ -119,6 +119,9 @@ class Journal:
     def name_turn(self, seq: int, turn: str) -> None:
         self._db.write("UPDATE events SET turn = ? WHERE seq = ?", (turn, seq))
 
+    def name_source(self, seq: int, source_id: str, turn: str) -> None:
+        self._db.write("UPDATE events SET source_id = ?, turn = ? WHERE seq = ?", (source_id, turn, seq))
+
     def pages(self, project: str | None) -> Iterator[list[Event]]:
         """All events of one project, or of every one."""
         seq, clauses = 0, "WHERE seq > ?1 AND (?2 IS NULL OR project = ?2) ORDER BY seq LIMIT ?3"
@@ -150,6 +153,9 @@ class Journal:
         """The seq of the last thing that the user said in it after that seq, or 0."""
         sql = "SELECT seq FROM events WHERE session = ? AND seq > ? AND origin = 'user' ORDER BY seq DESC LIMIT 1"
         return int(self._db.value(sql, (session, after)) or 0)
+
+    def first_stored(self, session: str) -> Event | None:
+        return next(iter(self._select("WHERE session = ? ORDER BY seq LIMIT 1", (session,))), None)
 
     def first_of(self, session: str) -> Event | None:
         """The earliest of those that were stored first."""
