@@ -6,6 +6,7 @@ import pytest
 from codebase import Graph, indexed, write
 from harness import ask, run, workspace
 
+import dormouse
 from dormouse.code import indexer, updates
 from dormouse.model.code import Address
 from dormouse.sleep import sequence, steps
@@ -141,3 +142,13 @@ def test_a_project_past_the_limit_is_said_to_be(repo, monkeypatch):
         assert ["is not being indexed" in " ".join(words.split()) for words in said] == [True] * 4
     assert indexed(repo.root).files == sorted(FILES)
     assert not ask("status")["warnings"]
+
+
+def test_no_worker_is_woken_for_a_home_that_it_would_not_find(repo, tmp_path, monkeypatch):
+    woken = []
+    monkeypatch.setattr(indexer.workers, "wake", lambda home, _: woken.append(home))
+    with dormouse.open(repo.root, home=tmp_path / "apart") as client:
+        assert "partial" in client.ask("Where is the function for shipping rates?").text
+    assert woken == []
+    one_slice()
+    assert len(woken) == 1

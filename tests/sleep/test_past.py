@@ -128,3 +128,12 @@ def test_what_the_user_changes_meanwhile_is_not_learned_again(past, command, lef
     run(command[0], rule, *command[1:])
     work()
     assert rules() == left
+
+
+def test_a_new_import_takes_over_nothing_from_one_that_is_gone(past):
+    folder = past({})
+    work(folder, until=lambda status: status["sessions_learned"] == 20)
+    with workspace() as space:
+        space.home.imports.unlink()
+        history.import_later(space, [folder])
+        assert history.progress(space).after == space.store.sessions.last_seq() > 0

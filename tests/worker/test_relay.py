@@ -127,3 +127,13 @@ def test_a_worker_that_cannot_be_started_is_waited_for_only_once(space, monkeypa
 
     assert [bool(server.perform(space, call).data) for call in (TASK, ToolCall("stats", {}))] == [True, True]
     assert (len(tries), tasks()) == (1, ["Rotate the keys."])
+
+
+def test_a_server_that_was_not_given_the_llms_key_starts_no_worker(space, monkeypatch):
+    for name, value in {"PROVIDER": "openai", "MODEL": "small", "URL": "http://127.0.0.1:1/v1"}.items():
+        monkeypatch.setenv(f"DORMOUSE_LLM_{name}", value)
+    monkeypatch.setenv("DORMOUSE_LLM_KEY_VARIABLE", "WITHHELD_KEY")
+
+    with new_workspace() as keyless:
+        assert relay.Relay().perform(keyless, TASK).data["text"] == "Rotate the keys."
+    assert not workers.stop(Home.default())

@@ -175,3 +175,18 @@ def test_a_hook_and_another_session_are_answered_while_a_search_is_under_way(rep
         may_end.set()
 
     assert slow.result() == "No hits."
+
+
+def test_a_tool_that_would_wait_for_an_embedding_endpoint_is_left_to_its_server(repo, monkeypatch):
+    run("remember", RULE)
+    worker = Worker(Home.default(), -1)
+    worker._warm.set()
+
+    def is_answered(id):
+        asker = (str(repo.root), wire.overrides(), client.surroundings())
+        request = (asker, "tool", calls.request(ToolCall("stats", {}), "", id))
+        return bool(worker._handle(dormouse.__version__, "request", request))
+
+    assert is_answered("a:0")
+    monkeypatch.setenv("DORMOUSE_EMBEDDING_URL", "http://127.0.0.1:1/v1")
+    assert not is_answered("b:0")
