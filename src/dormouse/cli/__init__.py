@@ -9,7 +9,7 @@ import click
 
 from dormouse import __version__
 from dormouse.lean.terminal import encoding, refuses_colour
-from dormouse.model.errors import DormouseError, unnameable
+from dormouse.model.errors import DormouseError, unnameable, unusable
 
 # Under each heading of the help, the modules of this package with the commands that each holds.
 _SECTIONS = {
@@ -90,7 +90,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            raise click.ClickException(f"{error.filename or 'A file'} cannot be used: {error.strerror}.") from error
+            raise click.ClickException(str(unusable(error))) from error
         except UnicodeEncodeError as error:
             raise click.ClickException(str(unnameable(error))) from error
 

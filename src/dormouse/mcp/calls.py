@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass
 
 from dormouse.mcp.tools import ToolReply, Tools, Turn
-from dormouse.model.errors import DormouseError
+from dormouse.model.errors import DormouseError, unusable
 from dormouse.model.plain import Plain
 from dormouse.model.revisions import MemoryRevision
 from dormouse.store import receipts
@@ -26,7 +26,7 @@ def perform(call: ToolCall, turn: Turn) -> ToolReply:
     except DormouseError as error:
         return ToolReply(str(error))
     except OSError as error:
-        return ToolReply(f"{error.filename or 'A file'} cannot be used: {error.strerror}.")
+        return ToolReply(str(unusable(error)))
     return reply
 
 

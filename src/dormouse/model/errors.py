@@ -69,3 +69,7 @@ def unnameable(error: UnicodeEncodeError) -> InputError:
     before, after = error.object[: error.start].split("\n")[-1], error.object[error.start :].split("\n")[0]
     name = (before[-200:] + after[:200]).encode("utf-8", "replace").decode()
     return InputError(f"{name} has a name that is not valid UTF-8, at the question mark. Rename it.")
+
+
+def unusable(error: OSError) -> InputError:
+    return InputError(f"{error.filename or 'A file'} cannot be used: {error.strerror}.")

@@ -57,7 +57,9 @@ def print_search(arguments: list[str]) -> bool:
     except BrokenPipeError:
         os._exit(1)
     except OSError as error:
-        sys.exit(f"Error: A file cannot be used: {error.strerror}.")
+        from dormouse.model.errors import unusable
+
+        sys.exit(f"Error: {unusable(error)}")
     return True
 
 
