@@ -51,6 +51,13 @@ from harness import Repository, run, spawn
         ("Use 4 workers for the pool.", ["Bump it to 8."], ["4 workers"], ["to 8"]),
         ("Use polling for updates.", ["Actually use websockets instead."], ["polling"], ["websockets"]),
         ("Sort the rows by date.", ["Sort by name instead of date."], ["rows by date"], ["by name"]),
+        ("Let's tackle finding 7.", ["Let's tackle finding 9."], [], ["finding 7"]),
+        ("Now review chapter 3.", ["Now review chapter 4."], [], ["chapter 3"]),
+        ("Run the pool with 4 workers.", ["I want six workers."], ["4 workers"], ["six workers"]),
+        ("Fix the typo in billing_api.", ["Actually switch to release-2."], [], ["in billing_api"]),
+        ("Reword the banner in Settings.", ["Actually change it to Welcome."], [], ["in Settings"]),
+        ("Name the module Ledger.", ["Actually change it to Journal."], ["Ledger"], ["Journal"]),
+        ("Send the mail with Postmark.", ["Actually switch to Mailgun."], ["Postmark"], ["Mailgun"]),
     ],
 )
 def test_after_a_compaction_the_latest_word_wins(repo, first, later, gone, kept):

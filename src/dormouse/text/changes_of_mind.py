@@ -39,6 +39,7 @@ _ALLOWING = re.compile(r"(?i)\b(?:you (?:can|may)|go ahead|feel free|fine|ok(?:a
 _CORRECTING = re.compile(r"(?i)\b(?:actually|wait|sorry|oops|I meant?|scratch that)\b")
 _RESETTING = re.compile(r"(?i)\bmake (?:it|that|them)\b(?! so\b)")
 _SETTING = re.compile(r"(?i)\b(?:to|at|use|be) $")
+_ASSIGNING = re.compile(r"(?i)\b(?:use|make|set|keep|cap|limit|go with|be|is|to|at)\b")
 _FROM = re.compile(r"(?i)\bfrom (\S+) to\b")
 # What was seen changes no request.
 _OBSERVING = re.compile(
@@ -203,7 +204,9 @@ def _other_values(new: Clause, earlier: list[Clause], *, is_turning: bool) -> It
     former = [Clause(0, words, words) for words in (*_FROM.findall(new.text), *_REPLACING.findall(new.text))]
     leaving = {value for clause in former for _, value, _ in clause.values}
     named = {value for _, value, _ in new.values}
-    for kind, value, _ in (each for each in new.values if each[1] not in refused):
+    for kind, value, at in (each for each in new.values if each[1] not in refused):
+        if kind == "number" and not is_turning and _is_label(new, at):
+            continue
         rivals = [
             (old, had, span)
             for old in earlier
@@ -242,6 +245,11 @@ def _modifier(clause: Clause, term: str) -> str:
     pairs = pairwise(word[0] for word in clause.words[1:])
     before = next(("".join(_terms(a)) for a, b in pairs if _terms(b) == [term] and not _QUANTITY.match(a)), "")
     return before or "".join(each for each in _terms(clause.text.partition(" for ")[2])[:1] if each != term)
+
+
+def _is_label(clause: Clause, span: Span) -> bool:
+    """Nothing sets this number, and it counts nothing, as in "now review chapter 4"."""
+    return not _ASSIGNING.search(clause.text, 0, span[0]) and not _terms(clause.text[span[1] :])
 
 
 def _is_same_number(new: Clause, old: Clause, span: Span) -> bool:
@@ -319,8 +327,10 @@ def _role(clause: Clause, at: int) -> set[str]:
         return {"name"} if is_name else set()
     if "make" in before and is_last and before[-1] not in _LEADS:
         return {"make"}
-    if before[-1] == "to" and not {"switch", "change"}.isdisjoint(before):
-        return {"use", "in", "make", "name"}
+    if before[-1] == "to" and "change" in before:
+        return {"use", "make", "name"}
+    if before[-1] == "to" and "switch" in before:
+        return {"use"}
     return {_SAME_ROLE.get(before[-1], before[-1])} & _LEADS
 
 
