@@ -16,6 +16,8 @@ from dormouse.text.stance import is_negative, is_value, rival_tools, stance
 from dormouse.text.words import content_terms
 
 STRUCK = "[changed later]"
+_MAKE_IT = r"make (?:it|that|them)(?! so\b)"
+_SETTING_VERBS = "use|make|set|keep|cap|limit|go with"
 # Signs of a change of mind: sure ones, and those that count only beside a value which they could change.
 _SURELY_TURNING = re.compile(
     r"(?i)^\W*(?:(?:oh|ok(?:ay)?|hmm+|ah|um|and|but|so|no|wait|let['’]?s|I)\W+)*(?:actually|correction)\b"
@@ -25,21 +27,21 @@ _SURELY_TURNING = re.compile(
 )
 _TURNING = re.compile(
     rf"{_SURELY_TURNING.pattern}|^\W*(?:(?:oh|hmm+|no)\W+)?(?:wait|sorry|oops|no)[,.!]|\btoo \w+[,;.]"
-    r"|\b(?:rather than|any ?more|no longer|make (?:it|that|them)(?! so\b)|(?<!come )back to|(?:is|be) better"
+    rf"|\b(?:rather than|any ?more|no longer|{_MAKE_IT}|(?<!come )back to|(?:is|be) better"
     r"|(?:changed?|switch(?:ed)?|moved?|rename|bump|raise|lower|increase|reduce|drop|cut)\b[^.]{0,50} to)\b"
 )
 # With no such sign, a sentence must lay its value down.
 _DIRECTING = re.compile(
-    r"(?i)^(?:please |now )?(?:use|make|set|keep|cap|limit|go with)\b"
+    rf"(?i)^(?:please |now )?(?:{_SETTING_VERBS})\b"
     r"|\b(?:should|must|let['’]?s|now|is|want|decided)\b"
 )
 _REPLACING = re.compile(r"(?i)(?:\b(?:instead of|rather than|(?:don['’]?t|do not|stop) us(?:e|ing))|^not) (.+)")
 _ALLOWING = re.compile(r"(?i)\b(?:you (?:can|may)|go ahead|feel free|fine|ok(?:ay)? to|after all|do)\b")
 # With one of these two, a message may change its own words.
 _CORRECTING = re.compile(r"(?i)\b(?:actually|wait|sorry|oops|I meant?|scratch that)\b")
-_RESETTING = re.compile(r"(?i)\bmake (?:it|that|them)\b(?! so\b)")
+_RESETTING = re.compile(rf"(?i)\b{_MAKE_IT}\b")
 _SETTING = re.compile(r"(?i)\b(?:to|at|use|be) $")
-_ASSIGNING = re.compile(r"(?i)\b(?:use|make|set|keep|cap|limit|go with|be|is|to|at)\b")
+_ASSIGNING = re.compile(rf"(?i)\b(?:{_SETTING_VERBS}|be|is|to|at)\b")
 _FROM = re.compile(r"(?i)\bfrom (\S+) to\b")
 # What was seen changes no request.
 _OBSERVING = re.compile(
@@ -124,6 +126,10 @@ class Clause:
         return list(_WORD.finditer(self.text))
 
     @cached_property
+    def is_correcting(self) -> bool:
+        return bool(_CORRECTING.search(self.sentence) or _RESETTING.search(self.text))
+
+    @cached_property
     def own_subject(self) -> list[str]:
         return _terms(_without(self.text, [span for _, _, span in self.values], ""))
 
@@ -181,9 +187,8 @@ class Revisions:
             clause.struck = [(0, len(clause.text))]
 
     def _overrule(self, new: Clause, *, is_turning: bool) -> bool:
-        may_correct_itself = bool(_CORRECTING.search(new.sentence) or _RESETTING.search(new.text))
         heard = (*self._clauses[:_FIRST_CLAUSES], *self._clauses[_FIRST_CLAUSES:][-_LAST_CLAUSES:])
-        earlier = [old for old in reversed(heard) if may_correct_itself or old.message < new.message]
+        earlier = [old for old in reversed(heard) if new.is_correcting or old.message < new.message]
         found = [*_refused(new, earlier, is_turning=is_turning), *_other_values(new, earlier, is_turning=is_turning)]
         if is_turning and not found and not _REPLACING.search(new.sentence):  # Else it has said what gives way.
             found = list(islice(_other_words(new, earlier), 1))
@@ -200,7 +205,9 @@ def is_spent(text: str, told: str) -> bool:
 
 def _other_values(new: Clause, earlier: list[Clause], *, is_turning: bool) -> Iterator[tuple[Clause, Span]]:
     """A value of the same kind for the same thing. With no sign of a change, all that it says of the thing must fit."""
-    refused = stance(new.text).refused_words if new.values else ()
+    if not new.values:
+        return
+    refused = stance(new.text).refused_words
     former = [Clause(0, words, words) for words in (*_FROM.findall(new.text), *_REPLACING.findall(new.text))]
     leaving = {value for clause in former for _, value, _ in clause.values}
     named = {value for _, value, _ in new.values}
@@ -254,7 +261,7 @@ def _is_label(clause: Clause, span: Span) -> bool:
 
 def _is_same_number(new: Clause, old: Clause, span: Span) -> bool:
     """Most bare numbers are labels. Short of a plain correction, one must have been set, or be named again."""
-    is_correction = _CORRECTING.search(new.sentence) or _REDOING.search(new.sentence) or _RESETTING.search(new.text)
+    is_correction = new.is_correcting or _REDOING.search(new.sentence)
     beside = [*_terms(old.text[: span[0]])[-1:], *_terms(old.text[span[1] :])[:1]]
     return bool(is_correction or _SETTING.search(old.text, 0, span[0]) or new.subject.intersection(beside))
 
