@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from dormouse.capture.forks import without_copies
-from dormouse.capture.journal import record, record_all
+from dormouse.capture.journal import identified, record, record_all
 from dormouse.capture.logged import without_doubles
 from dormouse.capture.redaction import already_clean, clean, event_id, label, typed_where
 from dormouse.capture.repeats import Repeats
@@ -130,9 +130,9 @@ class Intake:
             for session, events in sessions.items():
                 kept = self._unburied(session, events, stones, is_live) if stones else events
                 if session.agent in HOSTS:  # At once, since the next may be its fork.
-                    own = without_copies(
-                        self._store, session, without_doubles(self._store, session, kept), cleaned.copied
-                    )
+                    known = identified(self._store, session, self._store.projects.find(session.place))
+                    fresh = without_doubles(self._store, known.id, kept)
+                    own = without_copies(self._store, known, fresh, cleaned.copied)
                     added += record(self._store, Entry(session, tuple(own), ended=not is_live))[1]
                 else:
                     entries.append(Entry(session, tuple(kept), ended=not is_live))

@@ -23,7 +23,7 @@ def record_all(store: Store, entries: Sequence[Entry]) -> list[tuple[Session, in
 
 def _record_together(store: Store, entries: Sequence[Entry]) -> list[tuple[Session, int]]:
     projects = {place: _enrol(store, place) for place in dict.fromkeys(entry.session.place for entry in entries)}
-    sessions = [_enrolled(store, entry.session, projects[entry.session.place]) for entry in entries]
+    sessions = [identified(store, entry.session, projects[entry.session.place]) for entry in entries]
     pairs = list(zip(sessions, entries, strict=True))
     complete(store, [event for entry in entries for event in entry.events])
     seqs = store.journal.add_all([(s.project, s.id, _without_twins(store, s, entry.events)) for s, entry in pairs])
@@ -49,7 +49,7 @@ def _enrol(store: Store, place: Place) -> str:
     return store.projects.enrol(place)
 
 
-def _enrolled(store: Store, session: Session, project: str) -> Session:
+def identified(store: Store, session: Session, project: str) -> Session:
     return replace(session, id=store.sessions.id_of(project, session), project=project)
 
 

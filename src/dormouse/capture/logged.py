@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from dormouse.lean.records import replace
 from dormouse.model.ids import derive_id
-from dormouse.model.journal import FILE_CHANGES, Event, Session
+from dormouse.model.journal import FILE_CHANGES, Event
 from dormouse.store import Store
 
 _LOGGED, _STANDS_FOR = "log:", "log:for:"
@@ -18,15 +18,14 @@ def as_logged(event: Event, session: str) -> Event:
     return replace(event, source_id=_LOGGED + derive_id(session, event.id, event.at))
 
 
-def without_doubles(store: Store, session: Session, events: Sequence[Event]) -> Sequence[Event]:
+def without_doubles(store: Store, session: str, events: Sequence[Event]) -> Sequence[Event]:
     """A log adds nothing once the host has given more than it holds. The host adds what the log lacks."""
-    id = store.sessions.id_of(store.projects.find(session.place), session)
-    first = store.journal.first_stored(id)
+    first = store.journal.first_stored(session)
     if not (first and events):
         return events
     if _is_logged(events[0]):
-        return events if _is_logged(first) and all(map(_is_logged, store.journal.latest_of(id, 1))) else []
-    return _without_logged(store, id, events) if _is_logged(first) else events
+        return events if _is_logged(first) and all(map(_is_logged, store.journal.latest_of(session, 1))) else []
+    return _without_logged(store, session, events) if _is_logged(first) else events
 
 
 def _without_logged(store: Store, session: str, events: Sequence[Event]) -> list[Event]:
@@ -53,4 +52,4 @@ def _is_logged(event: Event) -> bool:
 def _sameness(event: Event) -> object:
     """A log does not tell a write from an edit, and may space a text differently."""
     act = None if event.act in FILE_CHANGES else event.act
-    return event.origin, act, event.subagent, *(event.target or event.text).split()
+    return event.origin, act, event.subagent, *event.content.split()

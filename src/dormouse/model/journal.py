@@ -130,6 +130,11 @@ class Event:
         return self.failed and self.text == REFUSED
 
     @property
+    def content(self) -> str:
+        """What two sources' accounts of it are compared by."""
+        return self.target or self.text
+
+    @property
     def whole(self) -> str:
         """The event as search shows it."""
         return f"{self.target}\n{self.text}".strip() if self.target else self.text

@@ -56,7 +56,7 @@ class Journal:
         """A hook saw these, and some were stored already, perhaps by an import and under another id."""
         same = self.get(event.id for event in events)
         known = {event.id for event in same}
-        alike = self.holding([session], (event.target or event.text for event in events if event.id not in known))
+        alike = self.holding([session], (event.content for event in events if event.id not in known))
         self._steps.mark_heard((*same, *alike))
 
     def add(self, project: str, session: str, events: Iterable[Event]) -> list[int]:
@@ -205,7 +205,7 @@ class Journal:
         return sorted({event.seq: event for event in found}.values(), key=lambda event: event.seq)
 
     def holding(self, sessions: Iterable[str], contents: Iterable[str]) -> list[Event]:
-        """The events of these sessions with one of these as their target, or as their text where they have none."""
+        """The events of these sessions with one of these as their `content`."""
         return self._select(
             """WHERE session IN (SELECT value FROM json_each(?))
                AND coalesce(nullif(target, ''), text) IN (SELECT value FROM json_each(?))""",
